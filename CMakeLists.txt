@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+cmake_minimum_required(VERSION 3.18)
+project(gr-bca VERSION 0.1.0 LANGUAGES CXX C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(BCA_TESTS "Build the tests" OFF)
+option(BCA_BENCHMARKS "Build the benchmarks" OFF)
+
+# GNU Radio first: it names the Python interpreter that its bindings were built for.
+find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft filter analog digital)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(hwy 1.0.3 REQUIRED CONFIG)
+
+include(GNUInstallDirs)
+include(cmake/layers.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(python)
+if(BCA_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+
+configure_file(cmake/env.sh.in env.sh @ONLY)
