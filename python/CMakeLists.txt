@@ -1,1 +1,18 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+find_package(pybind11 REQUIRED CONFIG)
+
+# The package as build/env.sh shows it: the extension beside links to the Python sources.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/site/gnuradio/bca)
+file(MAKE_DIRECTORY ${package})
+file(GLOB python_sources CONFIGURE_DEPENDS bca/*.py bca/*.pyi bca/py.typed)
+foreach(source ${python_sources})
+    get_filename_component(name ${source} NAME)
+    file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+
+# The bindings do no arithmetic, so optimising them (or LTO, an "extra") would only slow the build.
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cc)
+pybind11_add_module(bca_python MODULE NO_EXTRAS ${binding_sources})
+target_compile_options(bca_python PRIVATE -O0)
+target_link_libraries(bca_python PRIVATE gnuradio-bca bca_options)
+set_target_properties(bca_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})

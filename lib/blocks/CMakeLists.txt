@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+bca_add_layer(blocks
+    gnuradio::gnuradio-runtime
+    bca_tracking
+)

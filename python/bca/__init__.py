@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Blind separation of co-channel transmitters by bounded component analysis."""
+
+from .bca_python import *  # noqa: F401,F403

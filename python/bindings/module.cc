@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bindings.h"
+
+PYBIND11_MODULE(bca_python, module)
+{
+    // Registers gr::block and PMT, which our classes build on.
+    py::module_::import("gnuradio.gr");
+
+    bind_separators(module);
+}
