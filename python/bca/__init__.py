@@ -2,3 +2,4 @@
 """Blind separation of co-channel transmitters by bounded component analysis."""
 
 from .bca_python import *  # noqa: F401,F403
+from .offline import Separation, separate  # noqa: F401

@@ -10,4 +10,6 @@
 namespace py = pybind11;
 
 // One function for each file of this folder; module.cc calls them in this order.
+void bind_settings(py::module_& module);
 void bind_separators(py::module_& module);
+void bind_separate(py::module_& module);

@@ -6,5 +6,7 @@ PYBIND11_MODULE(bca_python, module)
     // Registers gr::block and PMT, which our classes build on.
     py::module_::import("gnuradio.gr");
 
+    bind_settings(module);
     bind_separators(module);
+    bind_separate(module);
 }

@@ -7,11 +7,10 @@
 namespace gr::bca {
 
 //! Separates co-channel transmitters, heard by an antenna array, into a stream each.
-class BCA_API separator_cc : public separator_block
+class BCA_API separator_cc : public basic_separator_block<gr_complex>
 {
 public:
     using sptr = std::shared_ptr<separator_cc>;
-    using sample_type = gr_complex;
 
     //! See separator_settings. Throws std::invalid_argument, naming the parameter and its range.
     static sptr make(int num_inputs,

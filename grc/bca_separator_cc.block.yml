@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+id: bca_separator_cc
+label: BCA Separator
+category: '[BCA]'
+flags: [python]
+
+parameters:
+-   id: num_inputs
+    label: Antennas
+    dtype: int
+    default: '2'
+-   id: num_outputs
+    label: Outputs
+    dtype: int
+    default: '2'
+-   id: block_length
+    label: Block Length
+    dtype: int
+    default: '2048'
+-   id: objective
+    label: Objective
+    category: Advanced
+    dtype: enum
+    default: bca.objective.J21
+    options: [bca.objective.J1, bca.objective.J21, bca.objective.J22, bca.objective.J2INF]
+    option_labels: [J1 (product), 'J2,1 (sum)', 'J2,2 (norm)', 'J2,inf (largest)']
+    hide: part
+-   id: alpha
+    label: Alpha (0 = auto)
+    category: Advanced
+    dtype: real
+    default: '0'
+    hide: part
+-   id: refine
+    label: Refine
+    category: Advanced
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: part
+-   id: remove_dc
+    label: Remove DC
+    category: Advanced
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: part
+-   id: taps
+    label: Taps
+    category: Advanced
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if taps == 1 else 'none' }
+-   id: bursts
+    label: Bursts
+    category: Advanced
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'none' if bursts else 'part' }
+-   id: frozen
+    label: Freeze
+    category: Advanced
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'none' if frozen else 'part' }
+-   id: status_interval
+    label: Status Interval (samples)
+    category: Advanced
+    dtype: int
+    default: '0'
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: complex
+    multiplicity: ${ max(1, min(num_inputs, 64)) }
+-   domain: message
+    id: command
+    optional: true
+
+outputs:
+-   domain: stream
+    dtype: complex
+    multiplicity: ${ max(1, min(num_outputs, 64)) }
+-   domain: message
+    id: status
+    optional: true
+
+asserts:
+- ${ 1 <= num_inputs <= 64 }
+- ${ 1 <= num_outputs <= num_inputs }
+- ${ 16 <= block_length <= 2**20 }
+- ${ 0 <= alpha <= 1 }
+- ${ 1 <= taps and num_inputs * taps <= 256 }
+- ${ num_inputs * taps < block_length }
+- ${ status_interval >= 0 }
+
+templates:
+    imports: from gnuradio import bca
+    make: |-
+        bca.separator_cc(
+            ${num_inputs},
+            ${num_outputs},
+            ${block_length},
+            objective=${objective},
+            alpha=${alpha},
+            refine=${refine},
+            remove_dc=${remove_dc},
+            taps=${taps},
+            bursts=${bursts})
+        self.${id}.set_frozen(${frozen})
+        self.${id}.set_status_interval(${status_interval})
+    callbacks:
+    - set_alpha(${alpha})
+    - set_refine(${refine})
+    - set_frozen(${frozen})
+    - set_status_interval(${status_interval})
+
+documentation: |-
+    Separates transmitters that share a frequency, with no pilots or calibration. Connect one input to each antenna of a coherent receiver. Each output carries one transmitter at unit power; carrier and symbol timing are left to the stock blocks.
+
+    Antennas: 1 to 64, at least as many as there are transmitters.
+    Outputs: the most transmitters expected. A transmitter keeps its port while it is on the air. Idle ports give zeros.
+    Block Length: samples in each update, and so the latency. Longer suits weak signals, shorter a fast-changing channel.
+
+    Objective, Alpha, Refine: the defaults choose from the data and end near the best linear receiver. With Refine off, the block runs the paper's iteration alone.
+    Remove DC: turn off to keep a carrier at 0 Hz.
+    Taps: above 1, an FIR filter on each antenna, against echoes and unequal cables. The log suggests a number when one is needed.
+    Bursts: for short packets; blocks are cut where transmissions start and end.
+    Freeze: holds the matrix. The tags stay true.
+    Status Interval: samples between status messages; 0 gives a few a second.
+
+    Tags, on every output at the start of every block: sinr (dB, estimated blind) and locked. new_source marks where a port starts to carry another source. Upstream tags come out once. A changed rx_freq resets the separator.
+
+    command takes a dictionary or a pair: reset, freeze, alpha, objective, refine, port_order.
+    status gives a dictionary: offset, sinr, locked, num_sources, alpha, objective_value, delay, separator, channel.
+
+file_format: 1

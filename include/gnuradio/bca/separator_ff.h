@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/bca/separator_block.h>
+#include <gnuradio/bca/settings.h>
+
+namespace gr::bca {
+
+//! Separates a mixture of bounded real sources, which may be correlated, into a stream each.
+class BCA_API separator_ff : public basic_separator_block<float>
+{
+public:
+    using sptr = std::shared_ptr<separator_ff>;
+
+    //! See separator_settings. Throws std::invalid_argument, naming the parameter and its range.
+    static sptr make(int num_inputs,
+                     int num_outputs,
+                     int block_length = default_block_length,
+                     bca::objective objective = bca::objective::J21,
+                     double alpha = 0,
+                     bool refine = true);
+};
+
+} // namespace gr::bca

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/lock_advisor.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gr::bca {
+namespace {
+
+// Far more than the two blocks that recovery from a change takes, and few enough for a short
+// capture to get its explanation.
+constexpr int patience_in_blocks = 16;
+// Reports on single blocks waver, so a few good ones do not clear a stretch.
+constexpr double lasting_share = 0.75;
+
+} // namespace
+
+lock_advisor::lock_advisor(int block_length, bool offers_taps)
+    : d_patience(std::size_t{ patience_in_blocks } * std::max(block_length, default_block_length)),
+      d_offers_taps(offers_taps)
+{
+}
+
+bool lock_advisor::is_troubled(const block_report& report)
+{
+    bool any_locked = false;
+    bool any_unlocked = false;
+    for (const auto& port : report.ports) {
+        any_locked |= port.locked;
+        any_unlocked |= port.active && !port.locked;
+    }
+    d_has_locked |= any_locked;
+    // Silence between transmissions is no trouble. Echoes are, even when they allow a lock.
+    if (report.obstacle == obstacle::NO_SIGNAL)
+        return !d_has_locked;
+    return report.obstacle == obstacle::ECHOES || any_unlocked || !any_locked;
+}
+
+std::optional<std::string> lock_advisor::observe(const block_report& report)
+{
+    d_tally.all += report.length;
+    if (is_troubled(report)) {
+        d_tally.troubled += report.length;
+        if (report.obstacle != obstacle::NONE)
+            d_tally.blamed_on[static_cast<std::size_t>(report.obstacle)] += report.length;
+        d_tally.suggested_taps = std::max(d_tally.suggested_taps, report.suggested_taps);
+    }
+    if (d_tally.all < d_patience)
+        return std::nullopt;
+
+    const auto stretch = std::exchange(d_tally, {});
+    const auto& blame = stretch.blamed_on;
+    const auto likeliest = std::max_element(blame.begin(), blame.end()) - blame.begin();
+    const auto cause = static_cast<obstacle>(likeliest);
+    const bool lasted =
+        static_cast<double>(stretch.troubled) >= lasting_share * static_cast<double>(stretch.all);
+    const bool outdated = cause == obstacle::NO_SIGNAL && d_has_locked;
+    if (!lasted || outdated || std::exchange(d_explained[likeliest], true))
+        return std::nullopt;
+    return explain(cause, stretch.suggested_taps);
+}
+
+std::string lock_advisor::explain(obstacle cause, int suggested_taps) const
+{
+    switch (cause) {
+    case obstacle::NO_SIGNAL:
+        return "no lock: no signal stands out from the noise; check the frequency, the gain and "
+               "the antennas";
+    case obstacle::TOO_MANY_TRANSMITTERS:
+        return "no lock: there seem to be too many transmitters for the antennas, or only "
+               "noise-like ones; select a narrower channel or add antennas";
+    case obstacle::ECHOES:
+        return "echoes or late channels spoil the separation; " +
+               (d_offers_taps && suggested_taps > 0
+                    ? "try taps=" + std::to_string(suggested_taps)
+                    : std::string("check that the inputs are aligned to the sample"));
+    case obstacle::NONE:
+        break;
+    }
+    return "no lock, for no clear reason; try longer blocks for weak signals and shorter ones for "
+           "a changing channel";
+}
+
+} // namespace gr::bca

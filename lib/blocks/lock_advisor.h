@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/bca/separator.h>
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace gr::bca {
+
+//! Watches the reports, and explains each obstacle once when it has lasted.
+class lock_advisor
+{
+public:
+    lock_advisor(int block_length, bool offers_taps);
+
+    //! Call for every block, in order. Returns a sentence for the log, seldom.
+    std::optional<std::string> observe(const block_report& report);
+
+private:
+    static constexpr std::size_t num_obstacles = static_cast<std::size_t>(obstacle::ECHOES) + 1;
+
+    //! Counts of samples in the stretch that is being watched.
+    struct tally {
+        std::size_t all = 0;
+        std::size_t troubled = 0;
+        std::array<std::size_t, num_obstacles> blamed_on{};
+        int suggested_taps = 0;
+    };
+
+    bool is_troubled(const block_report& report);
+    std::string explain(obstacle cause, int suggested_taps) const;
+
+    std::size_t d_patience;
+    bool d_offers_taps;
+    bool d_has_locked = false;
+    tally d_tally;
+    std::array<bool, num_obstacles> d_explained{};
+};
+
+} // namespace gr::bca

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/upstream_tags.h"
+
+#include "blocks/separator_keys.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace gr::bca {
+namespace {
+
+// Samples are lost whole, so a smaller error in time is rounding.
+constexpr double smallest_gap = 0.5;
+
+std::optional<double> finite_number(const pmt::pmt_t& value)
+{
+    if (pmt::is_uint64(value))
+        return static_cast<double>(pmt::to_uint64(value));
+    if ((pmt::is_real(value) || pmt::is_integer(value)) && std::isfinite(pmt::to_double(value)))
+        return pmt::to_double(value);
+    return std::nullopt;
+}
+
+// An earlier separator's verdict on an input says nothing about our outputs.
+bool is_verdict(const pmt::pmt_t& key)
+{
+    const auto& keys = separator_keys::get();
+    return key == keys.sinr || key == keys.locked || key == keys.new_source;
+}
+
+} // namespace
+
+bool upstream_tags::receiver::retunes(const tag_t& rx_freq)
+{
+    const auto value = finite_number(rx_freq.value);
+    if (!value)
+        return false;
+    const bool changed = frequency && *frequency != *value;
+    frequency = value;
+    return changed;
+}
+
+bool upstream_tags::receiver::skips(const tag_t& rx_time)
+{
+    if (!pmt::is_tuple(rx_time.value) || pmt::length(rx_time.value) != 2)
+        return false;
+    const auto seconds = finite_number(pmt::tuple_ref(rx_time.value, 0));
+    const auto fraction = finite_number(pmt::tuple_ref(rx_time.value, 1));
+    if (!seconds || !fraction)
+        return false;
+
+    const auto last = std::exchange(stamp, time_stamp{ rx_time.offset, *seconds, *fraction });
+    if (!last)
+        return false;
+    const double elapsed = (*seconds - last->seconds) + (*fraction - last->fraction);
+    const double samples = static_cast<double>(rx_time.offset) - static_cast<double>(last->offset);
+    if (elapsed == 0 && samples == 0)
+        return false;
+    // Radios stamp the time anew when they have lost samples, so without a rate assume so.
+    const auto expected_rate = rate ? rate : std::exchange(implied_rate, samples / elapsed);
+    return !(expected_rate && std::abs(elapsed * *expected_rate - samples) < smallest_gap);
+}
+
+void upstream_tags::receiver::set_rate(std::uint64_t offset, double new_rate)
+{
+    // The samples since the last stamp came at the old rate.
+    if (stamp && rate && offset > stamp->offset) {
+        stamp->fraction += static_cast<double>(offset - stamp->offset) / *rate;
+        stamp->offset = offset;
+    }
+    rate = new_rate;
+}
+
+upstream_tags::upstream_tags(int num_inputs, int block_length)
+    : d_block_length(block_length), d_receivers(num_inputs)
+{
+}
+
+void upstream_tags::add(int input, const tag_t& tag)
+{
+    const auto& keys = separator_keys::get();
+    auto& source = d_receivers[input];
+    if (tag.key == keys.rx_freq && source.retunes(tag))
+        d_new_breaks.push_back({ tag.offset, true });
+    if (tag.key == keys.rx_time && source.skips(tag))
+        d_new_breaks.push_back({ tag.offset, false });
+    if (tag.key == keys.rx_rate && finite_number(tag.value) > 0.0) {
+        d_sample_rate = finite_number(tag.value);
+        source.set_rate(tag.offset, *d_sample_rate);
+    }
+    if (!is_verdict(tag.key))
+        d_new_tags.push_back(tag);
+}
+
+void upstream_tags::merge()
+{
+    if (d_new_tags.empty())
+        return;
+    merge_tags();
+    merge_breaks();
+}
+
+void upstream_tags::merge_tags()
+{
+    std::stable_sort(d_new_tags.begin(), d_new_tags.end(), tag_t::offset_compare);
+    for (const auto& tag : d_new_tags) {
+        const auto peers =
+            std::lower_bound(d_tags.begin(), d_tags.end(), tag, tag_t::offset_compare);
+        const bool repeated = std::any_of(peers, d_tags.end(), [&](const tag_t& peer) {
+            return pmt::equal(peer.key, tag.key) && pmt::equal(peer.value, tag.value);
+        });
+        if (!repeated)
+            d_tags.push_back(tag);
+    }
+    d_new_tags.clear();
+}
+
+void upstream_tags::merge_breaks()
+{
+    std::sort(d_new_breaks.begin(), d_new_breaks.end(),
+              [](const auto& a, const auto& b) { return a.offset < b.offset; });
+    for (const auto& next : d_new_breaks) {
+        if (!next.retune) {
+            // A run of close gaps counts once. It is usually a jittery clock on every packet, and
+            // heeding it would leave no block long enough to learn from.
+            const auto last_gap = std::exchange(d_last_gap, next.offset);
+            if (last_gap && next.offset < *last_gap + d_block_length)
+                continue;
+        }
+        d_breaks.push_back(next);
+    }
+    d_new_breaks.clear();
+}
+
+std::optional<tag_t> upstream_tags::take_tag_before(std::uint64_t end)
+{
+    if (d_tags.empty() || d_tags.front().offset >= end)
+        return std::nullopt;
+    const tag_t tag = d_tags.front();
+    d_tags.pop_front();
+    return tag;
+}
+
+std::optional<upstream_tags::stream_break> upstream_tags::take_break_at(std::uint64_t offset)
+{
+    if (d_breaks.empty() || d_breaks.front().offset > offset)
+        return std::nullopt;
+    const auto next = d_breaks.front();
+    d_breaks.pop_front();
+    return next;
+}
+
+std::uint64_t upstream_tags::unbroken_until(std::uint64_t end) const
+{
+    return d_breaks.empty() ? end : std::min(end, d_breaks.front().offset);
+}
+
+} // namespace gr::bca
