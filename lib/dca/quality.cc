@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "dca/quality.h"
+
+#include "dca/evidence.h"
+#include "dca/histogram.h"
+#include "dca/newton.h"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+
+namespace gr::bca::dca {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+//! Deviations above noise at which an output counts as non-Gaussian.
+constexpr double required_significance = 4;
+
+//! Radians per deviation. Resolves 32 evenly spaced levels, and noise down to about -40 dB.
+constexpr double highest_frequency = 32;
+//! The characteristic function of a unit-variance output changes by at most this between steps.
+constexpr double frequency_step = 0.125;
+//! Standard errors taken off it. Chance exceeds this at one frequency in 200 000.
+constexpr double sampling_margin = 3.5;
+
+//! The sandwich estimate of an M-estimator's variance, summed over the axes.
+double
+interference(const MatrixXd& whitened, const contrast_function& contrast, const VectorXd& direction)
+{
+    const auto count = static_cast<double>(whitened.cols());
+    const landscape here = survey(contrast, whitened, direction);
+    const VectorXd output = whitened.transpose() * direction;
+    // Whitening has already cancelled the part of the scores that is linear in the output.
+    const VectorXd scores = here.scores - output * (here.scores.dot(output) / count);
+    const MatrixXd others = whitened.transpose() * here.axes;
+    // Discrete sources have extrema at uneven mixtures too, which only the law gives away.
+    double share = law_violation(whitened, direction).power;
+    for (Eigen::Index axis = 0; axis < others.cols(); ++axis) {
+        const VectorXd pulls = others.col(axis).cwiseProduct(scores);
+        const double variance = pulls.squaredNorm() / count / effective_samples(pulls);
+        share += (variance + std::pow(here.slopes[axis], 2)) / std::pow(here.curvatures[axis], 2);
+    }
+    return share < 1 ? share : 1; // also where a flat contrast gave 0 / 0
+}
+
+//! The magnitude of the samples' characteristic function, with the spline's droop taken out.
+double characteristic(const histogram& bins, double frequency)
+{
+    const double angle = frequency * bins.spacing();
+    const std::complex<double> turn = std::polar(1.0, angle);
+    std::complex<double> sum = 0;
+    for (const double mass : bins.masses())
+        sum = sum * turn + mass;
+    return std::abs(sum) / std::pow(std::sin(angle / 2) / (angle / 2), 4);
+}
+
+/*!
+ * Independent Gaussian noise of variance v multiplies a characteristic function, which is at most
+ * 1, by exp(-v w^2 / 2). So its magnitude at every frequency w sets a ceiling on v.
+ */
+double noise_ceiling(const VectorXd& output, double independent_samples, Eigen::Index dimensions)
+{
+    const histogram bins(output, 1 / highest_frequency);
+    // A direction fitted to these samples has also fitted some of their noise.
+    const double margin = (sampling_margin + std::sqrt(static_cast<double>(dimensions - 1))) /
+                          std::sqrt(independent_samples);
+    double ceiling = 1;
+    for (int step = 1; step * frequency_step <= highest_frequency; ++step) {
+        const double frequency = step * frequency_step;
+        const double least = std::min(characteristic(bins, frequency), 1.0) - margin;
+        if (least > 0)
+            ceiling = std::min(ceiling, -2 * std::log(least) / (frequency * frequency));
+    }
+    return ceiling;
+}
+
+} // namespace
+
+double output_quality::sinr() const
+{
+    const double unwanted = std::min(interference + noise_ceiling, 1.0);
+    return non_gaussian ? (1 - unwanted) / unwanted : 0;
+}
+
+output_quality
+assess(const MatrixXd& whitened, const contrast_function& contrast, const VectorXd& direction)
+{
+    const VectorXd unit = direction.normalized();
+    const VectorXd output = whitened.transpose() * unit;
+    const contrast_function distance{ bca::contrast::NON_GAUSSIANITY };
+    const double samples = effective_samples(influence(distance, output));
+    return { interference(whitened, contrast, unit),
+             noise_ceiling(output, samples, whitened.rows()),
+             significance(contrast_value(distance, output), samples, whitened.rows()) >
+                 required_significance };
+}
+
+} // namespace gr::bca::dca

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "dca/geometry.h"
+#include "dca/separate.h"
+#include "scenes.h"
+
+#include <gtest/gtest.h>
+
+namespace gr::bca::dca::testing {
+namespace {
+
+using Eigen::MatrixXd;
+
+constexpr unsigned seeds = 4;
+
+extremum kind_at(const scene& mixed, const separation& found, Eigen::Index source)
+{
+    Eigen::Index nearest = 0;
+    (found.rows() * mixed.truth.row(source).transpose()).cwiseAbs().maxCoeff(&nearest);
+    return found.components[nearest].kind;
+}
+
+void expect_usable(const MatrixXd& whitened, const contrast_function& contrast)
+{
+    const MatrixXd rows = separate(whitened, contrast).rows();
+    ASSERT_EQ(rows.rows(), whitened.rows());
+    EXPECT_TRUE(rows.rowwise().norm().isOnes(1e-6));
+    EXPECT_GT(decompose(rows * rows.transpose()).values.minCoeff(), 1e-6);
+}
+
+TEST(separate, finds_independent_sources_of_unlike_families_with_every_contrast)
+{
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+        generator random(seed, 3000);
+        const scene mixed = random.mix(random.assorted(2 + 2 * seed));
+        for (const auto& contrast : { non_gaussianity, entropy })
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 18) << seed;
+        // A few samples in the exponential source's tail decide its moments.
+        for (const auto& contrast : { moment(3), moment(4) })
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 10) << seed;
+    }
+}
+
+TEST(separate, finds_abundances_although_they_are_not_orthogonal)
+{
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+        generator random(seed, 8000);
+        const scene mixed = random.mix(random.abundances(2 + seed, 4 + seed));
+        ASSERT_LT(mixed.truth.row(0).dot(mixed.truth.row(1)), -0.12);
+        for (const auto& contrast : { non_gaussianity, entropy })
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 26) << seed;
+    }
+}
+
+TEST(separate, prefers_correlated_sources_to_their_sum_and_difference)
+{
+    // The sum and the difference obey the law exactly, and these sources only roughly.
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+        generator random(seed, 4000);
+        const MatrixXd shared = random.gaussian(1).replicate(2, 1);
+        const MatrixXd sources = (random.gaussian(2) + 1.5 * shared).array().tanh();
+        const scene mixed = random.mix(sources);
+        EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, non_gaussianity).rows()), 15) << seed;
+    }
+}
+
+TEST(separate, chooses_maximum_or_minimum_for_each_source)
+{
+    generator random(1, 4000);
+    const scene mixed = random.mix(random.assorted(2));
+    const separation found = separate(mixed.whitened, moment(4));
+    EXPECT_EQ(kind_at(mixed, found, 0), extremum::MINIMUM); // uniform
+    EXPECT_EQ(kind_at(mixed, found, 1), extremum::MAXIMUM); // Laplace
+}
+
+TEST(separate, finds_the_source_at_a_minimum_of_non_gaussianity)
+{
+    // Caiafa's Fig. 3d: two mixtures are less Gaussian than either source, but break the law.
+    unsigned minima = 0;
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+        generator random(seed, 16000);
+        MatrixXd sources = random.uniform(2);
+        sources.row(0).array() *= sources.row(1).array();
+        const scene mixed = random.mix(sources);
+        const separation found = separate(mixed.whitened, non_gaussianity);
+        EXPECT_GT(mixed.worst_sir_db(found.rows()), 14) << seed;
+        EXPECT_EQ(kind_at(mixed, found, 1), extremum::MAXIMUM);
+        minima += kind_at(mixed, found, 0) == extremum::MINIMUM ? 1 : 0;
+    }
+    // The floor of that valley is flat enough for sampling noise to raise a small maximum on it.
+    EXPECT_GE(minima, seeds / 2);
+}
+
+TEST(separate, passes_over_the_spurious_extrema_of_discrete_sources)
+{
+    generator random(2, 1000);
+    const scene mixed = random.mix(random.binary(5));
+    for (const auto& contrast : { non_gaussianity, entropy, moment(4) })
+        EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 60);
+}
+
+TEST(separate, leaves_a_gaussian_source_the_remaining_direction)
+{
+    generator random(3, 4000);
+    const scene mixed = random.mix(stack(random.gaussian(1), random.uniform(2)));
+    const separation found = separate(mixed.whitened, non_gaussianity);
+    EXPECT_GT(mixed.worst_sir_db(found.rows()), 23);
+    EXPECT_EQ(kind_at(mixed, found, 0), extremum::NONE);
+    EXPECT_FALSE(separate(mixed.whitened, non_gaussianity, found.rows()).searched);
+}
+
+TEST(separate, repeats_itself_and_reports_the_contrast_of_each_row)
+{
+    generator random(4, 500);
+    const MatrixXd data = random.mix(random.assorted(3)).whitened;
+    const separation found = separate(data, entropy);
+    EXPECT_EQ(found.rows(), separate(data, entropy).rows());
+    for (const component& each : found.components)
+        EXPECT_NEAR(each.value, contrast_value(entropy, data.transpose() * each.direction), 1e-12);
+}
+
+TEST(separate, a_right_warm_start_saves_the_search_and_changes_nothing)
+{
+    generator random(5, 8000);
+    const scene mixed = random.mix(random.abundances(3, 5));
+    const separation cold = separate(mixed.whitened, non_gaussianity);
+    const separation warm = separate(mixed.whitened, non_gaussianity, 7 * mixed.truth);
+    EXPECT_TRUE(cold.searched);
+    EXPECT_FALSE(warm.searched);
+    EXPECT_TRUE(warm.rows().cwiseAbs().isApprox(cold.rows().cwiseAbs(), 1e-4));
+}
+
+TEST(separate, recovers_from_a_wrong_warm_start)
+{
+    generator random(6, 2000);
+    const scene mixed = random.mix(random.uniform(2));
+    const MatrixXd repeated = mixed.truth.row(0).replicate(2, 1);
+    const MatrixXd halfway = (MatrixXd(2, 2) << 1, 1, 1, -1).finished() * mixed.truth;
+    const MatrixXd zeros = MatrixXd::Zero(2, 2);
+    for (const MatrixXd& rows : { repeated, halfway, zeros, MatrixXd(repeated.topRows(1)) }) {
+        for (const auto& contrast : { non_gaussianity, entropy, moment(4) })
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast, rows).rows()), 25)
+                << rows;
+    }
+}
+
+TEST(separate, gives_independent_unit_rows_where_there_is_nothing_to_find)
+{
+    generator random(7, 16);
+    const MatrixXd impulse = MatrixXd::Identity(2, 16);
+    for (const auto& contrast : { non_gaussianity, entropy, moment(0.1), moment(32) }) {
+        for (const Eigen::Index size : { 1, 2, 15 })
+            expect_usable(random.mix(random.gaussian(size)).whitened, contrast);
+        expect_usable(random.mix(impulse).whitened, contrast);
+        expect_usable(MatrixXd::Zero(3, 16), contrast);
+        expect_usable(MatrixXd::Ones(3, 16), contrast);
+        expect_usable(1e30 * random.gaussian(3), contrast);
+    }
+}
+
+TEST(separate, takes_64_sources)
+{
+    generator random(8, 80);
+    expect_usable(random.mix(random.gaussian(64)).whitened, non_gaussianity);
+}
+
+} // namespace
+} // namespace gr::bca::dca::testing
