@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <complex>
-#include <vector>
+#include "frontend/samples.h"
 
 namespace gr::bca::frontend {
-
-//! The first samples of each antenna. Their lengths may differ, and they may hold bad samples.
-using stretch = std::vector<std::vector<std::complex<float>>>;
 
 //! Bounds the stretch at 2^20 samples.
 inline constexpr int largest_max_offset = 1 << 16;
@@ -29,8 +25,9 @@ inline constexpr int max_delay_spread = 16;
 /*!
  * \brief Over how many samples echoes and late antennas spread a signal, once offsets are removed.
  *
- * 0 where one matrix describes the channel. With pulse-shaped signals it reads long, by up to
- * the width of a pulse.
+ * 0 where one matrix describes the channel. It is an upper bound: it reads long by up to the width
+ * of a pulse, and transmitters with unlike spectra can pass for echoes if they are weak or
+ * outnumber the antennas.
  */
 int find_delay_spread(const stretch& antennas, const std::vector<int>& offsets);
 

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "frontend/offsets.h"
+
+#include "frontend/correlation_peaks.h"
+#include "frontend/dispersion.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace gr::bca::frontend {
+namespace {
+
+//! The tapered stretch then overlaps itself almost wholly at the largest offset.
+constexpr std::size_t length_over_offset = 16;
+//! Enough to find a signal 10 dB below the noise.
+constexpr std::size_t least_length = 1 << 14;
+//! Offsets near 0 must take away all but a tenth of the dispersion, as no shift does with echoes.
+constexpr double convincing_ratio = 10;
+//! A correlation peak stands unless the offset beside it halves the dispersion.
+constexpr double better_ratio = 2;
+//! Antennas: polishing costs their fifth power.
+constexpr std::size_t most_polished = 16;
+//! The dispersion is the square of an echo's power, so this leaves out echoes 15 dB below the most.
+constexpr double least_share = 1e-3;
+//! An impulse is twice the size that 31 samples in 32 stay below; Gaussian noise hardly ever is.
+constexpr float impulse_over_usual = 2;
+constexpr std::size_t values_per_impulse = 32;
+
+void centre_and_scale(std::vector<sample>& samples)
+{
+    std::complex<double> mean = 0;
+    for (const sample value : samples)
+        mean += std::complex<double>(value) / static_cast<double>(samples.size());
+    double power = 0;
+    for (const sample value : samples)
+        power +=
+            std::norm(std::complex<double>(value) - mean) / static_cast<double>(samples.size());
+    const double scale = power > 0 ? 1 / std::sqrt(power) : 0;
+    for (sample& value : samples)
+        value = sample((std::complex<double>(value) - mean) * scale);
+}
+
+void blank_impulses(std::vector<sample>& samples)
+{
+    if (samples.empty())
+        return;
+    std::vector<float> sizes(samples.size());
+    std::transform(samples.begin(), samples.end(), sizes.begin(),
+                   [](sample x) { return std::abs(x); });
+    const auto usual =
+        sizes.end() - 1 - static_cast<std::ptrdiff_t>(sizes.size() / values_per_impulse);
+    std::nth_element(sizes.begin(), usual, sizes.end());
+    const float limit = impulse_over_usual * *usual;
+    std::replace_if(
+        samples.begin(), samples.end(), [=](sample x) { return std::abs(x) > limit; }, 0);
+}
+
+//! Rows of equal length and unit power, without DC, impulses or bad samples.
+stretch cleaned(const stretch& antennas, std::size_t length)
+{
+    for (const auto& samples : antennas)
+        length = std::min(length, samples.size());
+    stretch rows;
+    for (const auto& samples : antennas) {
+        std::vector<sample>& row = rows.emplace_back(length);
+        copy_finite(samples.data(), length, row.data());
+        blank_impulses(row);
+        centre_and_scale(row);
+    }
+    return rows;
+}
+
+std::vector<int> from_earliest(std::vector<int> offsets)
+{
+    const int earliest = *std::min_element(offsets.begin(), offsets.end());
+    for (int& offset : offsets)
+        offset -= earliest;
+    return offsets;
+}
+
+struct proposal {
+    std::vector<int> offsets;
+    bool rules_out_zero = false;
+};
+
+//! Joins the antennas by their strongest peaks (Kruskal's spanning tree).
+proposal join(std::vector<correlation_peak> peaks, std::size_t num_antennas)
+{
+    std::sort(peaks.begin(), peaks.end(),
+              [](const auto& a, const auto& b) { return a.strength > b.strength; });
+    proposal joined{ std::vector<int>(num_antennas) };
+    std::vector<int> group(num_antennas); // named after its lowest antenna, whose offset is 0
+    std::iota(group.begin(), group.end(), 0);
+    for (const correlation_peak& peak : peaks) {
+        const int first = group[peak.first];
+        const int second = group[peak.second];
+        if (first == second)
+            continue;
+        const int shift = peak.lag + joined.offsets[peak.first] - joined.offsets[peak.second];
+        for (std::size_t k = 0; k < num_antennas; ++k)
+            if (group[k] == std::max(first, second)) {
+                group[k] = std::min(first, second);
+                joined.offsets[k] += first < second ? shift : -shift;
+            }
+        joined.rules_out_zero |= peak.rules_out_zero;
+    }
+    joined.offsets = from_earliest(joined.offsets);
+    return joined;
+}
+
+//! Everything one step away: one antenna anywhere within the leeway, or two by a sample each.
+std::vector<std::vector<int>> neighbours(const std::vector<int>& offsets,
+                                         const std::vector<int>& start)
+{
+    std::vector<std::vector<int>> all;
+    const auto is_allowed = [&](std::size_t k, int step) {
+        return std::abs(offsets[k] + step - start[k]) <= dispersion_meter::leeway;
+    };
+    for (std::size_t k = 0; k < offsets.size(); ++k) {
+        for (int step = -dispersion_meter::leeway; step <= dispersion_meter::leeway; ++step)
+            all.emplace_back(offsets)[k] = start[k] + step;
+        for (std::size_t j = 0; j < k; ++j)
+            for (const auto& [step_k, step_j] :
+                 { std::pair(1, 1), { 1, -1 }, { -1, 1 }, { -1, -1 } })
+                if (is_allowed(k, step_k) && is_allowed(j, step_j)) {
+                    all.emplace_back(offsets)[k] += step_k;
+                    all.back()[j] += step_j;
+                }
+    }
+    return all;
+}
+
+//! A wide peak's centre can be a little off: descends to the least dispersion nearby.
+std::vector<int> polish(const dispersion_meter& meter, const std::vector<int>& start)
+{
+    const double at_start = meter.total(start);
+    if (at_start < meter.chance_level() || start.size() > most_polished)
+        return start;
+    std::vector<int> best = start;
+    double least = at_start;
+    for (std::vector<int> last; last != best;) {
+        last = best;
+        for (const std::vector<int>& tried : neighbours(last, start))
+            if (const double total = meter.total(tried); total < least) {
+                best = tried;
+                least = total;
+            }
+    }
+    return least * better_ratio < at_start ? best : start;
+}
+
+} // namespace
+
+std::size_t stretch_length(int max_offset)
+{
+    return std::max(length_over_offset * max_offset, least_length);
+}
+
+std::vector<int> find_offsets(const stretch& antennas, int max_offset)
+{
+    std::vector<int> none(antennas.size());
+    const stretch rows = cleaned(antennas, stretch_length(max_offset));
+    const proposal joined = join(find_correlation_peaks(rows, max_offset), rows.size());
+    if (joined.offsets == none)
+        return none;
+
+    const dispersion_meter meter(rows, joined.offsets, max_delay_spread);
+    const std::vector<int> best = polish(meter, joined.offsets);
+    if (joined.rules_out_zero)
+        return from_earliest(best);
+    const double unshifted = dispersion_meter(rows, none, max_delay_spread).total(none);
+    const bool convincing =
+        unshifted > meter.chance_level() && unshifted > convincing_ratio * meter.total(best);
+    return convincing ? from_earliest(best) : none;
+}
+
+int find_delay_spread(const stretch& antennas, const std::vector<int>& offsets)
+{
+    const dispersion_meter meter(cleaned(antennas, stretch_length(largest_max_offset)), offsets,
+                                 max_delay_spread);
+    const std::vector<double> profile = meter.profile(offsets);
+    const double level = std::max(meter.chance_level(),
+                                  least_share * *std::max_element(profile.begin(), profile.end()));
+    return static_cast<int>(profile.rend() -
+                            std::find_if(profile.rbegin(), profile.rend(),
+                                         [&](double value) { return value > level; }));
+}
+
+} // namespace gr::bca::frontend
