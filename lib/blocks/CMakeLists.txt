@@ -2,4 +2,6 @@
 bca_add_layer(blocks
     gnuradio::gnuradio-runtime
     bca_tracking
+    bca_frontend
+    bca_sim
 )

@@ -13,3 +13,5 @@ namespace py = pybind11;
 void bind_settings(py::module_& module);
 void bind_separators(py::module_& module);
 void bind_separate(py::module_& module);
+void bind_array_blocks(py::module_& module);
+void bind_simulator(py::module_& module);

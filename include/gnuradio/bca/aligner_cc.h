@@ -23,8 +23,15 @@ public:
     //! Covers receivers or file sinks that start a buffer or two apart.
     static constexpr int default_max_offset = 4096;
 
-    //! Throws std::invalid_argument, naming the parameter and its range.
-    static sptr make(int num_inputs, int max_offset = default_max_offset);
+    /*!
+     * \param num_inputs antennas, 1 to 64
+     * \param max_offset the largest offset to look for, 1 to 65536
+     * \param offsets one for each antenna, if they are known; empty: measure them
+     *
+     * Throws std::invalid_argument, naming the parameter and its range.
+     */
+    static sptr
+    make(int num_inputs, int max_offset = default_max_offset, const std::vector<int>& offsets = {});
 
     //! The samples dropped from the start of each antenna; empty until they are measured.
     virtual std::vector<int> offsets() const = 0;
