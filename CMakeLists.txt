@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 cmake_minimum_required(VERSION 3.18)
-project(gr-bca VERSION 0.1.0 LANGUAGES CXX C)
+project(gr-bca VERSION 0.1.0 LANGUAGES CXX C
+        DESCRIPTION "Blind separation of co-channel transmitters for GNU Radio")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +22,7 @@ find_package(hwy 1.0.3 REQUIRED CONFIG)
 
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
+include(cmake/install.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(python)
@@ -29,4 +31,8 @@ if(BCA_TESTS)
     add_subdirectory(tests)
 endif()
 
-configure_file(cmake/env.sh.in env.sh @ONLY)
+# All that users run, without the tests and benchmarks that this build may also hold.
+add_custom_target(product)
+add_dependencies(product bca_python)
+
+include(cmake/package.cmake)

@@ -16,6 +16,9 @@ function(bca_add_layer name)
     set_property(GLOBAL APPEND PROPERTY BCA_LAYERS bca_${name})
 endfunction()
 
+# Builds every GoogleTest program and no more, for the sanitizers.
+add_custom_target(cxx_tests)
+
 # Makes the current folder of tests/ the GoogleTest program test_<name>.
 function(bca_add_tests name)
     file(GLOB sources CONFIGURE_DEPENDS *.cc)
@@ -24,6 +27,7 @@ function(bca_add_tests name)
     # Tests spend their time in the library; optimising them would only lengthen the build.
     target_compile_options(test_${name} PRIVATE -O1)
     target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gtest_main GTest::gmock)
+    add_dependencies(cxx_tests test_${name})
     gtest_discover_tests(test_${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
-                         DISCOVERY_TIMEOUT 60)
+                         DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()

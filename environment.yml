@@ -1,0 +1,32 @@
+# Everything that building and testing gr-bca needs, from conda-forge: see docs/installing.md.
+name: gr-bca
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gnuradio-core=3.10.12
+  - gnuradio-grc
+  - gnuradio-qtgui
+  - gnuradio-zeromq
+  - cmake
+  - cxx-compiler
+  - c-compiler
+  - ninja
+  - pkg-config
+  - libboost-devel
+  - gmp
+  - pybind11
+  - volk=3
+  - eigen=3.4
+  - libhwy
+  - libarchive
+  - libsndfile
+  - nlohmann_json
+  - openssl
+  - matplotlib-base
+  # For the tests
+  - gtest
+  - gmock
+  - jsonschema
+  - pytest
+  - scipy
