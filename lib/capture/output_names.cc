@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "capture/output_names.h"
+
+#include "capture/error.h"
+
+namespace gr::bca::capture {
+
+namespace fs = std::filesystem;
+
+output_names output_names::of_transmitters(const path& folder)
+{
+    return { folder, "sources", "source", "sinr.csv" };
+}
+
+output_names output_names::of_antennas(const path& stem)
+{
+    const std::string name =
+        (suffix_of(stem) == collection_suffix ? stem.stem() : stem.filename()).string();
+    if (name.empty()) {
+        throw settings_error(stem.string(),
+                             "a recording of antennas needs a name, not only a folder");
+    }
+    return { stem.has_parent_path() ? stem.parent_path() : ".", name, name + "_ch", "" };
+}
+
+std::vector<path> output_names::existing() const
+{
+    const auto is_stream = [this](const path& name) {
+        const std::string stem = name.stem().string();
+        return (name.extension() == meta_suffix || name.extension() == data_suffix) &&
+               stem.size() > stream_prefix.size() && stem.rfind(stream_prefix, 0) == 0 &&
+               stem.find_first_not_of("0123456789", stream_prefix.size()) == std::string::npos;
+    };
+    std::vector<path> found;
+    std::error_code missing;
+    for (const auto& entry : fs::directory_iterator(folder, missing)) {
+        const path name = entry.path().filename();
+        if (name == collection + collection_suffix || name == log || is_stream(name)) {
+            found.push_back(entry.path());
+        }
+    }
+    sort_numerically(found);
+    return found;
+}
+
+void clear_away(const std::vector<path>& existing, bool overwrite)
+{
+    for (const path& name : existing) {
+        if (!overwrite) {
+            throw file_error(name.string(), "it exists; choose another output, or allow "
+                                            "overwriting (--force, or Overwrite in the block)");
+        }
+        std::error_code failure;
+        if (fs::remove(name, failure); failure) {
+            throw file_error(name.string(), failure.message());
+        }
+    }
+}
+
+void make_folder(const path& folder)
+{
+    std::error_code failure;
+    if (fs::create_directories(folder, failure); failure) {
+        throw file_error(folder.string(), "cannot make this folder: " + failure.message());
+    }
+}
+
+} // namespace gr::bca::capture

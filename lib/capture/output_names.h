@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "capture/names.h"
+
+namespace gr::bca::capture {
+
+//! The files of a SigMF collection that is to be written.
+struct output_names {
+    //! folder/source0, folder/sources.sigmf-collection and folder/sinr.csv.
+    static output_names of_transmitters(const path& folder);
+    //! stem_ch0 and stem.sigmf-collection, as KrakenSDR's recorder names them.
+    static output_names of_antennas(const path& stem);
+
+    std::string stream(std::size_t index) const { return stream_prefix + std::to_string(index); }
+
+    //! What is there under these names, for any number of streams.
+    std::vector<path> existing() const;
+
+    path folder;
+    std::string collection;
+    std::string stream_prefix;
+    std::string log; //!< empty if there is none
+};
+
+//! Removes earlier output if that is allowed, and otherwise throws file_error if there is any.
+void clear_away(const std::vector<path>& existing, bool overwrite);
+
+//! Makes a folder with its parents. Throws file_error.
+void make_folder(const path& folder);
+
+} // namespace gr::bca::capture

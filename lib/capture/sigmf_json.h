@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "capture/recording.h"
+
+// SigMF's two JSON documents as plain values, which keeps the JSON library out of headers.
+namespace gr::bca::capture {
+
+//! Refusing more keeps a wrong file from filling the memory. It holds some 300,000 annotations.
+inline constexpr std::uint64_t max_metadata_bytes = 64 << 20;
+
+struct annotation {
+    std::uint64_t start = 0;
+    std::uint64_t length = 0;
+    std::string label;
+    std::string comment;
+    std::optional<double> sinr_db;
+    std::optional<double> locked_share;
+};
+
+//! A .sigmf-meta file.
+struct sigmf_metadata {
+    datatype type;
+    int channels = 1;
+    std::optional<double> sample_rate;
+    std::vector<segment> segments;
+
+    // Read but not written.
+    std::string dataset;
+    std::vector<std::uint64_t> header_bytes; //!< before each segment
+    std::uint64_t trailing_bytes = 0;
+    bool has_unreadable_time = false;
+
+    // Written but not read.
+    std::string description;
+    std::string collection;
+    std::vector<annotation> annotations;
+};
+
+//! An entry of a .sigmf-collection file.
+struct sigmf_stream {
+    std::string name;
+    std::string hash; //!< the SHA-512 of its metadata file, if given
+};
+
+//! These throw file_error, naming `file`.
+sigmf_metadata parse_metadata(const std::string& file, const std::string& text);
+std::vector<sigmf_stream> parse_collection(const std::string& file, const std::string& text);
+
+std::string format_metadata(const sigmf_metadata& metadata);
+std::string format_collection(const std::vector<sigmf_stream>& streams);
+
+//! In lower-case hexadecimal.
+std::string sha512(const std::string& text);
+
+} // namespace gr::bca::capture

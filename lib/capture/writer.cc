@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "capture/writer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gr::bca::capture {
+namespace {
+
+bool is_silent(const float* numbers, std::size_t count)
+{
+    // Counting, unlike searching, is vectorised; a signal shows in its first number.
+    return numbers[0] == 0 &&
+           static_cast<std::size_t>(std::count(numbers, numbers + count, 0.0F)) == count;
+}
+
+annotation describe(const transmission& heard)
+{
+    return { heard.start,
+             heard.end - heard.start,
+             heard.locked_blocks > 0 ? "transmission" : "unlocked",
+             fmt::format("SINR {:.1f} dB, locked in {} of {} blocks", heard.sinr_db(),
+                         heard.locked_blocks, heard.blocks),
+             heard.sinr_db(),
+             heard.locked_share() };
+}
+
+} // namespace
+
+writer::writer(output_names names, std::size_t num_streams, bool is_complex, bool overwrite)
+    : d_names(std::move(names)), d_type{ is_complex }, d_data(num_streams)
+{
+    clear_away(d_names.existing(), overwrite);
+    make_folder(d_names.folder);
+    if (!d_names.log.empty()) {
+        d_log.emplace(d_names.folder / d_names.log, num_streams);
+    } else {
+        // Now, so that a folder that cannot be written is refused before the run.
+        for (std::size_t k = 0; k < num_streams; ++k) {
+            d_data[k] = file::create(file_name(k, data_suffix));
+        }
+    }
+}
+
+void writer::start_segment(segment next)
+{
+    next.start = d_length;
+    d_written.add_segment(next);
+}
+
+void writer::start_block(std::size_t stream, const verdict& said)
+{
+    if (d_log) {
+        d_log->start_block(stream, d_length, said);
+    }
+}
+
+void writer::set_sample_rate(double rate)
+{
+    if (!d_written.sample_rate || d_length == 0) {
+        d_written.sample_rate = rate;
+    } else if (rate != d_latest_rate) {
+        d_rate_changes.push_back(
+            { d_length, 1, "new sample rate", fmt::format("{} S/s from here on", rate), {}, {} });
+    }
+    d_latest_rate = rate;
+}
+
+void writer::write(const void* const* streams, std::size_t first, std::size_t count)
+{
+    const std::size_t numbers = d_type.numbers_per_sample();
+    const bool calibrating = d_written.segments.back().calibration;
+    bool new_files = d_length == 0;
+    for (std::size_t k = 0; k < d_data.size() && count > 0; ++k) {
+        const float* samples = static_cast<const float*>(streams[k]) + first * numbers;
+        if (d_log) {
+            if (calibrating || is_silent(samples, count * numbers)) {
+                continue;
+            }
+            d_log->mark_active(k);
+        }
+        if (!d_data[k]) {
+            d_data[k] = file::create(file_name(k, data_suffix));
+            new_files = true;
+        }
+        d_data[k]->write(d_length * d_type.sample_bytes(), samples, count * d_type.sample_bytes());
+    }
+    d_length += count;
+    // At once, so that the samples can be read even if the process is killed or the disk fills.
+    if (new_files && count > 0) {
+        write_collection();
+    }
+}
+
+void writer::commit()
+{
+    for (const auto& data : d_data) {
+        if (data) {
+            data->resize(d_length * d_type.sample_bytes());
+            data->check_written();
+        }
+    }
+    if (d_log) {
+        d_log->flush(d_length);
+    }
+    write_collection();
+}
+
+path writer::file_name(std::size_t stream, const char* suffix) const
+{
+    return d_names.folder / (d_names.stream(stream) + suffix);
+}
+
+std::vector<annotation> writer::annotations(std::size_t stream) const
+{
+    std::vector<annotation> all = d_rate_changes;
+    if (d_log) {
+        const auto& heard = d_log->transmissions(stream);
+        std::transform(heard.begin(), heard.end(), std::back_inserter(all), describe);
+    }
+    std::stable_sort(all.begin(), all.end(), [](auto& a, auto& b) { return a.start < b.start; });
+    return all;
+}
+
+sigmf_stream writer::write_metadata(std::size_t stream) const
+{
+    sigmf_metadata metadata;
+    metadata.type = d_type;
+    metadata.sample_rate = d_written.sample_rate;
+    metadata.segments = d_written.segments;
+    metadata.description = fmt::format("{} {}", d_log ? "Separator port" : "Antenna", stream);
+    metadata.collection = d_names.collection;
+    metadata.annotations = annotations(stream);
+    const std::string text = format_metadata(metadata);
+    replace_file(file_name(stream, meta_suffix), text);
+    return { d_names.stream(stream), sha512(text) };
+}
+
+void writer::write_collection() const
+{
+    std::vector<sigmf_stream> streams;
+    for (std::size_t k = 0; k < d_data.size(); ++k) {
+        if (d_data[k]) {
+            streams.push_back(write_metadata(k));
+        }
+    }
+    replace_file(d_names.folder / (d_names.collection + collection_suffix),
+                 format_collection(streams));
+}
+
+} // namespace gr::bca::capture

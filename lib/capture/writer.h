@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "capture/block_log.h"
+#include "capture/output_names.h"
+#include "capture/sigmf_json.h"
+
+namespace gr::bca::capture {
+
+/*!
+ * Writes streams of floats as a SigMF collection. Every failure throws file_error.
+ *
+ * If the names include a log, the streams are a separator's ports: one that only ever gives zeros
+ * gets no files, and the zeros of the others take no room on disk.
+ */
+class writer
+{
+public:
+    writer(output_names names, std::size_t num_streams, bool is_complex, bool overwrite);
+
+    std::uint64_t length() const { return d_length; }
+    const recording& written() const { return d_written; }
+    bool has_files(std::size_t stream) const { return d_data[stream].has_value(); }
+    //! Only for a separator's ports.
+    const block_log& log() const { return *d_log; }
+
+    // These apply from the next sample.
+    void start_segment(segment next);
+    void start_block(std::size_t stream, const verdict& said);
+    //! SigMF has one rate for a whole recording, so a later one can only be annotated.
+    void set_sample_rate(double rate);
+
+    //! Appends samples first to first + count of every stream.
+    void write(const void* const* streams, std::size_t first, std::size_t count);
+
+    //! Makes the files a valid collection of all that was written. Writing may go on afterwards.
+    void commit();
+
+private:
+    path file_name(std::size_t stream, const char* suffix) const;
+    std::vector<annotation> annotations(std::size_t stream) const;
+    sigmf_stream write_metadata(std::size_t stream) const;
+    void write_collection() const;
+
+    output_names d_names;
+    datatype d_type;
+    recording d_written; //!< its rate and segments
+    std::vector<annotation> d_rate_changes;
+    double d_latest_rate = 0;
+    std::vector<std::optional<file>> d_data;
+    std::optional<block_log> d_log;
+    std::uint64_t d_length = 0;
+};
+
+} // namespace gr::bca::capture
