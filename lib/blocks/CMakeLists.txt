@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 bca_add_layer(blocks
     gnuradio::gnuradio-runtime
+    bca_capture
     bca_tracking
     bca_frontend
     bca_sim

@@ -15,3 +15,4 @@ void bind_separators(py::module_& module);
 void bind_separate(py::module_& module);
 void bind_array_blocks(py::module_& module);
 void bind_simulator(py::module_& module);
+void bind_capture(py::module_& module);

@@ -11,4 +11,5 @@ PYBIND11_MODULE(bca_python, module)
     bind_separate(module);
     bind_array_blocks(module);
     bind_simulator(module);
+    bind_capture(module);
 }
