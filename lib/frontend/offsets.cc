@@ -14,10 +14,8 @@ namespace {
 constexpr std::size_t length_over_offset = 16;
 //! Enough to find a signal 10 dB below the noise.
 constexpr std::size_t least_length = 1 << 14;
-//! Offsets near 0 must take away all but a tenth of the dispersion, as no shift does with echoes.
+//! The right offsets take away all but a tenth of the dispersion, as no shift does with echoes.
 constexpr double convincing_ratio = 10;
-//! A correlation peak stands unless the offset beside it halves the dispersion.
-constexpr double better_ratio = 2;
 //! Antennas: polishing costs their fifth power.
 constexpr std::size_t most_polished = 16;
 //! The dispersion is the square of an echo's power, so this leaves out echoes 15 dB below the most.
@@ -146,7 +144,7 @@ std::vector<int> polish(const dispersion_meter& meter, const std::vector<int>& s
                 least = total;
             }
     }
-    return least * better_ratio < at_start ? best : start;
+    return least * convincing_ratio < at_start ? best : start;
 }
 
 } // namespace
