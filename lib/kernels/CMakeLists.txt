@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+bca_add_layer(kernels hwy::hwy)
+# Highway's small loops are only unrolled into registers at -O3.
+target_compile_options(bca_kernels PRIVATE -O3)
