@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bca/algebra.h"
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+
+#include <limits>
+#include <random>
+
+namespace gr::bca {
+
+void multiply(const matrix_view& a, const matrix_view& b, matrix& product)
+{
+    product = a.lazyProduct(b);
+}
+
+void multiply_adjoint(const matrix_view& a, const matrix_view& b, matrix& product)
+{
+    product = a.lazyProduct(b.adjoint());
+}
+
+matrix times(const matrix_view& a, const matrix_view& b)
+{
+    matrix product;
+    multiply(a, b, product);
+    return product;
+}
+
+matrix times_adjoint(const matrix_view& a, const matrix_view& b)
+{
+    matrix product;
+    multiply_adjoint(a, b, product);
+    return product;
+}
+
+double factorise(matrix& hermitian)
+{
+    const Eigen::Index size = hermitian.rows();
+    double log_determinant = 0;
+    for (Eigen::Index j = 0; j < size; ++j) {
+        // Rounding can push a pivot below zero, where a library factorisation would give up.
+        const double least_pivot = hermitian(j, j).real() * std::numeric_limits<double>::epsilon() +
+                                   std::numeric_limits<double>::min();
+        auto column = hermitian.col(j).tail(size - j);
+        for (Eigen::Index k = 0; k < j; ++k) {
+            column -= hermitian.col(k).tail(size - j) * std::conj(hermitian(j, k));
+        }
+        const double pivot = column(0).real();
+        if (pivot > least_pivot) {
+            column *= 1 / std::sqrt(pivot);
+        } else {
+            column.setZero();
+        }
+        column(0) = std::sqrt(std::max(pivot, least_pivot));
+        hermitian.col(j).head(j).setZero();
+        log_determinant += std::log(std::max(pivot, least_pivot));
+    }
+    return log_determinant;
+}
+
+void invert_lower(const matrix& lower, matrix& inverse)
+{
+    const Eigen::Index size = lower.rows();
+    inverse.setIdentity(size, size);
+    for (Eigen::Index k = 0; k < size; ++k) {
+        const double reciprocal = 1 / lower(k, k).real();
+        const Eigen::Index below = size - k - 1;
+        for (Eigen::Index j = 0; j <= k; ++j) {
+            inverse(k, j) *= reciprocal;
+            inverse.col(j).tail(below) -= lower.col(k).tail(below) * inverse(k, j);
+        }
+    }
+}
+
+matrix inverse(const matrix& square) { return square.partialPivLu().inverse(); }
+
+double log_abs_determinant(const matrix& square)
+{
+    return square.partialPivLu().matrixLU().diagonal().array().abs2().log().sum() / 2;
+}
+
+void orthonormalise_rows(matrix& rows)
+{
+    for (Eigen::Index i = 0; i < rows.rows(); ++i) {
+        for (Eigen::Index k = 0; k < i; ++k) {
+            rows.row(i) -= rows.row(k).dot(rows.row(i)) * rows.row(k);
+        }
+        rows.row(i).normalize();
+    }
+}
+
+eigen_decomposition decompose(const matrix& hermitian)
+{
+    const Eigen::SelfAdjointEigenSolver<matrix> solver(hermitian);
+    return { solver.eigenvalues(), solver.eigenvectors().adjoint() };
+}
+
+void eigenvalues(const matrix& hermitian, Eigen::VectorXd& ascending)
+{
+    // Kept for its workspace, so that a fading channel does not allocate in every block.
+    thread_local Eigen::SelfAdjointEigenSolver<matrix> solver;
+    ascending = solver.compute(hermitian, Eigen::EigenvaluesOnly).eigenvalues();
+}
+
+matrix random_matrix(int rows, int columns, int rails, unsigned seed)
+{
+    std::mt19937 generator(seed);
+    std::normal_distribution<double> gaussian(0, 1 / std::sqrt(rails));
+    matrix result(rows, columns);
+    for (complex& entry : result.reshaped()) {
+        entry = { gaussian(generator), rails == 2 ? gaussian(generator) : 0 };
+    }
+    return result;
+}
+
+} // namespace gr::bca
