@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "estimation/model_choice.h"
+
+#include "kernels/sequence.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+struct constellation {
+    int levels_re;
+    int levels_im;
+    double power; //!< with points at odd integers
+};
+
+// Coarsest first. Cross QAM is a square grid with its corners unused.
+constexpr std::array<constellation, 7> complex_constellations{ { { 2, 1, 1 },
+                                                                 { 2, 2, 2 },
+                                                                 { 4, 4, 10 },
+                                                                 { 6, 6, 20 },
+                                                                 { 8, 8, 42 },
+                                                                 { 12, 12, 82 },
+                                                                 { 16, 16, 170 } } };
+constexpr std::array<constellation, 3> real_constellations{
+    { { 2, 1, 1 }, { 4, 1, 5 }, { 8, 1, 21 } }
+};
+
+// At unit power: 16-APSK, 32-APSK and 16-QAM. Each fit then finds the radii in use.
+constexpr std::array<kernels::ring_radii, 3> ring_starts{
+    { { 0.41F, 1.13F, 1.13F }, { 0.25F, 0.7F, 1.27F }, { 0.45F, 1.0F, 1.34F } }
+};
+
+// A later, finer model has to say this much more to displace an earlier one.
+constexpr double finer_model_margin = 1.15;
+// Steps of a fit. The first ones decide whether the rest are worth taking.
+constexpr int trial_steps = 2;
+constexpr int fitting_steps = 4;
+// The carrier's line is sought in at most this many samples, padded to twice as many.
+constexpr std::size_t longest_line_search = 4096;
+// A line stands this far above the mean bin; the highest of 8192 by chance reaches about 10.
+constexpr double line_prominence = 14;
+
+enum scratch_row { residual_row, fourth_power_row, scratch_rows };
+
+} // namespace
+
+source_model model_chooser::choose(kernels::signal z, block_shape block, bool white)
+{
+    d_output = z;
+    d_block = block;
+    d_scratch.resize(scratch_rows, block.length);
+    d_best = source_model(envelope_model::fit(z, block));
+    d_best_information = d_best.read(z, block, d_scratch.mutable_row(residual_row)).information();
+    if (!white) {
+        return d_best;
+    }
+    if (block.rails == 1) {
+        try_grids({ 0, 0 });
+        return d_best;
+    }
+    kernels::square(z, d_scratch.mutable_row(fourth_power_row));
+    kernels::square(d_scratch.row(fourth_power_row), d_scratch.mutable_row(fourth_power_row));
+    try_grids(fourth_power_carrier(0));
+    if (!d_best.decided()) {
+        if (const double frequency = fourth_power_line(); frequency != 0) {
+            try_grids(fourth_power_carrier(frequency));
+        }
+    }
+    if (!d_best.decided()) {
+        try_rings();
+    }
+    return d_best;
+}
+
+//! The fourth power of upright QAM has a negative mean, and turns four times as fast as it does.
+model_chooser::carrier model_chooser::fourth_power_carrier(double frequency)
+{
+    const kernels::signal fourth = d_scratch.row(fourth_power_row);
+    complex line;
+    if (frequency == 0) {
+        line = kernels::sum(fourth);
+    } else {
+        const complex turn = std::polar(1.0, -4 * frequency);
+        for (std::size_t n = d_block.length; n-- > 0;) {
+            line = line * turn + complex(fourth.re[n], fourth.im[n]);
+        }
+    }
+    return { std::arg(-line) / 4, frequency };
+}
+
+//! The carrier's frequency up to a quarter-turn a sample, or 0 if no line shows away from zero.
+double model_chooser::fourth_power_line()
+{
+    const kernels::signal fourth = d_scratch.row(fourth_power_row);
+    const std::size_t used = std::min(d_block.length, longest_line_search);
+    std::size_t size = 2;
+    while (size < 2 * used) {
+        size *= 2;
+    }
+    d_sequence.assign(size, 0);
+    d_spectrum.resize(size);
+    double energy = 0;
+    for (std::size_t n = 0; n < used; ++n) {
+        d_sequence[n] = { fourth.re[n], fourth.im[n] };
+        energy += std::norm(d_sequence[n]);
+    }
+    d_fft.fwd(d_spectrum.data(), d_sequence.data(), static_cast<Eigen::Index>(size));
+    const auto peak = static_cast<std::size_t>(
+        std::max_element(d_spectrum.begin(), d_spectrum.end(),
+                         [](auto a, auto b) { return std::norm(a) < std::norm(b); }) -
+        d_spectrum.begin());
+    if (!(std::norm(d_spectrum[peak]) > line_prominence * energy)) {
+        return 0;
+    }
+    const double below = std::abs(d_spectrum[(peak + size - 1) % size]);
+    const double above = std::abs(d_spectrum[(peak + 1) % size]);
+    const double bend = 2 * std::abs(d_spectrum[peak]) - below - above;
+    const double bin = static_cast<double>(peak) + (bend > 0 ? (above - below) / (2 * bend) : 0);
+    return std::remainder(2 * M_PI * bin / static_cast<double>(size), 2 * M_PI) / 4;
+}
+
+void model_chooser::try_grids(carrier start)
+{
+    const auto fit = [&](const constellation& shape, double turn) {
+        const double spacing = 2 / std::sqrt(shape.power);
+        grid_model model{ shape.levels_re,    shape.levels_im, spacing, spacing, 0,
+                          start.phase + turn, start.frequency };
+        model_reading reading;
+        for (int step = 0; step < trial_steps + fitting_steps && !d_best.decided(); ++step) {
+            if (step < trial_steps) {
+                model.rail_variance = 0; // hard decisions pull in phase and gain fastest
+            } else if (!reading.holds || model.decided()) {
+                break;
+            }
+            reading = model.read(d_output, d_block, d_scratch.mutable_row(residual_row));
+        }
+        if (reading.holds && !d_best.decided()) {
+            offer(source_model(model),
+                  model.read(d_output, d_block, d_scratch.mutable_row(residual_row)));
+        }
+    };
+    if (d_block.rails == 1) {
+        for (const constellation& shape : real_constellations) {
+            fit(shape, 0);
+        }
+        return;
+    }
+    for (const constellation& shape : complex_constellations) {
+        if (shape.levels_im == 1) { // BPSK lies on one of the diagonals
+            fit(shape, M_PI_4);
+            fit(shape, -M_PI_4);
+        } else {
+            fit(shape, 0);
+        }
+    }
+}
+
+void model_chooser::try_rings()
+{
+    for (const kernels::ring_radii& radii : ring_starts) {
+        ring_model model{ radii };
+        model_reading reading;
+        for (int step = 0; step <= trial_steps; ++step) {
+            reading = model.read(d_output, d_block, d_scratch.mutable_row(residual_row));
+        }
+        offer(source_model(model), reading);
+    }
+}
+
+void model_chooser::offer(const source_model& model, const model_reading& reading)
+{
+    if (reading.information() > (model.decided() ? 0 : finer_model_margin * d_best_information)) {
+        d_best = model;
+        d_best_information = reading.information();
+    }
+}
+
+} // namespace gr::bca

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "estimation/source_model.h"
+
+#include <unsupported/Eigen/FFT>
+
+#include <vector>
+
+namespace gr::bca {
+
+//! Finds the model that says most about the interference in an output of about unit power.
+class model_chooser
+{
+public:
+    //! Only an output at one sample a symbol (`white`) is tried against constellations.
+    source_model choose(kernels::signal z, block_shape block, bool white);
+
+private:
+    struct carrier {
+        double phase;
+        double frequency;
+    };
+
+    carrier fourth_power_carrier(double frequency);
+    double fourth_power_line();
+    void try_grids(carrier start);
+    void try_rings();
+    void offer(const source_model& model, const model_reading& reading);
+
+    kernels::signal d_output{};
+    block_shape d_block{};
+    source_model d_best;
+    double d_best_information = 0;
+    kernels::planar d_scratch;
+    Eigen::FFT<float> d_fft;
+    std::vector<std::complex<float>> d_sequence;
+    std::vector<std::complex<float>> d_spectrum;
+};
+
+} // namespace gr::bca

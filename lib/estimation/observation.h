@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "bca/sample_block.h"
+#include "kernels/matrix.h"
+
+#include <vector>
+
+namespace gr::bca {
+
+using kernels::sample;
+
+/*!
+ * A stretch of input as the estimators see it: without bad samples, and with its moments.
+ *
+ * Samples are held less an origin near their mean, so that DC costs no precision. The interface
+ * hides that: rows and moments (see moments.h) refer to the inputs as they came.
+ */
+class observation
+{
+public:
+    observation(int inputs, int rails, bool remove_dc);
+
+    //! Takes in samples begin to begin + length, which must stay in place until the next load.
+    //! Leaves out those that are not finite, and runs of zeros.
+    void load(const sample* const* inputs, std::size_t begin, std::size_t length);
+
+    //! Leaves out the given samples too.
+    void leave_out(const std::vector<std::size_t>& indices);
+
+    const sample_block& block() const { return d_block; }
+    const matrix& moments() const { return d_moments; }
+    double count() const { return d_block.count; }
+    std::size_t length() const { return d_block.length(); }
+    int inputs() const { return d_block.rows(); }
+    int rails() const { return d_block.rails; }
+
+    void mix(const matrix& rows, kernels::planar& outputs);
+    void mix(const matrix& rows, sample_block& outputs);
+
+    //! mean = the mean of signals * [1; y]^H, given the sum of each signal.
+    void correlate(const kernels::planar& signals, const Eigen::VectorXcd& sums, matrix& mean);
+
+    //! Applies the rows to every sample, left out or not. Only load() may follow.
+    void emit(const matrix& rows, sample* const* outputs);
+
+private:
+    void leave_out_zero_runs();
+    void leave_out_overflows();
+    void read_samples();
+    void measure();
+    bool move_origin();
+    const complex* offsets(const matrix& rows);
+
+    bool d_remove_dc;
+    std::vector<const sample*> d_inputs;
+    Eigen::VectorXcd d_origin;
+    Eigen::VectorXcd d_mean; //!< less the origin
+    Eigen::VectorXcd d_offsets;
+    sample_block d_block;
+    matrix d_moments;
+};
+
+} // namespace gr::bca

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "estimation/survey.h"
+
+#include "estimation/moments.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// A direction is dead below this multiple of its rounding floor.
+constexpr double dead_margin = 4;
+// A quiet direction lies in antennas 10 dB below the mean, and this far below the next level.
+constexpr double quiet_power = 0.1;
+constexpr double quiet_gap = 3;
+// Room for slightly coloured or unequal noise among the directions that the user expects to be
+// transmitters, and for noise figures 4 dB apart among the others.
+constexpr double strict_tolerance = 1.15;
+constexpr double loose_tolerance = 2.5;
+// A block has to hold this many samples for each source beyond those expected.
+constexpr double samples_for_each_source = 16;
+// Transmitters have a kurtosis below this; quantisation noise, spread over antennas, does not.
+constexpr double transmitter_kurtosis = -0.3;
+constexpr double kurtosis_deviations = 3;
+
+void count_idle_directions(array_survey& survey, const matrix& covariance, const matrix& moments)
+{
+    const auto& [levels, rows] = survey.covariance;
+    const int inputs = static_cast<int>(levels.size());
+    const Eigen::VectorXd power = covariance.diagonal().real();
+    Eigen::VectorXd floor(inputs);
+    for (int k = 0; k < inputs; ++k) {
+        // The eigensolver itself resolves no level further below the largest.
+        constexpr double resolution = 1e-14;
+        floor(k) = rounding_floor(power(k), moments(k + 1, 0)) + resolution * levels(inputs - 1);
+    }
+    const auto along = [&](int k, const Eigen::VectorXd& per_antenna) {
+        return survey.covariance.rows.row(k).cwiseAbs2().dot(per_antenna);
+    };
+    while (survey.dead < inputs && levels(survey.dead) < dead_margin * along(survey.dead, floor)) {
+        ++survey.dead;
+    }
+    for (int k = survey.dead; k + 1 < inputs && along(k, power) < quiet_power * power.mean(); ++k) {
+        if (levels(k + 1) > quiet_gap * levels(k)) {
+            survey.quiet = k + 1 - survey.dead;
+            break;
+        }
+    }
+}
+
+//! How many levels, from the lowest, are no further apart than those of white noise would be
+//! (the edges of the Marchenko-Pastur law).
+int count_noise_levels(const Eigen::Ref<const Eigen::VectorXd>& levels,
+                       double count,
+                       double tolerance)
+{
+    constexpr double widest_spread = 0.8; // beyond it the law's lower edge is too near zero to use
+    int size = static_cast<int>(levels.size());
+    for (; size > 1; --size) {
+        const double spread = std::min(std::sqrt(size / count), widest_spread);
+        if (levels(size - 1) <= levels(0) * tolerance * std::pow((1 + spread) / (1 - spread), 2)) {
+            break;
+        }
+    }
+    return size;
+}
+
+//! Mardia's kurtosis test. Equally strong transmitters on orthogonal channels, such as two
+//! polarisations, have the eigenvalues of noise.
+bool holds_transmitters(observation& block, const matrix& whitening_rows)
+{
+    kernels::planar whitened;
+    block.mix(whitening_rows, whitened);
+    Eigen::ArrayXf energy(whitened.padded());
+    kernels::column_energy(whitened, energy.data());
+    const auto size = static_cast<double>(whitening_rows.rows());
+    const double count = block.count();
+    const double gaussian = size * (size + 1) * (count - 1) / (count + 1);
+    const double deviation = std::sqrt(2 * size * (size + 1) / count);
+    const double excess = energy.square().cast<double>().sum() / count - gaussian;
+    return excess < std::min(transmitter_kurtosis * size, -kurtosis_deviations * deviation);
+}
+
+} // namespace
+
+matrix array_survey::whitening_rows(int count, const matrix& moments) const
+{
+    const matrix weights = covariance.values.tail(count).cwiseSqrt().cwiseInverse().asDiagonal() *
+                           covariance.rows.bottomRows(count);
+    return centred_rows(weights.colwise().reverse(), moments);
+}
+
+double array_survey::lowest_level() const
+{
+    return covariance.values(std::min<Eigen::Index>(dead + quiet, covariance.values.size() - 1));
+}
+
+array_survey survey_array(observation& block, int expected_sources)
+{
+    matrix covariance;
+    centre(block.moments(), covariance);
+    array_survey survey{ decompose(covariance) };
+    count_idle_directions(survey, covariance, block.moments());
+    const int live = block.inputs() - survey.dead;
+    const int usable = live - survey.quiet;
+    if (live == 0) {
+        return survey;
+    }
+
+    const auto levels = survey.covariance.values.tail(usable);
+    const auto sources_at = [&](double tolerance) {
+        return usable - count_noise_levels(levels, block.count(), tolerance);
+    };
+    int rank = std::max(std::min(sources_at(strict_tolerance), expected_sources),
+                        sources_at(loose_tolerance));
+    if (rank + 1 >= usable) { // one level alone cannot be told from noise
+        rank = live;
+    } else if (block.rails() == 1) { // real sources can be of any kurtosis
+        rank = std::max(rank, std::min(expected_sources, live));
+    } else if (holds_transmitters(
+                   block,
+                   survey.whitening_rows(usable, block.moments()).bottomRows(usable - rank))) {
+        rank = usable;
+    }
+    const auto supported = static_cast<int>(block.count() / samples_for_each_source);
+    survey.rank = std::min(rank, std::max(expected_sources, supported));
+    return survey;
+}
+
+} // namespace gr::bca
