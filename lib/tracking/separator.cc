@@ -1,36 +1,172 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Interface scaffold: passes the first inputs through, unlocked, until the tracker lands.
 #include <gnuradio/bca/separator.h>
 
+#include "tracking/engine.h"
+
 #include <algorithm>
+#include <stdexcept>
+#include <type_traits>
 
 namespace gr::bca {
+namespace {
+
+//! Rows of complex samples that stand in for real ones.
+class complex_rows
+{
+public:
+    sample* const* reserve(int rows, std::size_t length)
+    {
+        d_samples.resize(rows * length);
+        d_rows.resize(rows);
+        for (int k = 0; k < rows; ++k) {
+            d_rows[k] = d_samples.data() + k * length;
+        }
+        return d_rows.data();
+    }
+
+private:
+    std::vector<sample> d_samples;
+    std::vector<sample*> d_rows;
+};
+
+template <typename Sample>
+std::vector<Sample> row_major(const matrix& values)
+{
+    std::vector<Sample> result;
+    for (const complex value : values.reshaped<Eigen::RowMajor>()) {
+        if constexpr (std::is_floating_point_v<Sample>) {
+            result.push_back(static_cast<Sample>(value.real()));
+        } else {
+            result.emplace_back(value);
+        }
+    }
+    return result;
+}
+
+} // namespace
 
 template <typename Sample>
 struct separator<Sample>::state {
-    separator_settings settings;
-    block_report report;
+    static constexpr bool real = std::is_floating_point_v<Sample>;
+
+    explicit state(const separator_settings& settings) : core(settings, real ? 1 : 2) {}
+
+    template <typename Value>
+    void change(Value separator_settings::*field, Value value)
+    {
+        separator_settings settings = core.settings();
+        settings.*field = value;
+        core.change_settings(settings);
+    }
+
+    engine core;
+    complex_rows inputs;
+    complex_rows outputs;
 };
 
-template <typename S> separator<S>::separator(const separator_settings& s) : d_state(new state{ s, {} }) { validate(s); d_state->report.ports.resize(s.num_outputs); }
-template <typename S> separator<S>::~separator() = default;
-template <typename S> const block_report& separator<S>::process(const S* const* in, S* const* out, std::size_t n)
+template <typename Sample>
+separator<Sample>::separator(const separator_settings& settings)
+    : d_state(std::make_unique<state>(settings))
 {
-    for (int k = 0; k < settings().num_outputs; ++k) std::copy_n(in[k], n, out[k]);
-    d_state->report.length = n;
-    return d_state->report;
+    if (state::real && (settings.taps != 1 || settings.bursts)) {
+        throw std::invalid_argument("taps must be 1 and bursts false for real samples");
+    }
+    if (!state::real && settings.method != method::BCA) {
+        throw std::invalid_argument("method must be BCA for complex samples");
+    }
 }
-template <typename S> void separator<S>::reset() {}
-template <typename S> void separator<S>::shorten_memory() {}
-template <typename S> void separator<S>::set_frozen(bool) {}
-template <typename S> void separator<S>::set_alpha(double) {}
-template <typename S> void separator<S>::set_objective(bca::objective) {}
-template <typename S> void separator<S>::set_refine(bool) {}
-template <typename S> void separator<S>::set_port_order(const std::vector<int>&) {}
-template <typename S> const separator_settings& separator<S>::settings() const { return d_state->settings; }
-template <typename S> int separator<S>::delay() const { return 0; }
-template <typename S> std::vector<S> separator<S>::matrix() const { return std::vector<S>(settings().num_outputs * settings().num_inputs * settings().taps); }
-template <typename S> std::vector<S> separator<S>::channel() const { return std::vector<S>(settings().num_outputs * settings().num_inputs); }
+
+template <typename Sample>
+separator<Sample>::~separator() = default;
+
+template <typename Sample>
+const block_report& separator<Sample>::process(const Sample* const* inputs,
+                                               Sample* const* outputs,
+                                               std::size_t available)
+{
+    if constexpr (state::real) {
+        const std::size_t length = std::min<std::size_t>(available, settings().block_length);
+        sample* const* from = d_state->inputs.reserve(settings().num_inputs, length);
+        sample* const* to = d_state->outputs.reserve(settings().num_outputs, length);
+        for (int k = 0; k < settings().num_inputs; ++k) {
+            std::copy_n(inputs[k], length, from[k]);
+        }
+        const block_report& report = d_state->core.process(from, to, length);
+        for (int k = 0; k < settings().num_outputs; ++k) {
+            std::transform(to[k], to[k] + report.length, outputs[k],
+                           [](sample z) { return z.real(); });
+        }
+        return report;
+    } else {
+        return d_state->core.process(inputs, outputs, available);
+    }
+}
+
+template <typename Sample>
+void separator<Sample>::reset()
+{
+    d_state->core.reset();
+}
+
+template <typename Sample>
+void separator<Sample>::shorten_memory()
+{
+    d_state->core.shorten_memory();
+}
+
+template <typename Sample>
+void separator<Sample>::set_frozen(bool frozen)
+{
+    d_state->core.set_frozen(frozen);
+}
+
+template <typename Sample>
+void separator<Sample>::set_alpha(double alpha)
+{
+    d_state->change(&separator_settings::alpha, alpha);
+}
+
+template <typename Sample>
+void separator<Sample>::set_objective(bca::objective objective)
+{
+    d_state->change(&separator_settings::objective, objective);
+}
+
+template <typename Sample>
+void separator<Sample>::set_refine(bool refine)
+{
+    d_state->change(&separator_settings::refine, refine);
+}
+
+template <typename Sample>
+void separator<Sample>::set_port_order(const std::vector<int>& order)
+{
+    d_state->core.set_port_order(order);
+}
+
+template <typename Sample>
+const separator_settings& separator<Sample>::settings() const
+{
+    return d_state->core.settings();
+}
+
+template <typename Sample>
+int separator<Sample>::delay() const
+{
+    return d_state->core.delay();
+}
+
+template <typename Sample>
+std::vector<Sample> separator<Sample>::matrix() const
+{
+    return row_major<Sample>(d_state->core.weights());
+}
+
+template <typename Sample>
+std::vector<Sample> separator<Sample>::channel() const
+{
+    return row_major<Sample>(d_state->core.channel());
+}
 
 template class separator<std::complex<float>>;
 template class separator<float>;

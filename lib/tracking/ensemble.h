@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "estimation/moments.h"
+#include "estimation/noise_subspace.h"
+#include "estimation/source_model.h"
+
+#include <array>
+#include <vector>
+
+namespace gr::bca {
+
+//! One transmitter, with or without a port. Leaks and errors are shares of its output's power.
+struct track {
+    // Renewed at each review.
+    source_model model;
+    std::array<double, 2> alpha{}; //!< for each rail
+    bool evident = false;          //!< clearly not Gaussian, so that it can steer its own row
+    bool white = true;             //!< at one sample a symbol
+    double colour = 1;             //!< samples for each independent one
+    double step_colour = 1;        //!< the same for its steps
+    double kurtosis = 0;
+    double entanglement = 0; //!< the leak that shows in its envelope's ties with the others'
+
+    //! The variance of its own row's leak from each other direction: small is a long memory.
+    double error = 1;
+
+    // Renewed in each block.
+    model_reading reading;
+    double power = 1;           //!< over the memory
+    double leak = 0;            //!< expected from the errors of all rows
+    double dependence = 0;      //!< the leak that shows as correlation with the others
+    bool spare_is_noise = true; //!< false: its row needs a direction that was taken for noise
+    double floor = 1;           //!< the noise under its spectrum
+    double disturbance = unknown_disturbance; //!< 1 / SINR
+    bool locked = false;
+};
+
+//! Everything that the separator has learnt. Rows and moments are as in moments.h.
+struct ensemble {
+    std::vector<track> tracks;
+    matrix own_rows; //!< what each track has learnt from its own output
+    matrix rows;     //!< the same, fused with what the covariance says: the separator
+    matrix trend;    //!< the running mean of the steps, whitened
+
+    matrix moments;        //!< over the memory
+    double remembered = 0; //!< samples in `moments`
+    bca::whitener whitener;
+    noise_subspace noise;
+    double spare_level = 0; //!< the strongest level that no track explained when they were found
+
+    double objective_value = 0;
+
+    int size() const { return static_cast<int>(tracks.size()); }
+
+    //! Multiplies an output by `factor`.
+    void scale(int index, complex factor)
+    {
+        own_rows.row(index) *= factor;
+        rows.row(index) *= factor;
+        trend.row(index) *= factor;
+        tracks[index].model.scale(factor);
+        tracks[index].power *= std::norm(factor);
+    }
+};
+
+} // namespace gr::bca

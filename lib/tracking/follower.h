@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "tracking/fusion.h"
+#include "tracking/newton_step.h"
+#include "tracking/review.h"
+
+namespace gr::bca {
+
+//! Outputs whose correlation, squared, is above this carry one signal.
+inline constexpr double copy_correlation = 0.94;
+
+//! Updates an ensemble from one block.
+class follower
+{
+public:
+    enum class task {
+        refine, //!< move the rows
+        assess, //!< they come from a block solver: set only their gains
+        hold,   //!< the block is too short to learn from: only rate them
+    };
+
+    enum class verdict {
+        calm,
+        strained, //!< the tracks held, but something disturbed them
+        lost,     //!< they no longer describe what is on the air
+    };
+
+    //! The settings must outlive it.
+    explicit follower(const separator_settings& settings) : d_settings(settings) {}
+
+    //! Takes the next block into tracks that held in the last one.
+    verdict follow(ensemble& state, observation& block, task what, bool review);
+
+    //! Works on rows fresh from a search in this block until they stand still.
+    void settle(ensemble& state, observation& block, task what);
+
+    //! Whether two outputs carried one signal in the last block.
+    bool found_copies() const;
+
+private:
+    void begin(ensemble& state);
+    void measure(ensemble& state, observation& block, bool review);
+    bool take_step(ensemble& state, observation& block, task what);
+    void finish(ensemble& state, const observation& block, double largest_turn);
+    bool spare_level_changed(const ensemble& state, const observation& block);
+    verdict watch(ensemble& state, const observation& block, task what);
+    verdict compare_readings(const ensemble& state) const;
+
+    const separator_settings& d_settings;
+    reviewer d_reviewer;
+    newton_step d_step;
+    fusion d_fusion;
+    kernels::planar d_outputs;
+    std::vector<track> d_before; //!< the tracks as the block found them
+    matrix d_prior_rows;
+    matrix d_moves;
+    matrix d_covariance;
+    Eigen::VectorXd d_levels;
+};
+
+} // namespace gr::bca

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/memory.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// Blocks. By then a row's error is a hundredth of a dB, and a slow drift is still followed.
+constexpr double longest_memory = 256;
+// Nats a sample: one direction 2.5 dB stronger, or 3 dB weaker.
+constexpr double least_movement = 0.2;
+// Chance gives the divergence a mean, and seldom this multiple of it.
+constexpr double chance_movement = 3;
+// The trend averages about seven steps.
+constexpr double trend_rate = 0.25;
+
+//! What the sum of `terms` squared complex Gaussians of unit variance exceeds once in 1000.
+double chance_length(double terms)
+{
+    constexpr double deviations = 3.1;
+    constexpr double skew = 2.9;
+    return terms + deviations * std::sqrt(terms) + skew;
+}
+
+} // namespace
+
+bool moments_have_moved(ensemble& state, const observation& block)
+{
+    const int size = block.inputs() + 1;
+    double extra_terms = 0; // oversampled sources wander further
+    for (const track& source : state.tracks) {
+        extra_terms += (source.colour - 1) * (state.size() + 1);
+    }
+    const auto chance = [&](double count) {
+        return log_determinant_bias(size, count) + extra_terms / (2 * count);
+    };
+    const double limit =
+        least_movement + chance_movement * (chance(block.count()) + chance(state.remembered));
+    return !(state.whitener.divergence(block.moments()) < limit);
+}
+
+void remember(ensemble& state, const observation& block, bool forget)
+{
+    state.remembered = std::min(forget ? 0 : state.remembered, longest_memory * block.count());
+    state.remembered += block.count();
+    if (forget) {
+        state.moments = block.moments();
+    } else {
+        state.moments += (block.moments() - state.moments) * (block.count() / state.remembered);
+    }
+    state.whitener.set(state.moments);
+}
+
+double watch_steps(ensemble& state, int index, const matrix& steps, double step_variance)
+{
+    track& source = state.tracks[index];
+    auto trend = state.trend.row(index);
+    trend += trend_rate * (steps.row(index) - trend);
+    const double chance = chance_length(static_cast<double>(steps.cols() - 1));
+    const double in_step = steps.row(index).squaredNorm() - chance * step_variance;
+    const double in_trend =
+        trend.squaredNorm() - chance * step_variance * trend_rate / (2 - trend_rate);
+    // A moving channel lets the other transmitters in, and hardly changes the noise.
+    const double shown = std::max(in_step, in_trend) / state.size();
+    source.error = std::max(source.error, shown);
+    return in_step;
+}
+
+double error_after(double error, double step_variance)
+{
+    return std::max(error * step_variance / (error + step_variance),
+                    std::min(error, step_variance / longest_memory));
+}
+
+} // namespace gr::bca

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/newton_step.h"
+
+#include "bca/box_size.h"
+#include "bca/range_estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// A linear step means nothing beyond this length, which is a leak of -6 dB.
+constexpr double longest_step = 0.5;
+// The variance of a step that says nothing.
+constexpr double no_knowledge = 1e6;
+// An output 120 dB below its gain is silent.
+constexpr double least_power = 1e-12;
+
+//! The influence of the sum over the rails of weight * count * d range / d sample.
+influence range_influence(const std::array<range_estimate, 2>& rails,
+                          const Eigen::Array2d& weights,
+                          block_shape block)
+{
+    influence sum;
+    for (int m = 0; m < block.rails; ++m) {
+        const range_estimate& rail = rails[m];
+        if (rail.valid()) {
+            sum.slope += weights(m) * 2 * rail.density /
+                         ((rail.upper_count + rail.lower_count) * block.rails);
+            sum.energy += weights(m) * weights(m) * block.count *
+                          (1 / rail.upper_count + 1 / rail.lower_count);
+            sum.along += weights(m) * rail.range();
+        }
+    }
+    return sum;
+}
+
+//! The weight that makes a sum of independent influences most precise.
+double precision_weight(const influence& term, double power)
+{
+    return term.curvature(power) > 0 ? term.curvature(power) / term.scatter(power) : 0;
+}
+
+} // namespace
+
+influence newton_step::pull_output(int index,
+                                   track& source,
+                                   kernels::signal z,
+                                   block_shape block,
+                                   const separator_settings& settings)
+{
+    const kernels::mutable_signal pull = d_pulls.mutable_row(index);
+    source.reading = source.model.read(z, block, pull);
+    source.reading.power = std::max(source.reading.power, least_power);
+    const double power = source.reading.power;
+
+    std::array<range_estimate, 2> rails;
+    for (int m = 0; m < block.rails; ++m) {
+        rails[m] = estimate_range(z.rail(m), z.padded,
+                                  settings.alpha > 0 ? settings.alpha : source.alpha[m]);
+        d_ranges(m, index) = rails[m].range();
+    }
+    // Rows are kept at unit power, not at equal ranges. At their best scales, the objective weighs
+    // the rails of each output as if it were the only one.
+    Eigen::Array2d rail_weights = Eigen::Array2d::Zero();
+    log_box_size(settings.objective, d_ranges.col(index), rail_weights.head(block.rails));
+    const influence range = range_influence(rails, rail_weights, block);
+
+    const influence& residual = source.reading.residual;
+    const double range_weight = precision_weight(range, power);
+    const double residual_weight = source.reading.holds ? precision_weight(residual, power) : 0;
+    std::array<kernels::pull_sums, 2> sums{};
+    for (int m = 0; m < 2; ++m) {
+        sums[m] = pull_range(z.rail(m), z.padded, block.count, rails[m],
+                             range_weight * rail_weights(m), residual_weight, pull.rail(m));
+    }
+    d_pull_sums(index) = { sums[0].sum, sums[1].sum };
+    return { range_weight * range.slope + residual_weight * residual.slope,
+             (sums[0].energy + sums[1].energy) / block.count,
+             range_weight * range.along + residual_weight * residual.along };
+}
+
+void newton_step::measure(ensemble& state,
+                          observation& block,
+                          const kernels::planar& outputs,
+                          const separator_settings& settings)
+{
+    const int size = state.size();
+    const block_shape shape{ block.length(), block.count(), block.rails() };
+    d_pulls.resize(size, block.length());
+    d_pull_sums.resize(size);
+    d_influences.resize(size);
+    d_ranges.resize(block.rails(), size);
+    d_variances.resize(size);
+    for (int i = 0; i < size; ++i) {
+        d_influences[i] = pull_output(i, state.tracks[i], outputs.row(i), shape, settings);
+    }
+    block.correlate(d_pulls, d_pull_sums, d_gradient);
+    multiply(state.rows, block.moments(), d_heard);
+
+    for (int i = 0; i < size; ++i) {
+        const track& source = state.tracks[i];
+        const double power = source.reading.power;
+        const double curvature = d_influences[i].curvature(power);
+        if (!(curvature > 0) || !d_gradient.row(i).allFinite()) {
+            d_gradient.row(i).setZero();
+            d_variances(i) = no_knowledge;
+            continue;
+        }
+        const complex linear_part = state.rows.row(i).dot(d_gradient.row(i)) / power;
+        d_gradient.row(i) = (linear_part * d_heard.row(i) - d_gradient.row(i)) * (1 / curvature);
+        d_variances(i) = source.step_colour * d_influences[i].scatter(power) /
+                         (block.count() * curvature * curvature);
+    }
+    multiply_adjoint(d_gradient, state.whitener.transform(), d_whitened);
+    for (int i = 0; i < size; ++i) {
+        if (d_whitened.row(i).squaredNorm() > longest_step * longest_step) {
+            d_whitened.row(i) *= longest_step / d_whitened.row(i).norm();
+        }
+    }
+    state.objective_value = evaluate_objective(state.rows, settings.objective, block.rails());
+}
+
+//! The objective with the outputs scaled to equal ranges.
+double newton_step::evaluate_objective(const matrix& rows, objective kind, int rails)
+{
+    multiply_adjoint(d_heard, rows, d_output_moments);
+    d_closest_pair = 0;
+    double log_widths = 0;
+    for (int i = 0; i < rows.rows(); ++i) {
+        for (int j = 0; j < i; ++j) {
+            const double powers = d_output_moments(i, i).real() * d_output_moments(j, j).real();
+            d_closest_pair = std::max(d_closest_pair, std::norm(d_output_moments(i, j)) / powers);
+        }
+        const double width = std::max(d_ranges.col(i).sum(), least_power);
+        d_ranges.col(i) /= width;
+        log_widths += std::log(width);
+    }
+    d_range_weights.resize(d_ranges.size());
+    const Eigen::Map<const Eigen::ArrayXd> ranges(d_ranges.data(), d_ranges.size());
+    return rails * (factorise(d_output_moments) / 2 - log_widths) -
+           log_box_size(kind, ranges, d_range_weights);
+}
+
+} // namespace gr::bca

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/quality.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// 9 dB locks. So does 3 dB, if the antennas' noise accounts for half of the disturbance.
+constexpr double locking_disturbance = 0.125;
+constexpr double noisy_locking_disturbance = 0.5;
+// A lock holds for one more dB, so that it does not flicker.
+constexpr double lock_hysteresis = 1.26;
+
+// No single transmitter has a kurtosis above these; sums of several do. Dense QAM has -0.6, and
+// a pulse with a roll-off of 0.2 brings it to -0.45.
+constexpr double highest_symbol_kurtosis = -0.55;
+constexpr double highest_shaped_kurtosis = -0.36;
+// Three deviations of a measured kurtosis, times the root of the independent samples.
+constexpr double kurtosis_slack = 1.5;
+
+double noise_share(const ensemble& state, int index)
+{
+    const track& source = state.tracks[index];
+    return state.noise.has_spare()
+               ? std::min(state.noise.output_noise(state.rows, index) / source.power, source.floor)
+               : source.floor;
+}
+
+double summed_disturbance(const track& source, double noise, double count)
+{
+    const double signal = 1 - noise - source.leak - source.dependence - source.entanglement;
+    const double highest_kurtosis =
+        source.white ? highest_symbol_kurtosis : highest_shaped_kurtosis;
+    const double slack = kurtosis_slack * std::sqrt(source.colour / count);
+    const bool single = source.kurtosis < highest_kurtosis * signal * signal + slack;
+    return single && signal > 1 / unknown_disturbance ? 1 / signal - 1 : unknown_disturbance;
+}
+
+} // namespace
+
+bool within_lock(double disturbance, bool was_locked)
+{
+    return disturbance < locking_disturbance * (was_locked ? lock_hysteresis : 1);
+}
+
+void rate(ensemble& state, int index, double count)
+{
+    track& source = state.tracks[index];
+    if (!source.evident) {
+        source.disturbance = unknown_disturbance;
+        source.locked = false;
+        return;
+    }
+    source.disturbance = source.reading.disturbance;
+    // Two levels a rail fit any QAM after a fashion, unless they fit well.
+    const grid_model* grid = source.model.grid();
+    const bool recognised =
+        grid != nullptr && source.reading.holds && (grid->decided() || grid->levels_re > 2);
+    if (recognised) {
+        source.locked = within_lock(source.disturbance, source.locked);
+        return;
+    }
+    const double noise = noise_share(state, index);
+    source.disturbance = std::min(source.disturbance, summed_disturbance(source, noise, count));
+    const bool only_noisy =
+        state.noise.has_spare() && 2 * noise * (1 + source.disturbance) > source.disturbance &&
+        source.disturbance < noisy_locking_disturbance * (source.locked ? lock_hysteresis : 1);
+    source.locked = only_noisy || within_lock(source.disturbance, source.locked);
+}
+
+} // namespace gr::bca

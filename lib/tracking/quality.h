@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "tracking/ensemble.h"
+
+namespace gr::bca {
+
+/*!
+ * Sets a track's disturbance and lock from a block of `count` samples.
+ *
+ * A recognised constellation shows noise and interference directly. For other signals they are
+ * added up: the noise of the antennas or under the spectrum, the leak that the rows' errors must
+ * cause, and any sign that the output is still a mixture.
+ */
+void rate(ensemble& state, int index, double count);
+
+//! Whether an output with this disturbance counts as one separated transmitter.
+bool within_lock(double disturbance, bool was_locked);
+
+} // namespace gr::bca

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/review.h"
+
+#include "bca/range_estimate.h"
+#include "estimation/spectrum.h"
+#include "kernels/matrix.h"
+#include "kernels/sequence.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// Two samples a symbol have a colour near 1.9; symbols with a little echo stay below this.
+constexpr double white_colour = 1.5;
+// Fitting a model and a direction to Gaussian noise finds this much information in a block, at
+// most, and this much more for each other output to choose the direction among.
+constexpr double chance_information = 12;
+constexpr double chance_for_each_rival = 2;
+// Pulse-shaped 256-QAM gives about 0.2 a sample; quantisation noise less than this.
+constexpr double least_information = 0.05;
+// Once evident, a track stays so down to this share of either limit.
+constexpr double benefit_of_the_doubt = 0.5;
+// Deviations by which two envelopes must be tied.
+constexpr double significance = 4.5;
+
+} // namespace
+
+void reviewer::review(std::vector<track>& tracks, const kernels::planar& outputs, block_shape block)
+{
+    d_scratch.resize(1, block.length);
+    d_powers.resize(outputs.rows());
+    for (int i = 0; i < outputs.rows(); ++i) {
+        const kernels::signal z = outputs.row(i);
+        d_powers(i) = kernels::lagged_product(z, z, 0).real() / block.count;
+        if (!tracks[i].model.decided() || !tracks[i].reading.holds) {
+            review_model(tracks[i], z, block, outputs.rows() - 1);
+        }
+        for (int rail = 0; rail < block.rails; ++rail) {
+            const kernels::signal alone{ z.rail(rail), z.rail(rail), z.padded };
+            const double variance =
+                kernels::lagged_product(alone, alone, 0).real() / 2 / block.count;
+            tracks[i].alpha[rail] = choose_alpha(z.rail(rail), z.padded, block.count, variance);
+        }
+    }
+    if (!std::all_of(tracks.begin(), tracks.end(),
+                     [](const track& t) { return t.model.decided(); })) {
+        review_envelopes(tracks, outputs, block.count);
+    }
+}
+
+void reviewer::review_model(track& source, kernels::signal z, block_shape block, int rivals)
+{
+    const kernels::mutable_signal scratch = d_scratch.mutable_row(0);
+    const autocorrelation lags = estimate_autocorrelation(z, block.length, scratch);
+    source.colour = colour(lags, lags, block.count);
+    source.white = source.colour < white_colour;
+    source.model = d_chooser.choose(z, block, source.white);
+    source.reading = source.model.read(z, block, scratch);
+
+    source.step_colour = 1;
+    if (!source.white) {
+        const double linear_part = source.reading.residual.along / source.reading.power;
+        kernels::add_scaled(d_scratch.row(0), static_cast<float>(-linear_part), z, scratch);
+        source.step_colour = colour(
+            estimate_autocorrelation(d_scratch.row(0), block.length, scratch), lags, block.count);
+    }
+    const double chance =
+        (chance_information + chance_for_each_rival * rivals) * source.step_colour / block.count;
+    source.evident = source.reading.information() > std::max(chance, least_information) *
+                                                        (source.evident ? benefit_of_the_doubt : 1);
+}
+
+//! Two outputs that share two bounded sources, a leak l of each, have envelopes whose covariance
+//! is about l times the sum of the sources' kurtoses. Independent outputs have none.
+void reviewer::review_envelopes(std::vector<track>& tracks,
+                                const kernels::planar& outputs,
+                                double count)
+{
+    const int size = outputs.rows();
+    d_envelopes.resize(size, outputs.length());
+    for (int i = 0; i < size; ++i) {
+        kernels::squared_modulus(outputs.row(i), d_envelopes.mutable_row(i));
+    }
+    d_products.resize(size, size);
+    kernels::autocorrelate(d_envelopes, { 0, d_envelopes.padded() }, d_products.data(), size);
+    const auto covariance = [&](int i, int j) {
+        return d_products(i, j).real() / (count * d_powers(i) * d_powers(j)) - 1;
+    };
+    for (int i = 0; i < size; ++i) {
+        tracks[i].kurtosis = covariance(i, i) - 1;
+        tracks[i].entanglement = 0;
+        for (int j = 0; j < size; ++j) {
+            const double variance = std::abs(covariance(i, i) * covariance(j, j)) *
+                                    std::min(tracks[i].colour, tracks[j].colour) / count;
+            if (covariance(i, j) < -significance * std::sqrt(variance)) {
+                tracks[i].entanglement -= covariance(i, j);
+            }
+        }
+    }
+}
+
+void reviewer::measure_floors(ensemble& state, const kernels::planar& outputs)
+{
+    d_scratch.resize(1, outputs.length());
+    for (int i = 0; i < state.size(); ++i) {
+        track& source = state.tracks[i];
+        const bool needed =
+            source.evident && !source.white && !(state.noise.has_spare() && source.spare_is_noise);
+        source.floor = needed ? noise_floor(estimate_autocorrelation(
+                                    outputs.row(i), outputs.length(), d_scratch.mutable_row(0)))
+                              : 1;
+    }
+}
+
+} // namespace gr::bca

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "estimation/model_choice.h"
+#include "tracking/ensemble.h"
+
+namespace gr::bca {
+
+//! Renews what changes slowly about each track: its model, its alpha and its statistics.
+class reviewer
+{
+public:
+    void review(std::vector<track>& tracks, const kernels::planar& outputs, block_shape block);
+
+    //! Measures the floor of each track whose SINR will rest on it.
+    void measure_floors(ensemble& state, const kernels::planar& outputs);
+
+private:
+    void review_model(track& source, kernels::signal z, block_shape block, int rivals);
+    void review_envelopes(std::vector<track>& tracks, const kernels::planar& outputs, double count);
+
+    model_chooser d_chooser;
+    kernels::planar d_scratch;
+    kernels::planar d_envelopes;
+    matrix d_products;
+    Eigen::VectorXd d_powers;
+};
+
+} // namespace gr::bca

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/tracker.h"
+
+#include <algorithm>
+
+namespace gr::bca {
+namespace {
+
+// Blocks between reviews of the models, and between searches of input that stays unresolved.
+// Both are a few per cent of the work of following for that long.
+constexpr int longest_review_wait = 32;
+constexpr int longest_retry_wait = 512;
+// Impulses come in spells.
+constexpr int wary_spell = 8;
+// A stretch shorter than both of these, and than most of a block, keeps the last matrix.
+constexpr double shortest_lesson = 128;
+constexpr double samples_for_each_input = 4;
+constexpr double most_of_a_block = 0.75;
+// A new search must be this much more likely, in nats a sample, to replace tracks with a memory.
+constexpr double replacement_margin = 1;
+
+} // namespace
+
+bool backoff::tick()
+{
+    if (--d_left > 0) {
+        return false;
+    }
+    d_period = std::min(2 * d_period, d_longest);
+    d_left = d_period;
+    return true;
+}
+
+tracker::tracker(const separator_settings& settings)
+    : d_settings(settings), d_follower(settings), d_search(settings),
+      d_ports(settings.num_outputs, settings.num_inputs), d_review(longest_review_wait),
+      d_retry(longest_retry_wait)
+{
+    d_state.rows.resize(0, settings.num_inputs * settings.taps + 1);
+}
+
+bool tracker::too_short(const observation& block) const
+{
+    const double lesson = std::max(shortest_lesson, samples_for_each_input * block.inputs());
+    return block.count() < std::min(lesson, most_of_a_block * d_settings.block_length);
+}
+
+bool tracker::follow(observation& block)
+{
+    d_heard = block.count() > (d_started ? 0 : block.inputs());
+    if (!d_heard) {
+        return true;
+    }
+    if (d_started && too_short(block)) {
+        d_follower.follow(d_state, block, follower::task::hold, false);
+        return true;
+    }
+
+    const bool screen_first = !d_started || d_wary_blocks > 0;
+    const auto screen = [&] {
+        const bool found = d_screen.apply(block);
+        d_wary_blocks = found ? wary_spell : std::max(d_wary_blocks - 1, 0);
+        return found;
+    };
+    if (screen_first) {
+        screen();
+    }
+    if (!d_started) {
+        return false;
+    }
+    const bool review = d_review.tick();
+    follower::verdict verdict = try_following(block, review);
+    if (verdict != follower::verdict::calm && !screen_first && screen()) {
+        verdict = try_following(block, review);
+    }
+    if (verdict == follower::verdict::lost) {
+        return false;
+    }
+    std::swap(d_state, d_trial);
+    if ((d_state.size() == 0 || looks_unresolved(d_state)) && d_retry.tick()) {
+        search_again(block);
+    }
+    return true;
+}
+
+follower::verdict tracker::try_following(observation& block, bool review)
+{
+    d_trial = d_state;
+    if (!uses_block_solver(d_settings)) {
+        return d_follower.follow(d_trial, block, follower::task::refine, review);
+    }
+    if (d_trial.size() > 0) {
+        d_search.solve_again(d_trial, block);
+    }
+    return d_follower.follow(d_trial, block, follower::task::assess, review);
+}
+
+void tracker::acquire(observation& block)
+{
+    adopt(d_search.run(block, d_state.size() > 0 ? channel_rows(d_state.rows, d_state.moments)
+                                                 : matrix()));
+    d_retry.restart();
+    d_started = true;
+}
+
+void tracker::search_again(observation& block)
+{
+    ensemble found = d_search.run(block, matrix());
+    // A change in the count is worth having even when it explains no more.
+    const double margin = found.size() == d_state.size() ? replacement_margin : -replacement_margin;
+    if (merit(found) > merit(d_state) + margin) {
+        adopt(std::move(found));
+    }
+}
+
+void tracker::adopt(ensemble found)
+{
+    d_ports.hand_over(d_state, found);
+    d_state = std::move(found);
+    d_review.restart();
+}
+
+void tracker::advance(std::size_t samples)
+{
+    for (track& source : d_state.tracks) {
+        source.model.advance(samples);
+    }
+}
+
+void tracker::shorten_memory()
+{
+    // As if the rows had just been found: -20 dB.
+    constexpr double doubt = 0.01;
+    for (track& source : d_state.tracks) {
+        source.error = std::max(source.error, doubt);
+    }
+    d_state.remembered = std::min<double>(d_state.remembered, d_settings.block_length);
+    d_review.restart();
+}
+
+} // namespace gr::bca

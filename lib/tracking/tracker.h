@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "estimation/impulses.h"
+#include "tracking/ports.h"
+#include "tracking/search.h"
+
+namespace gr::bca {
+
+//! A count of blocks that doubles each time it runs out, up to a limit.
+class backoff
+{
+public:
+    explicit backoff(int longest) : d_longest(longest) {}
+
+    void restart() { d_left = d_period = 1; }
+    //! Counts a block, and tells whether the wait is over.
+    bool tick();
+
+private:
+    int d_longest;
+    int d_period = 1;
+    int d_left = 1;
+};
+
+//! Decides for each stretch of input whether to follow, hold or search, and keeps the result.
+class tracker
+{
+public:
+    //! The settings must outlive it.
+    explicit tracker(const separator_settings& settings);
+
+    //! Learns from a stretch if that needs no search. If not, nothing has changed.
+    bool follow(observation& block);
+    //! Searches a stretch that could not be followed.
+    void acquire(observation& block);
+    //! Moves past the stretch, once it has been separated.
+    void advance(std::size_t samples);
+
+    void shorten_memory();
+
+    const ensemble& state() const { return d_state; }
+    port_map& ports() { return d_ports; }
+    const port_map& ports() const { return d_ports; }
+    //! False if the last stretch held no usable sample.
+    bool heard() const { return d_heard; }
+
+private:
+    bool too_short(const observation& block) const;
+    follower::verdict try_following(observation& block, bool review);
+    void search_again(observation& block);
+    void adopt(ensemble found);
+
+    const separator_settings& d_settings;
+    follower d_follower;
+    search d_search;
+    impulse_screen d_screen;
+    port_map d_ports;
+    ensemble d_state;
+    ensemble d_trial;
+    backoff d_review;
+    backoff d_retry;
+    int d_wary_blocks = 0; //!< left to screen for impulses before anything looks wrong
+    bool d_started = false;
+    bool d_heard = false;
+};
+
+} // namespace gr::bca
