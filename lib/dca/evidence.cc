@@ -21,10 +21,11 @@ constexpr double noise_spread = 0.3;
 //! Enough batches to know their variance to a quarter, and few enough to keep them long.
 constexpr Index batches = 32;
 
-//! The conditional expectation is taken over slices of the output half a deviation wide.
-constexpr double slice_width = 0.5;
-//! They cover four deviations either way; the outermost take the tails.
-constexpr Index slices = 16;
+//! The conditional expectation is taken over overlapping slices of the output, this far apart.
+//! Finer ones would hold the sharp edges of bounded sources against them.
+constexpr double slice_width = 0.75;
+//! They cover 4.5 deviations either way; the outermost take the tails.
+constexpr Index slices = 13;
 //! Deviations of sampling noise that a violation must exceed to count.
 constexpr double violation_margin = 2;
 
@@ -67,16 +68,22 @@ violation law_violation(const Eigen::MatrixXd& whitened, const Eigen::VectorXd& 
     Eigen::Array<double, 1, slices> powers = decltype(powers)::Zero();
     Eigen::Array<double, 1, slices> counts = decltype(counts)::Zero();
     for (Index t = 0; t < output.size(); ++t) {
-        const double position = output[t] / slice_width + slices / 2.0;
-        const auto slice = static_cast<Index>(std::clamp(position, 0.0, slices - 1.0));
-        sums.col(slice) += rest.col(t);
-        powers[slice] += rest.col(t).squaredNorm();
-        ++counts[slice];
+        // With hard edges, the faintest leak would decide the slice of a level that lies on one.
+        const double position =
+            std::clamp(output[t] / slice_width + (slices - 1) / 2.0, 0.0, slices - 1.0);
+        const Index lower = std::min(static_cast<Index>(position), slices - 2);
+        const double power = rest.col(t).squaredNorm();
+        for (const Index slice : { lower, lower + 1 }) {
+            const double weight = 1 - std::abs(position - static_cast<double>(slice));
+            sums.col(slice) += weight * rest.col(t);
+            powers[slice] += weight * weight * power;
+            counts[slice] += weight;
+        }
     }
     const Eigen::MatrixXd means = sums.array().rowwise() * counts.max(1.0).rsqrt();
     // Leaving out each sample's product with itself makes the estimate unbiased.
     const double predicted = means.squaredNorm() - (powers / counts.max(1.0)).sum();
-    const double deviation = std::sqrt(static_cast<double>(2 * slices * (rest.rows() - 1)));
+    const double deviation = std::sqrt(static_cast<double>(slices * (rest.rows() - 1)));
     const double excess = std::max(predicted - violation_margin * deviation, 0.0);
     const Eigen::VectorXd shape = decompose(means.transpose() * means).vectors.rightCols<1>();
     return { excess / static_cast<double>(output.size()), (means * shape).normalized() };

@@ -3,7 +3,7 @@
 
 #include "dca/evidence.h"
 #include "dca/histogram.h"
-#include "dca/newton.h"
+#include "dca/precision.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,23 +25,14 @@ constexpr double frequency_step = 0.125;
 //! Standard errors taken off it. Chance exceeds this at one frequency in 200 000.
 constexpr double sampling_margin = 3.5;
 
-//! The sandwich estimate of an M-estimator's variance, summed over the axes.
 double
 interference(const MatrixXd& whitened, const contrast_function& contrast, const VectorXd& direction)
 {
-    const auto count = static_cast<double>(whitened.cols());
     const landscape here = survey(contrast, whitened, direction);
-    const VectorXd output = whitened.transpose() * direction;
-    // Whitening has already cancelled the part of the scores that is linear in the output.
-    const VectorXd scores = here.scores - output * (here.scores.dot(output) / count);
-    const MatrixXd others = whitened.transpose() * here.axes;
     // Discrete sources have extrema at uneven mixtures too, which only the law gives away.
-    double share = law_violation(whitened, direction).power;
-    for (Eigen::Index axis = 0; axis < others.cols(); ++axis) {
-        const VectorXd pulls = others.col(axis).cwiseProduct(scores);
-        const double variance = pulls.squaredNorm() / count / effective_samples(pulls);
-        share += (variance + std::pow(here.slopes[axis], 2)) / std::pow(here.curvatures[axis], 2);
-    }
+    const double share = direction_covariance(whitened, direction, here).trace() +
+                         here.slopes.cwiseQuotient(here.curvatures).squaredNorm() +
+                         law_violation(whitened, direction).power;
     return share < 1 ? share : 1; // also where a flat contrast gave 0 / 0
 }
 

@@ -2,6 +2,7 @@
 #include "dca/separate.h"
 
 #include "dca/geometry.h"
+#include "dca/precision.h"
 #include "dca/shortlist.h"
 #include "dca/starts.h"
 
@@ -17,6 +18,8 @@ using Eigen::VectorXd;
 
 //! The paper's number of attempts.
 constexpr int restarts = 20;
+//! Each round can free a source from one more other that it was mixed with.
+constexpr int rival_rounds = 3;
 //! How far a restart strays from orthogonal to the sources found, as dependent sources do.
 constexpr double restart_scatter = 0.7;
 //! The cosine of the largest turn (14 degrees) after which a row still counts as the same source.
@@ -71,13 +74,31 @@ void search_from_random_starts(const MatrixXd& whitened,
     }
 }
 
+//! Challenges each source with the peaks between it and the better ones.
+void search_for_rivals(const MatrixXd& whitened,
+                       const contrast_function& contrast,
+                       shortlist& found)
+{
+    const MatrixXd best = found.directions();
+    const MatrixXd open = complement(best);
+    MatrixXd all(best.rows(), best.rows());
+    all << best, open;
+    for (Index k = 1; k < all.cols(); ++k) {
+        for (const VectorXd& start :
+             rival_starts(whitened, all.leftCols(std::min(k, best.cols())), all.col(k))) {
+            if (found.stands_out(start))
+                found.offer(search_outward(contrast, whitened, start));
+        }
+    }
+}
+
 //! Adds orthogonal directions for the dimensions in which no source stood out.
 std::vector<component> complete(const MatrixXd& whitened,
                                 const contrast_function& contrast,
                                 std::mt19937& engine,
                                 const shortlist& found)
 {
-    std::vector<component> components = found.components();
+    std::vector<component> components = pool_errors(whitened, contrast, found.components());
     const MatrixXd open = complement(found.directions());
     if (open.cols() == 0)
         return components;
@@ -110,6 +131,13 @@ separate(const MatrixXd& whitened, const contrast_function& contrast, const Matr
         for (const auto& start : starts.colwise())
             found.offer(search_outward(contrast, whitened, start));
         search_from_random_starts(whitened, contrast, engine, found);
+        for (int round = 0; round < rival_rounds; ++round) {
+            const MatrixXd before = found.directions();
+            search_for_rivals(whitened, contrast, found);
+            const MatrixXd after = found.directions();
+            if (after.cols() == before.cols() && after == before)
+                break;
+        }
     }
     return { complete(whitened, contrast, engine, found), !holds };
 }

@@ -23,8 +23,11 @@ struct separation {
  * Collects maxima and minima of the contrast over the whole unit sphere, and keeps those that look
  * most like sources: far from Gaussian and true to the linear conditional expectation law. Where
  * too few stand out from noise, the rest are orthogonal to them and of kind extremum::NONE.
+ * Sources that prove uncorrelated end up to a few standard errors from their extrema; see
+ * pool_errors().
  *
- * Deterministic. The number of passes over the data is bounded by a linear function of its rows.
+ * Deterministic. On any input, work is linear in the samples, with at most ten searches
+ * a source and forty more.
  *
  * \param whitened sources by samples, not empty: finite, centred, and of unit covariance
  * \param warm_start up to one row a source, in the same whitened coordinates and of any length

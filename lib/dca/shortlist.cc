@@ -13,7 +13,10 @@ namespace {
 //! Deviations above noise. Low, because a doubtful extremum still beats an orthogonal guess.
 constexpr double least_significance = 1;
 //! The violation that halves an extremum's merit. Real sources obey the law only roughly.
-constexpr double tolerated_violation = 0.01;
+constexpr double tolerated_violation = 0.006;
+//! A source that breaks the law, like a tone beside its harmonic, still beats a near-Gaussian
+//! mixture.
+constexpr double greatest_discount = 6;
 //! The sine of the least angle between a source and the span of the others: correlation 0.97.
 constexpr double least_novelty = 0.25;
 //! The cosine of the angle (a quarter of a degree) within which two searches found the same thing.
@@ -24,7 +27,7 @@ constexpr std::array trial_turns{ -0.2, -0.15, -0.1, -0.05, 0.05, 0.1, 0.15, 0.2
 
 double discount(const violation& found)
 {
-    return 1 + std::pow(found.power / tolerated_violation, 2);
+    return std::min(1 + std::pow(found.power / tolerated_violation, 2), greatest_discount);
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 
 #include <random>
+#include <vector>
 
 namespace gr::bca::dca {
 
@@ -17,5 +18,16 @@ Eigen::VectorXd random_direction(Eigen::Index size, std::mt19937& engine);
  * sampling noise. Hyvarinen's fixed-point iteration on one smooth moment still finds its way.
  */
 Eigen::MatrixXd orthogonal_starts(const Eigen::MatrixXd& whitened, std::mt19937& engine);
+
+/*!
+ * \brief The peaks of non-Gaussianity that could take a doubtful direction's place, highest first.
+ *
+ * A sharp source has a narrow basin that random starts miss. But an extremum found in its stead
+ * mostly mixes it with one other source, so this scans the great circle through the doubtful
+ * direction and each trusted column.
+ */
+std::vector<Eigen::VectorXd> rival_starts(const Eigen::MatrixXd& whitened,
+                                          const Eigen::MatrixXd& trusted,
+                                          const Eigen::VectorXd& doubtful);
 
 } // namespace gr::bca::dca

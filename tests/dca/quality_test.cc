@@ -25,8 +25,11 @@ TEST(quality, interference_predicts_the_mean_error_of_the_directions)
         for (unsigned seed = 0; seed < 20; ++seed) {
             generator random(seed, 2000);
             const scene mixed = random.mix(random.uniform(3));
-            for (const component& each :
-                 separate(mixed.whitened, contrast, mixed.truth).components) {
+            const extremum kind = contrast.kind == bca::contrast::NON_GAUSSIANITY
+                                      ? extremum::MAXIMUM
+                                      : extremum::MINIMUM;
+            for (const auto& source : mixed.truth.rowwise()) {
+                const component each = find_extremum(contrast, mixed.whitened, source, kind);
                 predicted += assess(mixed.whitened, contrast, each.direction).interference;
                 actual += std::pow(10, -mixed.sir_db(each.direction) / 10);
             }

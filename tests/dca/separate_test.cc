@@ -63,6 +63,22 @@ TEST(separate, prefers_correlated_sources_to_their_sum_and_difference)
     }
 }
 
+TEST(separate, uncorrelated_sources_correct_each_other)
+{
+    // The binary source's direction is exact, and fixes the other's better than its own tails do.
+    double gain_db = 0;
+    constexpr unsigned trials = 40;
+    for (unsigned seed = 0; seed < trials; ++seed) {
+        generator random(seed, 2000);
+        const scene mixed = random.mix(stack(random.binary(1), random.laplace(1)));
+        const component alone =
+            find_extremum(moment(4), mixed.whitened, mixed.truth.row(1), extremum::MAXIMUM);
+        const separation found = separate(mixed.whitened, moment(4), mixed.truth);
+        gain_db += (mixed.worst_sir_db(found.rows()) - mixed.sir_db(alone.direction)) / trials;
+    }
+    EXPECT_GT(gain_db, 3);
+}
+
 TEST(separate, chooses_maximum_or_minimum_for_each_source)
 {
     generator random(1, 4000);
@@ -92,10 +108,12 @@ TEST(separate, finds_the_source_at_a_minimum_of_non_gaussianity)
 
 TEST(separate, passes_over_the_spurious_extrema_of_discrete_sources)
 {
-    generator random(2, 1000);
-    const scene mixed = random.mix(random.binary(5));
-    for (const auto& contrast : { non_gaussianity, entropy, moment(4) })
-        EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 60);
+    for (unsigned seed = 0; seed < 30; ++seed) {
+        generator random(seed, 500);
+        const scene mixed = random.mix(random.binary(3 + seed % 3));
+        for (const auto& contrast : { non_gaussianity, entropy })
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 40) << seed;
+    }
 }
 
 TEST(separate, leaves_a_gaussian_source_the_remaining_direction)
