@@ -19,7 +19,8 @@ struct output_quality {
      * sources.
      */
     double noise_ceiling = 1;
-    //! Less Gaussian than a search could make noise look, white or coloured.
+    //! Less Gaussian than a search could make noise look, white or coloured. Noise so slow that a
+    //! block holds only a few of its turns may pass; its noise_ceiling then still leaves no SINR.
     bool non_gaussian = false;
 
     //! A ratio of powers that errs low: it counts both shares in full, and is 0 unless
