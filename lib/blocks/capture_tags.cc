@@ -2,6 +2,7 @@
 #include "blocks/capture_tags.h"
 
 #include "blocks/separator_keys.h"
+#include "blocks/tag_values.h"
 
 #include <cmath>
 #include <utility>
@@ -28,12 +29,8 @@ constexpr double nominal_rate = 1;
 
 std::optional<double> number_within(const pmt::pmt_t& value, double lowest, double highest)
 {
-    if (!pmt::is_uint64(value) && !pmt::is_integer(value) && !pmt::is_real(value)) {
-        return std::nullopt;
-    }
-    const double number =
-        pmt::is_uint64(value) ? static_cast<double>(pmt::to_uint64(value)) : pmt::to_double(value);
-    return number >= lowest && number <= highest ? std::optional(number) : std::nullopt;
+    const auto number = finite_value(value);
+    return number >= lowest && number <= highest ? number : std::nullopt;
 }
 
 std::optional<double> non_negative(const pmt::pmt_t& value)
@@ -96,8 +93,7 @@ void tag_facts::add(const tag_t& tag)
     using capture::highest_frequency;
     const auto& keys = separator_keys::get();
     if (tag.key == keys.sinr) {
-        sinr_db = number_within(tag.value, -std::numeric_limits<float>::max(),
-                                std::numeric_limits<float>::max());
+        sinr_db = finite_value(tag.value);
     } else if (tag.key == keys.locked) {
         locked = pmt::is_true(tag.value);
     } else if (tag.key == keys.new_source) {

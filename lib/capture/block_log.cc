@@ -40,6 +40,12 @@ void block_log::start_block(std::size_t port, std::uint64_t position, const verd
     }
 }
 
+void block_log::mark_active(std::size_t port, std::size_t source)
+{
+    d_ports[port].active = true;
+    d_ports[port].source = source;
+}
+
 void block_log::end_block(std::size_t port, std::uint64_t position)
 {
     port_state& state = d_ports[port];
@@ -61,8 +67,8 @@ void block_log::end_block(std::size_t port, std::uint64_t position)
             }
         }
         if (!history.empty()) {
-            fmt::format_to(std::back_inserter(d_rows), "{},{},{:.2f},{:d}\n", state.start, port,
-                           said.sinr_db, said.locked);
+            fmt::format_to(std::back_inserter(d_rows), "{},{},{:.2f},{:d}\n", state.start,
+                           state.source, said.sinr_db, said.locked);
         }
         said.new_source = false; // in case the block goes on after a flush
     }

@@ -45,8 +45,8 @@ public:
 
     //! Ends the port's block and starts its next.
     void start_block(std::size_t port, std::uint64_t position, const verdict& said);
-    //! The port's current block holds something other than zeros.
-    void mark_active(std::size_t port) { d_ports[port].active = true; }
+    //! The port's current block holds something other than zeros. Its rows name it `source`.
+    void mark_active(std::size_t port, std::size_t source);
     //! Ends every block, and brings the file up to date.
     void flush(std::uint64_t position);
 
@@ -60,6 +60,7 @@ private:
         std::optional<verdict> said;
         std::uint64_t start = 0;
         bool active = false;
+        std::size_t source = 0;
         std::vector<transmission> history;
     };
 

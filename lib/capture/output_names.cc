@@ -15,7 +15,7 @@ output_names output_names::of_transmitters(const path& folder)
 output_names output_names::of_antennas(const path& stem)
 {
     const std::string name =
-        (suffix_of(stem) == collection_suffix ? stem.stem() : stem.filename()).string();
+        (suffix_of(stem).rfind(archive_suffix, 0) == 0 ? stem.stem() : stem.filename()).string();
     if (name.empty()) {
         throw settings_error(stem.string(),
                              "a recording of antennas needs a name, not only a folder");

@@ -21,6 +21,8 @@ struct output_names {
     std::string collection;
     std::string stream_prefix;
     std::string log; //!< empty if there is none
+    //! Numbers a separator's ports as they come into use, so that idle ones leave no holes.
+    bool by_first_use = false;
 };
 
 //! Removes earlier output if that is allowed, and otherwise throws file_error if there is any.

@@ -33,12 +33,7 @@ json global_object(const sigmf_metadata& metadata)
     if (metadata.sample_rate) {
         global["core:sample_rate"] = *metadata.sample_rate;
     }
-    if (metadata.channels > 1) {
-        global["core:num_channels"] = metadata.channels;
-    }
-    if (!metadata.collection.empty()) {
-        global["core:collection"] = metadata.collection;
-    }
+    global["core:collection"] = metadata.collection;
     global["core:description"] = metadata.description;
     global["core:recorder"] = "gr-bca " BCA_VERSION;
     global["core:extensions"].push_back(

@@ -21,11 +21,12 @@ struct annotation {
 //! A .sigmf-meta file.
 struct sigmf_metadata {
     datatype type;
-    int channels = 1;
+
     std::optional<double> sample_rate;
     std::vector<segment> segments;
 
     // Read but not written.
+    int channels = 1;
     std::string dataset;
     std::vector<std::uint64_t> header_bytes; //!< before each segment
     std::uint64_t trailing_bytes = 0;

@@ -15,7 +15,7 @@ bool is_silent(const float* numbers, std::size_t count)
            static_cast<std::size_t>(std::count(numbers, numbers + count, 0.0F)) == count;
 }
 
-annotation describe(const transmission& heard)
+annotation to_annotation(const transmission& heard)
 {
     return { heard.start,
              heard.end - heard.start,
@@ -29,16 +29,17 @@ annotation describe(const transmission& heard)
 } // namespace
 
 writer::writer(output_names names, std::size_t num_streams, bool is_complex, bool overwrite)
-    : d_names(std::move(names)), d_type{ is_complex }, d_data(num_streams)
+    : d_names(std::move(names)), d_type{ is_complex }, d_streams(num_streams)
 {
     clear_away(d_names.existing(), overwrite);
     make_folder(d_names.folder);
     if (!d_names.log.empty()) {
         d_log.emplace(d_names.folder / d_names.log, num_streams);
-    } else {
-        // Now, so that a folder that cannot be written is refused before the run.
-        for (std::size_t k = 0; k < num_streams; ++k) {
-            d_data[k] = file::create(file_name(k, data_suffix));
+    }
+    for (std::size_t k = 0; k < num_streams; ++k) {
+        describe(k, fmt::format("{} {}", d_log ? "Separator port" : "Antenna", k));
+        if (!d_log) {
+            create_data_file(k);
         }
     }
 }
@@ -61,8 +62,14 @@ void writer::set_sample_rate(double rate)
     if (!d_written.sample_rate || d_length == 0) {
         d_written.sample_rate = rate;
     } else if (rate != d_latest_rate) {
-        d_rate_changes.push_back(
-            { d_length, 1, "new sample rate", fmt::format("{} S/s from here on", rate), {}, {} });
+        for (std::size_t k = 0; k < d_streams.size(); ++k) {
+            annotate(k, { d_length,
+                          1,
+                          "new sample rate",
+                          fmt::format("{} S/s from here on", rate),
+                          {},
+                          {} });
+        }
     }
     d_latest_rate = rate;
 }
@@ -72,19 +79,20 @@ void writer::write(const void* const* streams, std::size_t first, std::size_t co
     const std::size_t numbers = d_type.numbers_per_sample();
     const bool calibrating = d_written.segments.back().calibration;
     bool new_files = d_length == 0;
-    for (std::size_t k = 0; k < d_data.size() && count > 0; ++k) {
+    for (std::size_t k = 0; k < d_streams.size() && count > 0; ++k) {
         const float* samples = static_cast<const float*>(streams[k]) + first * numbers;
-        if (d_log) {
-            if (calibrating || is_silent(samples, count * numbers)) {
-                continue;
-            }
-            d_log->mark_active(k);
+        if (d_log && (calibrating || is_silent(samples, count * numbers))) {
+            continue;
         }
-        if (!d_data[k]) {
-            d_data[k] = file::create(file_name(k, data_suffix));
+        if (!d_streams[k].data) {
+            create_data_file(k);
             new_files = true;
         }
-        d_data[k]->write(d_length * d_type.sample_bytes(), samples, count * d_type.sample_bytes());
+        if (d_log) {
+            d_log->mark_active(k, d_streams[k].number);
+        }
+        d_streams[k].data->write(d_length * d_type.sample_bytes(), samples,
+                                 count * d_type.sample_bytes());
     }
     d_length += count;
     // At once, so that the samples can be read even if the process is killed or the disk fills.
@@ -95,10 +103,10 @@ void writer::write(const void* const* streams, std::size_t first, std::size_t co
 
 void writer::commit()
 {
-    for (const auto& data : d_data) {
-        if (data) {
-            data->resize(d_length * d_type.sample_bytes());
-            data->check_written();
+    for (const stream_state& stream : d_streams) {
+        if (stream.data) {
+            stream.data->resize(d_length * d_type.sample_bytes());
+            stream.data->check_written();
         }
     }
     if (d_log) {
@@ -107,17 +115,33 @@ void writer::commit()
     write_collection();
 }
 
+std::vector<source_history> writer::sources() const
+{
+    std::vector<source_history> all;
+    for (const auto& [number, stream] : d_streams_by_number) {
+        all.push_back({ d_names.stream(number), d_log.value().transmissions(stream) });
+    }
+    return all;
+}
+
+void writer::create_data_file(std::size_t stream)
+{
+    d_streams[stream].number = d_names.by_first_use ? d_streams_by_number.size() : stream;
+    d_streams[stream].data = file::create(file_name(stream, data_suffix));
+    d_streams_by_number[d_streams[stream].number] = stream;
+}
+
 path writer::file_name(std::size_t stream, const char* suffix) const
 {
-    return d_names.folder / (d_names.stream(stream) + suffix);
+    return d_names.folder / (d_names.stream(d_streams[stream].number) + suffix);
 }
 
 std::vector<annotation> writer::annotations(std::size_t stream) const
 {
-    std::vector<annotation> all = d_rate_changes;
+    std::vector<annotation> all = d_streams[stream].annotations;
     if (d_log) {
         const auto& heard = d_log->transmissions(stream);
-        std::transform(heard.begin(), heard.end(), std::back_inserter(all), describe);
+        std::transform(heard.begin(), heard.end(), std::back_inserter(all), to_annotation);
     }
     std::stable_sort(all.begin(), all.end(), [](auto& a, auto& b) { return a.start < b.start; });
     return all;
@@ -129,21 +153,19 @@ sigmf_stream writer::write_metadata(std::size_t stream) const
     metadata.type = d_type;
     metadata.sample_rate = d_written.sample_rate;
     metadata.segments = d_written.segments;
-    metadata.description = fmt::format("{} {}", d_log ? "Separator port" : "Antenna", stream);
+    metadata.description = d_streams[stream].description;
     metadata.collection = d_names.collection;
     metadata.annotations = annotations(stream);
     const std::string text = format_metadata(metadata);
     replace_file(file_name(stream, meta_suffix), text);
-    return { d_names.stream(stream), sha512(text) };
+    return { d_names.stream(d_streams[stream].number), sha512(text) };
 }
 
 void writer::write_collection() const
 {
     std::vector<sigmf_stream> streams;
-    for (std::size_t k = 0; k < d_data.size(); ++k) {
-        if (d_data[k]) {
-            streams.push_back(write_metadata(k));
-        }
+    for (const auto& [number, stream] : d_streams_by_number) {
+        streams.push_back(write_metadata(stream));
     }
     replace_file(d_names.folder / (d_names.collection + collection_suffix),
                  format_collection(streams));

@@ -5,7 +5,15 @@
 #include "capture/output_names.h"
 #include "capture/sigmf_json.h"
 
+#include <map>
+
 namespace gr::bca::capture {
+
+//! What one of a separator's ports carried.
+struct source_history {
+    std::string name; //!< of its recording
+    std::vector<transmission> transmissions;
+};
 
 /*!
  * Writes streams of floats as a SigMF collection. Every failure throws file_error.
@@ -20,15 +28,24 @@ public:
 
     std::uint64_t length() const { return d_length; }
     const recording& written() const { return d_written; }
-    bool has_files(std::size_t stream) const { return d_data[stream].has_value(); }
-    //! Only for a separator's ports.
-    const block_log& log() const { return *d_log; }
+
+    //! Of a separator's ports that were used, in the order of their names.
+    std::vector<source_history> sources() const;
 
     // These apply from the next sample.
     void start_segment(segment next);
     void start_block(std::size_t stream, const verdict& said);
     //! SigMF has one rate for a whole recording, so a later one can only be annotated.
     void set_sample_rate(double rate);
+
+    void describe(std::size_t stream, std::string text)
+    {
+        d_streams[stream].description = std::move(text);
+    }
+    void annotate(std::size_t stream, annotation note)
+    {
+        d_streams[stream].annotations.push_back(std::move(note));
+    }
 
     //! Appends samples first to first + count of every stream.
     void write(const void* const* streams, std::size_t first, std::size_t count);
@@ -37,6 +54,14 @@ public:
     void commit();
 
 private:
+    struct stream_state {
+        std::optional<file> data;
+        std::size_t number = 0; //!< in the names of its files
+        std::string description;
+        std::vector<annotation> annotations;
+    };
+
+    void create_data_file(std::size_t stream);
     path file_name(std::size_t stream, const char* suffix) const;
     std::vector<annotation> annotations(std::size_t stream) const;
     sigmf_stream write_metadata(std::size_t stream) const;
@@ -45,9 +70,10 @@ private:
     output_names d_names;
     datatype d_type;
     recording d_written; //!< its rate and segments
-    std::vector<annotation> d_rate_changes;
+
     double d_latest_rate = 0;
-    std::vector<std::optional<file>> d_data;
+    std::vector<stream_state> d_streams;
+    std::map<std::size_t, std::size_t> d_streams_by_number; //!< those that have files
     std::optional<block_log> d_log;
     std::uint64_t d_length = 0;
 };
