@@ -25,6 +25,7 @@ include(cmake/layers.cmake)
 include(cmake/install.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(apps)
 add_subdirectory(python)
 if(BCA_TESTS)
     enable_testing()
@@ -33,6 +34,6 @@ endif()
 
 # All that users run, without the tests and benchmarks that this build may also hold.
 add_custom_target(product)
-add_dependencies(product bca_python)
+add_dependencies(product bca_python gr_bca)
 
 include(cmake/package.cmake)

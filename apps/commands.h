@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "capture/open.h"
+
+#include <gnuradio/bca/aligner_cc.h>
+#include <gnuradio/bca/scene.h>
+#include <gnuradio/bca/settings.h>
+
+// Each command throws std::invalid_argument for wrong usage, and another exception if it fails.
+namespace gr::bca::cli {
+
+struct input_options {
+    std::vector<std::string> names;
+    capture::read_settings settings;
+    int max_offset = aligner_cc::default_max_offset; //!< 0 leaves the channels as they are
+    double offset = 0;                               //!< of the channel to select, in Hz
+    std::optional<double> bandwidth;                 //!< nothing: the whole band
+    bool keep_dc = false;
+};
+
+struct separate_options {
+    input_options input;
+    capture::path output;
+    bool force = false;
+    std::optional<int> sources; //!< nothing: as many as antennas
+    std::optional<int> taps;
+    separator_settings separator; //!< but for what the capture and the fields above decide
+};
+
+struct simulate_options {
+    capture::path output;
+    bool force = false;
+    sim::scene scene;
+    std::uint64_t samples = 0;
+    double sample_rate = 0;
+    double frequency = 0;
+};
+
+void separate(const separate_options& options);
+void info(const input_options& options);
+void simulate(const simulate_options& options);
+
+} // namespace gr::bca::cli

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The options of the two commands that read a capture.
+#include "arguments.h"
+#include "frontend/offsets.h"
+#include "option_table.h"
+
+#include <fmt/core.h>
+
+namespace gr::bca::cli {
+namespace {
+
+using text = const std::string&;
+
+constexpr auto separate_usage = R"(Usage: gr_bca separate INPUT... --output DIR [options]
+
+Separates the transmitters in an array capture. DIR gets a SigMF recording of
+each (source0, source1, ...) and their SINR over time (sinr.csv).
+
+INPUT is SigMF (any of its files, its stem or its folder), Heimdall frames, WAV,
+file meta sink or headerless files, or - for an interleaved pipe.
+)";
+
+constexpr auto separate_examples = R"(  gr_bca separate capture.sigmf-meta --output out
+  gr_bca separate kraken.sigmf --output out --offset -300k --bandwidth 100k
+  gr_bca separate ch*.dat --format sc16 --sample-rate 2M --output out
+  gr_bca separate rec_*.iqf --bursts --output out
+  zstdcat rx.zst | gr_bca separate - --format sc16 --channels 2 --output out
+)";
+
+constexpr auto info_usage = R"(Usage: gr_bca info INPUT... [options]
+
+Tells what a capture holds: its length, each channel's level and faults, the
+occupied bands, and the likely number of transmitters. INPUT is as for separate.
+)";
+
+constexpr auto info_examples = R"(  gr_bca info capture.sigmf-meta
+  gr_bca info kraken.sigmf --offset -300k --bandwidth 100k
+  gr_bca info ch*.dat --format fc32
+)";
+
+void add_input_options(option_table& table, input_options& input)
+{
+    table.add_operands([&](text name) { input.names.push_back(name); });
+    table.add("offset", "HZ", "the centre of the channel to select, from the capture's centre",
+              [&](text value) { input.offset = to_number(value); });
+    table.add("bandwidth", "HZ", "the width of that channel",
+              [&](text value) { input.bandwidth = to_positive(value); });
+    table.add(
+        "max-offset", "N",
+        fmt::format(
+            "the most samples by which a channel may be late; 0 leaves them as they are ({})",
+            input.max_offset),
+        [&](text value) { input.max_offset = to_int(value, 0, frontend::largest_max_offset); });
+
+    capture::read_settings& settings = input.settings;
+    table.heading("Where the files do not say");
+    table.add("format", "TYPE", "fc32, sc16, sc16q11, sc8, cu8, or any SigMF datatype",
+              [&](text value) { settings.format = value; });
+    table.add("channels", "N", "interleaved in one headerless file or pipe",
+              [&](text value) { settings.channels = to_int(value, 1, max_inputs); });
+    table.add("sample-rate", "HZ", "of the capture",
+              [&](text value) { settings.sample_rate = to_positive(value); });
+    table.add("frequency", "HZ", "of the capture's centre",
+              [&](text value) { settings.frequency = to_number(value); });
+    table.add_flag("real", "a WAV file holds real signals, not I and Q",
+                   [&] { settings.real = true; });
+}
+
+void check(const input_options& input)
+{
+    if (input.names.empty()) {
+        throw std::invalid_argument("no INPUT is named");
+    }
+    if (input.offset != 0 && !input.bandwidth) {
+        throw std::invalid_argument("--offset needs --bandwidth");
+    }
+}
+
+void add_separator_options(option_table& table, separate_options& options)
+{
+    separator_settings& settings = options.separator;
+    table.heading("Separator");
+    table.add("block-length", "N",
+              fmt::format("samples in each update ({})", settings.block_length), [&](text value) {
+                  settings.block_length = to_int(value, min_block_length, max_block_length);
+              });
+    table.add("taps", "N", "of a filter on each antenna, against echoes (1)",
+              [&](text value) { options.taps = to_int(value, 1, max_coefficients); });
+    table.add_flag("keep-dc", "keep a carrier at the capture's centre",
+                   [&] { options.input.keep_dc = true; });
+    table.add("objective", "NAME", "j1, j21, j22 or j2inf (j21)", [&](text value) {
+        settings.objective =
+            static_cast<objective>(to_choice(value, { "j1", "j21", "j22", "j2inf" }));
+    });
+    table.add("alpha", "X", "of the range estimate, up to 1 (0: from the data)",
+              [&](text value) { settings.alpha = to_number(value); });
+    table.add_flag("no-refine", "run the paper's iteration and nothing after it",
+                   [&] { settings.refine = false; });
+
+    table.heading("Real-valued recordings");
+    table.add("method", "NAME", "bca for bounded sources, dca for dependent ones (bca)",
+              [&](text value) {
+                  settings.method = static_cast<method>(to_choice(value, { "bca", "dca" }));
+              });
+    table.add("contrast", "NAME", "for dca: non-gaussianity, moment or entropy (non-gaussianity)",
+              [&](text value) {
+                  settings.contrast = static_cast<contrast>(
+                      to_choice(value, { "non-gaussianity", "moment", "entropy" }));
+              });
+    table.add("beta", "X", fmt::format("for dca: the order of the moment ({})", settings.beta),
+              [&](text value) { settings.beta = to_number(value); });
+}
+
+//! An option that would be ignored is a misunderstanding.
+void check_method(const separator_settings& given)
+{
+    const separator_settings usual;
+    if (given.method == method::BCA &&
+        (given.contrast != usual.contrast || given.beta != usual.beta)) {
+        throw std::invalid_argument("--contrast and --beta need --method dca");
+    }
+    if (given.method == method::DCA &&
+        (given.objective != usual.objective || given.alpha != usual.alpha || !given.refine)) {
+        throw std::invalid_argument(
+            "--objective, --alpha and --no-refine do not apply to --method dca");
+    }
+}
+
+} // namespace
+
+std::optional<separate_options> parse_separate(const arguments& words)
+{
+    separate_options options;
+    option_table table;
+    table.heading("Options");
+    table.add("output,o", "DIR", "the folder to write to",
+              [&](text value) { options.output = value; });
+    table.add_flag("force", "replace earlier output in that folder", [&] { options.force = true; });
+    table.add("sources", "N", "the most transmitters expected (as many as antennas)",
+              [&](text value) { options.sources = to_int(value, 1, max_inputs); });
+    table.add_flag("bursts", "cut blocks where transmissions start and end",
+                   [&] { options.separator.bursts = true; });
+    add_input_options(table, options.input);
+    add_separator_options(table, options);
+    if (!table.parse(words, separate_usage, separate_examples)) {
+        return std::nullopt;
+    }
+    check(options.input);
+    check_method(options.separator);
+    if (options.output.empty()) {
+        throw std::invalid_argument("--output is missing");
+    }
+    return options;
+}
+
+std::optional<input_options> parse_info(const arguments& words)
+{
+    input_options options;
+    option_table table;
+    table.heading("Options");
+    add_input_options(table, options);
+    if (!table.parse(words, info_usage, info_examples)) {
+        return std::nullopt;
+    }
+    check(options);
+    return options;
+}
+
+} // namespace gr::bca::cli

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "capture/error.h"
+#include "capture/output_names.h"
+#include "progress.h"
+#include "summary.h"
+#include "text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gr::bca::cli {
+namespace {
+
+void require_array(const capture::recording& source)
+{
+    if (source.channels() > 1) {
+        return;
+    }
+    std::string advice = "name a file for each";
+    if (source.format == "headerless") {
+        advice += ", or give --channels if this one interleaves them";
+    } else if (source.format.rfind("WAV", 0) == 0 && source.is_complex()) {
+        advice += ", or give --real if these are two signals and not I and Q";
+    }
+    throw capture::file_error(
+        source.name, "one channel only, and separating takes two antennas or more; " + advice);
+}
+
+//! Before any work, and so that not even --force can remove an input.
+void check_output(const separate_options& options, const capture::recording& source)
+{
+    const auto existing = capture::output_names::of_transmitters(options.output).existing();
+    for (const capture::path& output : existing) {
+        for (const capture::path& name : source.files) {
+            std::error_code unlike;
+            if (std::filesystem::equivalent(
+                    output, name == capture::standard_input ? "/dev/stdin" : name, unlike)) {
+                throw capture::file_error(
+                    output.string(),
+                    "it is an input, which is never overwritten; choose another --output");
+            }
+        }
+    }
+    if (!options.force) {
+        capture::clear_away(existing, false);
+    }
+}
+
+separator_settings choose_settings(const separate_options& options, const input& from)
+{
+    const capture::recording& source = from.source();
+    separator_settings settings = from.fitted(options.separator);
+    settings.num_outputs = options.sources.value_or(settings.num_inputs);
+    settings.taps = options.taps.value_or(settings.taps);
+
+    if (settings.num_outputs > settings.num_inputs) {
+        throw capture::settings_error(source.name,
+                                      fmt::format("its {} channels cannot separate --sources {}",
+                                                  settings.num_inputs, settings.num_outputs));
+    }
+    if (source.is_complex() && settings.method == method::DCA) {
+        throw capture::settings_error(source.name,
+                                      "--method dca needs real samples, and it holds complex ones");
+    }
+    if (!source.is_complex() && (settings.taps > 1 || settings.bursts || !settings.remove_dc)) {
+        throw capture::settings_error(
+            source.name,
+            "--taps, --bursts and --keep-dc need complex samples, and it holds real ones");
+    }
+    validate(settings);
+    return settings;
+}
+
+void introduce(const input& from)
+{
+    const capture::recording& source = from.source();
+    say(fmt::format("{}: {}, {} channels of {}{}", source.name, source.format, source.channels(),
+                    source.tracks.front().type.name(),
+                    source.sample_rate ? " at " + with_prefix(*source.sample_rate, "S/s") : ""));
+    const std::vector<int>& offsets = from.offsets();
+    if (offsets != std::vector<int>(offsets.size())) {
+        say(fmt::format("Aligned the channels, removing offsets of {} samples.",
+                        fmt::join(offsets, ", ")));
+    }
+}
+
+void conclude(const separation& result,
+              const input& from,
+              const separator_settings& settings,
+              const capture::path& folder)
+{
+    std::size_t used_ports = 0;
+    bool locked = false;
+    for (const auto& history : result.ports) {
+        used_ports += history.empty() ? 0 : 1;
+        locked |= std::any_of(history.begin(), history.end(),
+                              [](const auto& heard) { return heard.locked_blocks > 0; });
+    }
+    if (used_ports > 0) {
+        say(fmt::format("Wrote {} of {} samples{} to {}", counted(used_ports, "recording"),
+                        result.length,
+                        result.sample_rate ? " at " + with_prefix(*result.sample_rate, "S/s") : "",
+                        folder.string()));
+    }
+    say_transmissions(result);
+    if (!locked && !interrupted()) {
+        say();
+        say("No transmitter was found: " + explain(from.try_separator(settings), from) + ".");
+    }
+}
+
+} // namespace
+
+void separate(const separate_options& options)
+{
+    capture::recording source =
+        capture::open_recording(options.input.names, options.input.settings);
+    require_array(source);
+    check_output(options, source);
+    const input from(std::move(source), options.input);
+    const separator_settings settings = choose_settings(options, from);
+
+    introduce(from);
+    const separation result = run_flowgraph(from, settings, options.output, options.force);
+    for (const std::string& note : from.reader()->notes()) {
+        complain("note: " + note);
+    }
+    conclude(result, from, settings, options.output);
+    if (interrupted()) {
+        throw std::runtime_error("interrupted; what was written is valid");
+    }
+}
+
+} // namespace gr::bca::cli

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "summary.h"
+
+#include "capture/output_names.h"
+#include "text.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace gr::bca::cli {
+namespace {
+
+//! A port with more transmissions gets one row for all; its annotations list each.
+constexpr std::size_t most_rows = 6;
+
+std::string time_span(const capture::transmission& heard, const separation& result)
+{
+    if (!result.sample_rate) {
+        return fmt::format("samples {} to {}", heard.start, heard.end);
+    }
+    const auto seconds = [&](std::uint64_t sample) {
+        return static_cast<double>(sample) / *result.sample_rate;
+    };
+    // Milliseconds, or finer where that would leave the whole run fewer than three digits.
+    const int decimals =
+        std::max(3, 2 - static_cast<int>(std::floor(std::log10(seconds(result.length)))));
+    return fmt::format("{:.{}f} to {:.{}f} s", seconds(heard.start), decimals, seconds(heard.end),
+                       decimals);
+}
+
+std::vector<std::string>
+row(std::size_t port, const capture::transmission& heard, const std::string& when)
+{
+    return { capture::output_names::of_transmitters({}).stream(port), when,
+             fmt::format("{:.1f} dB", heard.sinr_db()), percent(heard.locked_share()) };
+}
+
+} // namespace
+
+void say_transmissions(const separation& result)
+{
+    std::vector<std::vector<std::string>> rows{ { "transmitter", "on the air", "SINR", "locked" } };
+    for (std::size_t port = 0; port < result.ports.size(); ++port) {
+        const std::vector<capture::transmission>& history = result.ports[port];
+        if (history.size() > most_rows) {
+            capture::transmission all = history.front();
+            std::for_each(history.begin() + 1, history.end(),
+                          [&](const auto& later) { all += later; });
+            rows.push_back(row(
+                port, all, fmt::format("{} times, {}", history.size(), time_span(all, result))));
+            continue;
+        }
+        for (const capture::transmission& heard : history) {
+            rows.push_back(row(port, heard, time_span(heard, result)));
+        }
+    }
+    if (rows.size() > 1) {
+        say();
+        say_table(rows, 2);
+    }
+}
+
+std::string explain(const survey::trial& trial, const input& from)
+{
+    switch (trial.obstacle) {
+    case obstacle::NO_SIGNAL:
+        return from.options().bandwidth ? "no signal stands out from the noise in this channel; "
+                                          "check --offset and --bandwidth"
+                                        : "no signal stands out from the noise; check the "
+                                          "frequency, the gain and the antennas";
+    case obstacle::TOO_MANY_TRANSMITTERS:
+        return "there seem to be more transmitters than the antennas can tell apart, or only "
+               "noise-like ones; select a narrower channel with --offset and --bandwidth";
+    case obstacle::ECHOES:
+        return "echoes or late channels spoil the separation" +
+               (trial.suggested_taps > 0 && from.source().is_complex()
+                    ? fmt::format("; try --taps {}", trial.suggested_taps)
+                    : "");
+    case obstacle::NONE:
+        break;
+    }
+    return "there is a signal, but it is too weak or too brief to lock to; try another "
+           "--block-length, or --bursts";
+}
+
+} // namespace gr::bca::cli

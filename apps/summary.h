@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "flowgraph.h"
+
+namespace gr::bca::cli {
+
+//! Prints who was on the air when, and how well each came out.
+void say_transmissions(const separation& result);
+
+//! Why a trial did not separate everything, and what to try.
+std::string explain(const survey::trial& trial, const input& from);
+
+} // namespace gr::bca::cli

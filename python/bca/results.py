@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reads the folder that `gr_bca separate` or the capture sink wrote."""
+
+import csv
+import json
+import math
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Iterator, Optional
+
+import numpy as np
+from numpy.typing import NDArray
+
+COLUMNS = ("sample", "source", "sinr_db", "locked")
+DATATYPES = {"cf32_le": "<c8", "rf32_le": "<f4"}
+# A spreadsheet may have respelled 1 and 0.
+TRUTH_VALUES = {"1": 1.0, "true": 1.0, "0": 0.0, "false": 0.0}
+
+
+class UnreadableResults(Exception):
+    """The message names the file and the cause."""
+
+
+@dataclass
+class Source:
+    """One port's recording, and its blocks in order."""
+
+    name: str
+    samples: NDArray[Any]  # mapped, not loaded
+    sample_rate: Optional[float]
+    starts: NDArray[np.int64]
+    sinr_db: NDArray[np.float64]
+    locked: NDArray[np.bool_]
+
+    @property
+    def ends(self) -> NDArray[np.int64]:
+        return np.append(self.starts[1:], max(len(self.samples), self.starts[-1]))
+
+
+def _parse_cell(column: str, text: str) -> float:
+    try:
+        value = TRUTH_VALUES[text.lower()] if column == "locked" else float(text)
+    except (KeyError, ValueError):
+        value = math.nan
+    is_count = 0 <= value < 2**63 and value.is_integer()
+    if not (math.isfinite(value) if column == "sinr_db" else is_count):
+        raise ValueError(f"{column} cannot be {text!r}")
+    return value
+
+
+def _parse_rows(rows: Iterator[list[str]]) -> Iterator[list[float]]:
+    filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
+    header = [cell.lower() for cell in next(filled, [])]
+    if not set(COLUMNS) <= set(header):
+        raise ValueError(f"expected the header {','.join(COLUMNS)}, with commas")
+    places = [header.index(column) for column in COLUMNS]
+    for cells in filled:
+        if len(cells) <= max(places) or any(cells[len(header):]):
+            raise ValueError(f"{len(cells)} values under a header of {len(header)}")
+        yield [_parse_cell(column, cells[place]) for column, place in zip(COLUMNS, places)]
+
+
+def read_log(path: Path) -> dict[int, NDArray[np.float64]]:
+    """Each source's rows of sinr.csv, in order of time."""
+    values: defaultdict[int, "array[float]"] = defaultdict(lambda: array("d"))
+    with path.open(newline="", encoding="utf-8-sig") as text:
+        rows = csv.reader(text, skipinitialspace=True)
+        try:
+            for row in _parse_rows(rows):
+                values[int(row[1])].extend(row)
+        except UnicodeDecodeError:
+            raise UnreadableResults(f"{path}: not text in UTF-8") from None
+        except (ValueError, csv.Error) as error:
+            raise UnreadableResults(f"{path}, line {rows.line_num}: {error}") from None
+    tables = {source: np.reshape(values[source], (-1, len(COLUMNS))) for source in sorted(values)}
+    return {source: table[np.argsort(table[:, 0])] for source, table in tables.items()}
+
+
+def _read_source(stem: Path, rows: NDArray[np.float64]) -> Source:
+    meta, data = stem.with_suffix(".sigmf-meta"), stem.with_suffix(".sigmf-data")
+    try:
+        fields = json.loads(meta.read_bytes())["global"]
+        dtype = np.dtype(DATATYPES[fields["core:datatype"]])
+        sample_rate = float(fields.get("core:sample_rate", 0)) or None
+    except (ValueError, KeyError, TypeError) as error:
+        raise UnreadableResults(f"{meta}: not as gr_bca writes it ({error})") from None
+    length = data.stat().st_size // dtype.itemsize
+    if length == 0:
+        raise UnreadableResults(f"{data}: holds no samples")
+    samples = np.memmap(data, dtype, "r", shape=length)
+    starts, _, sinr_db, locked = rows.T
+    return Source(stem.name, samples, sample_rate, starts.astype(np.int64), sinr_db, locked > 0)
+
+
+def read_sources(folder: Path) -> list[Source]:
+    """Raises UnreadableResults or OSError."""
+    log = read_log(folder / "sinr.csv")
+    return [_read_source(folder / f"source{port}", rows) for port, rows in log.items()]
