@@ -33,6 +33,7 @@ test_packages=(
     python3-jsonschema
     python3-pytest
     python3-scipy
+    python3-yaml
     xauth
     xvfb
 )

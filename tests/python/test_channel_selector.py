@@ -67,7 +67,8 @@ def test_a_retune_is_tagged_where_it_takes_effect():
 
 
 def test_a_second_run_starts_afresh():
-    top, source, sink = gr.top_block(), blocks.vector_source_c(noise(999)[0]), blocks.vector_sink_c()
+    top = gr.top_block()
+    source, sink = blocks.vector_source_c(noise(999)[0]), blocks.vector_sink_c()
     top.connect(source, selector(1), sink)
     run(top)
     source.rewind()

@@ -9,7 +9,8 @@ BLOCK = 100
 # The first block comes before any tag.
 VERDICTS = [(20.0, True), (25.0, False), (9.9, True), (10.0, True), (30.0, True)]
 TAGS = [tag(BLOCK * (index + 1), key, value)
-        for index, verdict in enumerate(VERDICTS) for key, value in zip(("sinr", "locked"), verdict)]
+        for index, verdict in enumerate(VERDICTS)
+        for key, value in zip(("sinr", "locked"), verdict)]
 PASSES = np.repeat([False, True, False, False, True, True], BLOCK)
 RAMP = np.arange(1.0, len(PASSES) + 1)
 

@@ -1,0 +1,183 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Compiles every example with grcc, and runs those that need no radio as a user would."""
+
+import contextlib
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from array_bench import collect, feed, heads, simulate
+from gnuradio import bca, gr, zeromq
+from separator_bench import PATIENCE_SECONDS, run
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+FLOWGRAPHS = sorted(EXAMPLES.glob("*.grc"))
+
+
+def output_of(*command, **environment):
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True,
+                          timeout=PATIENCE_SECONDS, env={**os.environ, **environment})
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    output_of("grcc", "--output", folder, *FLOWGRAPHS)
+    return folder
+
+
+@pytest.mark.parametrize("flowgraph", FLOWGRAPHS, ids=lambda path: path.stem)
+def test_compiles_and_listens_on_loopback_only(compiled, flowgraph):
+    source = (compiled / f"{flowgraph.stem}.py").read_text()
+    compile(source, flowgraph.stem, "exec")
+    assert set(re.findall(r"tcp://([^:]*)", source)) <= {"127.0.0.1"}
+
+
+def test_the_demo_comes_close_to_the_oracle_and_says_so_truly(tmp_path):
+    picture = tmp_path / "picture.png"
+    table = output_of(sys.executable, EXAMPLES / "demo.py", "--seed", "7", "--picture", picture)
+    rows = re.findall(r"(\d) +\d+-QAM +(\S+) dB +(\S+) dB +(\S+) dB", table)
+    source, tagged, true, oracle = np.array(rows, float).T
+    assert sorted(source) == list(range(8))
+    assert np.allclose(true, oracle, atol=0.5) and np.allclose(tagged, true, atol=0.5)
+    assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+DRIVE_LIVE_DEMO = f"""
+import time
+from PyQt5 import Qt
+from live_demo import live_demo
+
+def wait_until(condition):
+    deadline = time.monotonic() + {PATIENCE_SECONDS / 4}
+    while not condition():
+        assert time.monotonic() < deadline, demo.separator.sinr()
+        application.processEvents()
+        time.sleep(0.05)
+
+application = Qt.QApplication([])
+demo = live_demo()
+demo.show()
+demo.start()
+try:
+    wait_until(lambda: all(demo.separator.locked()) and min(demo.separator.sinr()) > 20)
+    demo.set_on_1(False)
+    wait_until(lambda: sum(demo.separator.locked()) == demo.separator.num_sources() == 2)
+    demo.set_snr_db(10)
+    wait_until(lambda: max(demo.separator.sinr()) < 20)
+    print("followed the controls")
+finally:
+    demo.stop()
+    demo.wait()
+"""
+
+
+def test_the_live_demo_follows_its_controls(compiled):
+    path = f"{compiled}:{os.environ.get('PYTHONPATH', '')}"
+    assert "followed the controls" in output_of(
+        sys.executable, "-c", DRIVE_LIVE_DEMO, QT_QPA_PLATFORM="offscreen", PYTHONPATH=path)
+
+
+def texts_received(folder):
+    printed = output_of(sys.executable, folder / "text_receiver.py")
+    return [re.findall(f"^output {port}: '(.*)'$", printed, re.MULTILINE) for port in range(2)]
+
+
+TEXTS = [[f"{text} ({number} of 50)" for number in range(1, 51)] for text in (
+    "Harbour radio: wind west 4, visibility good", "Survey buoy: water 11.5 C, waves 0.8 m")]
+
+
+def test_every_text_arrives_without_a_bit_error(compiled):
+    assert sorted(texts_received(compiled)) == TEXTS
+
+
+def test_no_text_arrives_without_the_separator(tmp_path):
+    graph = yaml.safe_load((EXAMPLES / "text_receiver.grc").read_text())
+    for connection in graph["connections"]:
+        if connection[0] == "separator":
+            connection[:2] = f"antenna_{connection[1]}", "0"
+    # The separator stays, unheard, so that every other block keeps its connections.
+    graph["blocks"].append({"name": "unheard", "id": "blocks_null_sink",
+                            "parameters": {"num_inputs": "2"}, "states": {"state": "enabled"}})
+    graph["connections"] += [["separator", port, "unheard", port] for port in "01"]
+    (tmp_path / "bare.grc").write_text(yaml.safe_dump(graph))
+    output_of("grcc", "--output", tmp_path, tmp_path / "bare.grc")
+    assert not set(sum(texts_received(tmp_path), [])) & set(sum(TEXTS, []))
+
+
+def test_replay_aligns_and_separates_a_capture(compiled, tmp_path):
+    simulator = bca.simulator_c(4, ["qpsk", "16qam"], antenna_delays=[0, 900, 0, 40])
+    heard, sent = simulate(simulator, 80000)
+    run(feed(bca.capture_sink_c(str(tmp_path / "capture"), 4, sample_rate=1e6,
+                                contents=bca.capture_contents.ANTENNAS), heard))
+    output_of(sys.executable, compiled / "replay.py",
+              "--capture", tmp_path / "capture", "--output", tmp_path / "out")
+
+    streams = [np.fromfile(path, np.complex64) for path in (tmp_path / "out").glob("*-data")]
+    likeness = abs(np.corrcoef(streams, sent[:, :-900])[:-2, -2:])
+    assert len(streams) == 2 and all(likeness.max(axis=0) > 0.99)
+    metadata = json.loads(next((tmp_path / "out").glob("*-meta")).read_text())
+    assert metadata["global"]["core:sample_rate"] == 1e6
+
+
+def free_addresses(count):
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+                   for _ in range(count)]
+        return [f"tcp://127.0.0.1:{one.getsockname()[1]}" for one in sockets]
+
+
+@contextlib.contextmanager
+def host(program, log=None, **options):
+    arguments = [f"--{name}={value}" for name, value in options.items()]
+    with subprocess.Popen([sys.executable, program, *arguments], stdout=log) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def subscribe(address, length):
+    top = gr.top_block()
+    source = zeromq.sub_source(gr.sizeof_gr_complex, 1, address, pass_tags=True)
+    return collect(top, heads(top, source, 1, length))
+
+
+def check_channel(address, frequency):
+    played = subscribe(address, 40000)
+    assert played.tagged("locked")[-1][1] and played.tagged("sinr")[-1][1] > 20
+    assert {value for _, value in played.tagged("rx_freq")} == {frequency}
+    assert {value for _, value in played.tagged("rx_rate")} == {62500}
+    offsets, stamps = zip(*played.tagged("rx_time"))
+    seconds = [whole - stamps[0][0] + fraction for whole, fraction in stamps]
+    assert len(set(offsets)) == len(offsets) > 1
+    assert np.allclose(np.diff(seconds), np.diff(offsets) / 62500, rtol=0, atol=1e-7)
+
+
+def test_hosts_that_join_late_each_separate_a_channel(compiled, tmp_path):
+    samples, *addresses = free_addresses(7)
+    channels = {100e3: addresses[:3], -100e3: addresses[3:]}
+    log = tmp_path / "monitor.txt"
+    with contextlib.ExitStack() as hosts:
+        hosts.enter_context(host(compiled / "split_digitiser.py", samples=samples))
+        hosts.enter_context(host(compiled / "split_monitor.py", hosts.enter_context(log.open("w")),
+                                 status=addresses[0]))
+        for offset, (status, *outputs) in channels.items():
+            hosts.enter_context(host(compiled / "split_separator.py", samples=samples,
+                                     offset=offset, status=status,
+                                     output0=outputs[0], output1=outputs[1]))
+            for output in outputs:
+                check_channel(output, 433.92e6 + offset)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not re.search(r"2 on the air: .* locked, .* locked", log.read_text()):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
