@@ -36,6 +36,7 @@ range_estimate estimate_range(const float* rail, std::size_t padded, double alph
         estimate.upper_mean = sums.upper_sum / sums.upper_count;
         estimate.lower_mean = sums.lower_sum / sums.lower_count;
         estimate.density = sums.band_count / (2 * band);
+        estimate.density_deviation = std::sqrt(sums.band_count) / (2 * band);
     }
     return estimate;
 }

@@ -18,6 +18,7 @@ struct range_estimate {
     //! Samples for each unit of amplitude where the faces begin. It is the range's curvature:
     //! interference changes the estimate only by carrying samples across that level.
     double density = 0;
+    double density_deviation = 0;
 
     //! False for a rail that is all zero or all on one side of it.
     bool valid() const { return upper_count > 0 && lower_count > 0; }

@@ -35,6 +35,8 @@ constexpr std::array<kernels::ring_radii, 3> ring_starts{
 
 // A later, finer model has to say this much more to displace an earlier one.
 constexpr double finer_model_margin = 1.15;
+// Two models' disturbances differ by chance by up to this over the root of the samples.
+constexpr double disturbance_deviations = 8;
 // Steps of a fit. The first ones decide whether the rest are worth taking.
 constexpr int trial_steps = 2;
 constexpr int fitting_steps = 4;
@@ -43,36 +45,44 @@ constexpr std::size_t longest_line_search = 4096;
 // A line stands this far above the mean bin; the highest of 8192 by chance reaches about 10.
 constexpr double line_prominence = 14;
 
-enum scratch_row { residual_row, fourth_power_row, scratch_rows };
-
 } // namespace
 
-source_model model_chooser::choose(kernels::signal z, block_shape block, bool white)
+source_model
+model_chooser::choose(kernels::signal z, block_shape block, bool white, source_model present)
 {
     d_output = z;
     d_block = block;
     d_scratch.resize(scratch_rows, block.length);
     d_best = source_model(envelope_model::fit(z, block));
-    d_best_information = d_best.read(z, block, d_scratch.mutable_row(residual_row)).information();
+    d_best_reading = read(d_best);
     if (!white) {
         return d_best;
     }
-    if (block.rails == 1) {
-        try_grids({ 0, 0 });
-        return d_best;
+    if (present.decided()) {
+        offer(present);
     }
-    kernels::square(z, d_scratch.mutable_row(fourth_power_row));
-    kernels::square(d_scratch.row(fourth_power_row), d_scratch.mutable_row(fourth_power_row));
-    try_grids(fourth_power_carrier(0));
     if (!d_best.decided()) {
+        seek_grid();
+    }
+    if (block.rails == 2 && (!d_best.decided() || d_best.grid()->levels_re > 2)) {
+        try_rings();
+    }
+    return d_best;
+}
+
+void model_chooser::seek_grid()
+{
+    if (d_block.rails == 2) {
+        kernels::square(d_output, d_scratch.mutable_row(fourth_power_row));
+        kernels::square(d_scratch.row(fourth_power_row), d_scratch.mutable_row(fourth_power_row));
+        try_grids(fourth_power_carrier(0));
+    }
+    try_grids({ 0, 0 }); // the box stands QAM upright, more surely than a few fourth powers do
+    if (d_block.rails == 2 && !d_best.decided()) {
         if (const double frequency = fourth_power_line(); frequency != 0) {
             try_grids(fourth_power_carrier(frequency));
         }
     }
-    if (!d_best.decided()) {
-        try_rings();
-    }
-    return d_best;
 }
 
 //! The fourth power of upright QAM has a negative mean, and turns four times as fast as it does.
@@ -126,21 +136,8 @@ void model_chooser::try_grids(carrier start)
 {
     const auto fit = [&](const constellation& shape, double turn) {
         const double spacing = 2 / std::sqrt(shape.power);
-        grid_model model{ shape.levels_re,    shape.levels_im, spacing, spacing, 0,
-                          start.phase + turn, start.frequency };
-        model_reading reading;
-        for (int step = 0; step < trial_steps + fitting_steps && !d_best.decided(); ++step) {
-            if (step < trial_steps) {
-                model.rail_variance = 0; // hard decisions pull in phase and gain fastest
-            } else if (!reading.holds || model.decided()) {
-                break;
-            }
-            reading = model.read(d_output, d_block, d_scratch.mutable_row(residual_row));
-        }
-        if (reading.holds && !d_best.decided()) {
-            offer(source_model(model),
-                  model.read(d_output, d_block, d_scratch.mutable_row(residual_row)));
-        }
+        try_grid({ shape.levels_re, shape.levels_im, spacing, spacing, 0, start.phase + turn,
+                   start.frequency });
     };
     if (d_block.rails == 1) {
         for (const constellation& shape : real_constellations) {
@@ -158,23 +155,58 @@ void model_chooser::try_grids(carrier start)
     }
 }
 
+void model_chooser::try_grid(grid_model model)
+{
+    if (d_best.decided()) {
+        return;
+    }
+    bool holds = false;
+    for (int step = 0; step < trial_steps; ++step) {
+        model.rail_variance = 0; // hard decisions pull in phase and gain fastest
+        holds = read(model).holds;
+    }
+    for (int step = 0; step < fitting_steps && holds && !model.decided(); ++step) {
+        holds = read(model).holds;
+    }
+    if (holds) {
+        offer(source_model(model));
+    }
+}
+
 void model_chooser::try_rings()
 {
     for (const kernels::ring_radii& radii : ring_starts) {
         ring_model model{ radii };
-        model_reading reading;
-        for (int step = 0; step <= trial_steps; ++step) {
-            reading = model.read(d_output, d_block, d_scratch.mutable_row(residual_row));
+        bool holds = false;
+        for (int step = 0; step < trial_steps; ++step) {
+            holds = read(model).holds;
         }
-        offer(source_model(model), reading);
+        if (holds) {
+            offer(source_model(model));
+        }
     }
 }
 
-void model_chooser::offer(const source_model& model, const model_reading& reading)
+//! The points of PSK and APSK can lie near those of a grid with more than two levels. The grid then
+//! says as much as their own model, but leaves more unexplained.
+void model_chooser::offer(source_model model)
 {
-    if (reading.information() > (model.decided() ? 0 : finer_model_margin * d_best_information)) {
+    const auto multilevel = [](const source_model& candidate) {
+        return candidate.grid() != nullptr && candidate.grid()->levels_re > 2;
+    };
+    const model_reading reading = read(model);
+    const double chance = 1 + disturbance_deviations / std::sqrt(d_block.count);
+    bool better = reading.holds &&
+                  (model.decided() ||
+                   reading.information() > finer_model_margin * d_best_reading.information());
+    if (multilevel(model)) {
+        better = better && reading.disturbance < chance * d_best_reading.disturbance;
+    } else if (multilevel(d_best)) {
+        better = chance * reading.disturbance < d_best_reading.disturbance;
+    }
+    if (better) {
         d_best = model;
-        d_best_information = reading.information();
+        d_best_reading = reading;
     }
 }
 

@@ -14,24 +14,34 @@ class model_chooser
 {
 public:
     //! Only an output at one sample a symbol (`white`) is tried against constellations.
-    source_model choose(kernels::signal z, block_shape block, bool white);
+    source_model choose(kernels::signal z, block_shape block, bool white, source_model present);
 
 private:
+    enum scratch_row { residual_row, fourth_power_row, scratch_rows };
+
     struct carrier {
         double phase;
         double frequency;
     };
 
+    template <typename Model>
+    model_reading read(Model& model)
+    {
+        return model.read(d_output, d_block, d_scratch.mutable_row(residual_row));
+    }
+
+    void seek_grid();
     carrier fourth_power_carrier(double frequency);
     double fourth_power_line();
     void try_grids(carrier start);
+    void try_grid(grid_model model);
     void try_rings();
-    void offer(const source_model& model, const model_reading& reading);
+    void offer(source_model model);
 
     kernels::signal d_output{};
     block_shape d_block{};
     source_model d_best;
-    double d_best_information = 0;
+    model_reading d_best_reading;
     kernels::planar d_scratch;
     Eigen::FFT<float> d_fft;
     std::vector<std::complex<float>> d_sequence;

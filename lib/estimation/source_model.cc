@@ -21,6 +21,9 @@ constexpr double gridless_blur = 0.2887;
 constexpr double gridless_deviation = 0.129;
 // Deviations by which a finding must stand out from chance.
 constexpr double significance = 4;
+// The same for a grid. A false fine one would claim far more than a false coarse one.
+constexpr double fine_significance = 4.5;
+constexpr double coarse_significance = 2.5;
 
 // Rings stand apart when their gaps are this many deviations wide; chance gives 3.5 at most.
 constexpr double ring_gap_deviations = 5;
@@ -95,7 +98,8 @@ grid_model::read(kernels::signal z, block_shape block, kernels::mutable_signal r
     rail_variance = disturbance * signal * std::norm(gain) / (block.rails * block.count);
 
     // Two levels a rail fit at any noise; more must show that they are there.
-    const double margin = significance * gridless_deviation / std::sqrt(block.rails * block.count);
+    const double margin = (fine() ? fine_significance : coarse_significance) * gridless_deviation /
+                          std::sqrt(block.rails * block.count);
     reading.holds = levels_re == 2 || blur() < gridless_blur - margin;
     reading.disturbance = reading.holds ? disturbance : unknown_disturbance;
     return reading;
@@ -137,8 +141,8 @@ ring_model::read(kernels::signal z, block_shape block, kernels::mutable_signal r
 
 envelope_model envelope_model::fit(kernels::signal z, block_shape block)
 {
-    // Holds back terms that the samples barely reach, such as t^4 on a constant envelope.
-    constexpr double ridge = 1e-6;
+    // In samples: holds back the higher terms where a handful of samples would set them.
+    constexpr double ridge = 0.1;
     constexpr int terms = kernels::envelope_terms;
     const kernels::envelope_moments sums = kernels::sum_envelope_moments(z);
     Eigen::Matrix<double, terms, terms> gram;
@@ -147,7 +151,7 @@ envelope_model envelope_model::fit(kernels::signal z, block_shape block)
         for (int l = 0; l < terms; ++l) {
             gram(k, l) = sums.weighted[k + l];
         }
-        gram(k, k) += ridge * (k > 1 ? block.count : least_disturbance / ridge * block.count);
+        gram(k, k) += k > 1 ? ridge : least_disturbance * block.count;
         const double bend = k > 0 ? k * (sums.plain[k - 1] - sums.plain[k + 1]) : 0;
         slopes(k) = sums.plain[k] + bend / block.rails;
     }

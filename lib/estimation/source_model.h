@@ -62,6 +62,8 @@ struct grid_model {
     double blur() const { return std::sqrt(rail_variance) / spacing; }
     //! Whether decisions are so sure that no other constellation can be the true one.
     bool decided() const;
+    //! Whether it has so many points that other signals, or mixtures, can pass for it.
+    bool fine() const { return levels_re > 4; }
     //! The smallest turn that leaves the constellation as it is.
     double symmetry() const { return levels_im == 1 ? M_PI : M_PI_2; }
 };

@@ -91,23 +91,27 @@ double colour(const autocorrelation& first, const autocorrelation& second, doubl
 
 double noise_floor(const autocorrelation& lags)
 {
-    // A floor is at least this many bins within this ratio, and this far below the signal.
-    constexpr std::size_t floor_bins = 6;
-    constexpr double flatness = 1.6;
-    constexpr double depth = 0.3;
+    // The bins of one floor lie within this ratio.
+    constexpr double flatness = 1.5;
+    constexpr std::size_t lowest_bins = 6;
+    // A plateau of this many bins, this far below the top and above the lowest bins, is the noise;
+    // those lie in the stopband of a filter upstream.
+    constexpr std::size_t plateau_bins = 8;
+    constexpr double depth = 0.1;
+    constexpr double stopband = 0.03;
     constexpr int settling_rounds = 3;
 
     band levels = all_pole_spectrum(lags);
     std::sort(levels.begin(), levels.end());
-    // The highest floor is the noise: a lower one is the stopband of a filter upstream.
-    std::size_t first = levels.size() - floor_bins;
-    for (; first > 0; --first) {
-        const double top = levels[first + floor_bins - 1];
-        if (top < flatness * levels[first] && top < depth * levels.back() && top < 1) {
-            break;
+    const double lowest = levels[lowest_bins / 2];
+    double floor = lowest;
+    for (std::size_t first = 0; first + plateau_bins <= levels.size(); ++first) {
+        const double top = levels[first + plateau_bins - 1];
+        if (top < flatness * levels[first] && top < depth * levels.back() &&
+            lowest < stopband * top) {
+            floor = levels[first + plateau_bins / 2];
         }
     }
-    double floor = levels[first + floor_bins / 2];
     for (int round = 0; round < settling_rounds; ++round) {
         const auto low = std::lower_bound(levels.begin(), levels.end(), floor / flatness);
         const auto high = std::upper_bound(levels.begin(), levels.end(), floor * flatness);

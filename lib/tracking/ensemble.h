@@ -24,6 +24,9 @@ struct track {
 
     //! The variance of its own row's leak from each other direction: small is a long memory.
     double error = 1;
+    //! The mean square by which its centre moves beyond chance: a lopsided source says little of
+    //! DC.
+    double wander = 0;
 
     // Renewed in each block.
     model_reading reading;

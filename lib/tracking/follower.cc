@@ -72,7 +72,7 @@ follower::verdict follower::follow(ensemble& state, observation& block, task wha
     for (int pass = 0; pass < most_following_passes; ++pass) {
         measure(state, block, review);
         if (pass == 0) {
-            result = std::max(result, watch(state, block, what));
+            result = std::max(result, watch(state, block, what, moved));
             if (result == verdict::lost && what != task::hold) {
                 return result;
             }
@@ -140,12 +140,12 @@ bool follower::spare_level_changed(const ensemble& state, const observation& blo
     return differs(level / state.spare_level, block.count());
 }
 
-follower::verdict follower::watch(ensemble& state, const observation& block, task what)
+follower::verdict follower::watch(ensemble& state, const observation& block, task what, bool moved)
 {
     verdict result = verdict::calm;
     for (int i = 0; i < state.size(); ++i) {
         const track& source = state.tracks[i];
-        const double surprise = watch_steps(state, i, d_step.whitened(), d_step.variance(i));
+        const double surprise = watch_steps(state, i, d_step.whitened(), d_step.variance(i), moved);
         d_before[i].error = source.error;
         if (differs(source.reading.power / source.power, block.count() / source.colour) ||
             (what == task::refine && source.locked && surprise > lost_step)) {

@@ -44,7 +44,7 @@ private:
     bool take_step(ensemble& state, observation& block, task what);
     void finish(ensemble& state, const observation& block, double largest_turn);
     bool spare_level_changed(const ensemble& state, const observation& block);
-    verdict watch(ensemble& state, const observation& block, task what);
+    verdict watch(ensemble& state, const observation& block, task what, bool moved);
     verdict compare_readings(const ensemble& state) const;
 
     const separator_settings& d_settings;

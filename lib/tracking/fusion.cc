@@ -96,7 +96,9 @@ void fusion::decorrelate(ensemble& state, bool move)
         track& source = state.tracks[i];
         source.power = d_output_moments(i, i).real();
         const complex mean = d_heard(i, 0);
-        const constraint centred(std::norm(mean) / source.power, source.error,
+
+        const constraint centred(std::norm(mean) / source.power,
+                                 source.error + std::max(source.wander, 0.0),
                                  source.colour / state.remembered);
         source.leak += move ? centred.leak : source.error;
         state.rows(i, 0) -= move ? centred.share * mean : 0;
@@ -110,12 +112,15 @@ void fusion::decorrelate(ensemble& state, bool move)
             const complex regression = d_output_moments(i, j) / d_output_moments(j, j).real();
             const double square =
                 std::norm(regression) * d_output_moments(j, j).real() / source.power;
+            const double chance = std::min(source.colour, other.colour) / state.remembered;
             const constraint apart(square, source.error,
-                                   other.error +
-                                       std::min(source.colour, other.colour) / state.remembered +
+                                   other.error + chance +
                                        shared_noise * noise_share(source) * noise_share(other));
             d_blend(i, j) = -apart.share * regression;
             source.leak += move ? apart.leak : source.error;
+            const double kept = 1 - apart.share * (1 + other.error / source.error);
+            // An MMSE row lets another source through by as much as the outputs stay correlated.
+            source.leak += other.evident ? std::max(square * kept * kept - chance, 0.0) : 0;
             // A third signal that leaks l into both outputs correlates them by l.
             source.dependence += apart.surprise > 0 ? std::sqrt(square) : 0;
         }

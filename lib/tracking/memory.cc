@@ -16,6 +16,9 @@ constexpr double chance_movement = 3;
 // The trend averages about seven steps.
 constexpr double trend_rate = 0.25;
 
+// Variances of a step that are not yet wander.
+constexpr double chance_wander = 4;
+
 //! What the sum of `terms` squared complex Gaussians of unit variance exceeds once in 1000.
 double chance_length(double terms)
 {
@@ -53,13 +56,21 @@ void remember(ensemble& state, const observation& block, bool forget)
     state.whitener.set(state.moments);
 }
 
-double watch_steps(ensemble& state, int index, const matrix& steps, double step_variance)
+double
+watch_steps(ensemble& state, int index, const matrix& steps, double step_variance, bool moved)
 {
     track& source = state.tracks[index];
-    auto trend = state.trend.row(index);
-    trend += trend_rate * (steps.row(index) - trend);
+    // A change of the receiver's DC shows in the spare directions. While they stand still, an
+    // offset that wanders is the transmitter's own carrier, and part of its signal.
+    const bool steady_dc = state.noise.has_spare() && !moved && !source.model.decided();
+    const Eigen::Index watched = steps.cols() - (steady_dc ? 1 : 0);
+    const auto step = steps.row(index).tail(watched);
+    auto trend = state.trend.row(index).tail(watched);
+    trend += trend_rate * (step - trend);
+    const double stray = steady_dc ? std::norm(steps(index, 0)) - chance_wander * step_variance : 0;
+    source.wander += trend_rate * (std::max(stray, -step_variance) - source.wander);
     const double chance = chance_length(static_cast<double>(steps.cols() - 1));
-    const double in_step = steps.row(index).squaredNorm() - chance * step_variance;
+    const double in_step = step.squaredNorm() - chance * step_variance;
     const double in_trend =
         trend.squaredNorm() - chance * step_variance * trend_rate / (2 - trend_rate);
     // A moving channel lets the other transmitters in, and hardly changes the noise.

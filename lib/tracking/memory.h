@@ -19,9 +19,10 @@ void remember(ensemble& state, const observation& block, bool forget);
  *
  * A row is updated like a Kalman filter's state, so a larger error is a shorter memory. While the
  * channel stands still the steps are chance, the error falls, and the memory grows by itself.
- * Returns the squared length of the step beyond chance.
+ * Returns the squared length of the step beyond chance. `moved` is moments_have_moved().
  */
-double watch_steps(ensemble& state, int index, const matrix& steps, double step_variance);
+double
+watch_steps(ensemble& state, int index, const matrix& steps, double step_variance, bool moved);
 
 //! The error after a block with this step variance has been taken in.
 double error_after(double error, double step_variance);

@@ -14,19 +14,29 @@ namespace {
 constexpr double longest_step = 0.5;
 // The variance of a step that says nothing.
 constexpr double no_knowledge = 1e6;
+// In fewer samples than this, a row and a free-form model can fit each other better than the
+// source does, and their step is less sure than it looks.
+constexpr double overfitting_count = 150;
 // An output 120 dB below its gain is silent.
 constexpr double least_power = 1e-12;
+
+// Few samples can crowd a face by chance. Its weight rests on a density this many deviations lower.
+constexpr double density_caution = 2;
+// A constellation's residual holds all that the faces know, and they are given a quarter of its
+// say.
+constexpr double range_share_beside_grid = 0.25;
 
 //! The influence of the sum over the rails of weight * count * d range / d sample.
 influence range_influence(const std::array<range_estimate, 2>& rails,
                           const Eigen::Array2d& weights,
-                          block_shape block)
+                          block_shape block,
+                          double caution)
 {
     influence sum;
     for (int m = 0; m < block.rails; ++m) {
         const range_estimate& rail = rails[m];
         if (rail.valid()) {
-            sum.slope += weights(m) * 2 * rail.density /
+            sum.slope += weights(m) * 2 * (rail.density - caution * rail.density_deviation) /
                          ((rail.upper_count + rail.lower_count) * block.rails);
             sum.energy += weights(m) * weights(m) * block.count *
                           (1 / rail.upper_count + 1 / rail.lower_count);
@@ -65,10 +75,15 @@ influence newton_step::pull_output(int index,
     // the rails of each output as if it were the only one.
     Eigen::Array2d rail_weights = Eigen::Array2d::Zero();
     log_box_size(settings.objective, d_ranges.col(index), rail_weights.head(block.rails));
-    const influence range = range_influence(rails, rail_weights, block);
+    const influence range = range_influence(rails, rail_weights, block, 0);
+    const influence cautious = range_influence(rails, rail_weights, block, density_caution);
 
     const influence& residual = source.reading.residual;
-    const double range_weight = precision_weight(range, power);
+    double range_weight = precision_weight(cautious, power);
+    if (source.model.grid() != nullptr && source.reading.holds) {
+        const double most = range_share_beside_grid * source.reading.information();
+        range_weight *= cautious.information(power) > most ? most / cautious.information(power) : 1;
+    }
     const double residual_weight = source.reading.holds ? precision_weight(residual, power) : 0;
     std::array<kernels::pull_sums, 2> sums{};
     for (int m = 0; m < 2; ++m) {
@@ -112,6 +127,9 @@ void newton_step::measure(ensemble& state,
         d_gradient.row(i) = (linear_part * d_heard.row(i) - d_gradient.row(i)) * (1 / curvature);
         d_variances(i) = source.step_colour * d_influences[i].scatter(power) /
                          (block.count() * curvature * curvature);
+        if (source.model.grid() == nullptr) {
+            d_variances(i) *= 1 + std::pow(overfitting_count / block.count(), 2);
+        }
     }
     multiply_adjoint(d_gradient, state.whitener.transform(), d_whitened);
     for (int i = 0; i < size; ++i) {

@@ -18,12 +18,26 @@ constexpr double white_colour = 1.5;
 // most, and this much more for each other output to choose the direction among.
 constexpr double chance_information = 12;
 constexpr double chance_for_each_rival = 2;
-// Pulse-shaped 256-QAM gives about 0.2 a sample; quantisation noise less than this.
-constexpr double least_information = 0.05;
+// Below this a model's own estimate of its information is too hopeful, and kurtosis decides.
+constexpr double least_information = 0.4;
+// QPSK at 0 dB has a kurtosis of -0.25; quantisation noise, spread over antennas, is nearer zero.
+constexpr double least_kurtosis = 0.2;
+constexpr double kurtosis_deviations = 2.5;
 // Once evident, a track stays so down to this share of either limit.
 constexpr double benefit_of_the_doubt = 0.5;
 // Deviations by which two envelopes must be tied.
 constexpr double significance = 4.5;
+
+bool is_evident(const track& source, block_shape block, int rivals)
+{
+    const double independent = block.count / source.step_colour;
+    const double chance = (chance_information + chance_for_each_rival * rivals) / independent;
+    const double deviation = std::sqrt((block.rails == 2 ? 4 : 24) / independent);
+    const double chance_kurtosis = (kurtosis_deviations + std::sqrt(rivals) / 2) * deviation;
+    const double doubt = source.evident ? benefit_of_the_doubt : 1;
+    return source.reading.information() > doubt * std::max(chance, least_information) ||
+           -source.kurtosis > doubt * std::max(chance_kurtosis, least_kurtosis);
+}
 
 } // namespace
 
@@ -34,9 +48,7 @@ void reviewer::review(std::vector<track>& tracks, const kernels::planar& outputs
     for (int i = 0; i < outputs.rows(); ++i) {
         const kernels::signal z = outputs.row(i);
         d_powers(i) = kernels::lagged_product(z, z, 0).real() / block.count;
-        if (!tracks[i].model.decided() || !tracks[i].reading.holds) {
-            review_model(tracks[i], z, block, outputs.rows() - 1);
-        }
+        review_model(tracks[i], z, block);
         for (int rail = 0; rail < block.rails; ++rail) {
             const kernels::signal alone{ z.rail(rail), z.rail(rail), z.padded };
             const double variance =
@@ -46,17 +58,23 @@ void reviewer::review(std::vector<track>& tracks, const kernels::planar& outputs
     }
     if (!std::all_of(tracks.begin(), tracks.end(),
                      [](const track& t) { return t.model.decided(); })) {
-        review_envelopes(tracks, outputs, block.count);
+        review_envelopes(tracks, outputs, block);
+    }
+    for (track& source : tracks) {
+        source.evident = is_evident(source, block, outputs.rows() - 1);
     }
 }
 
-void reviewer::review_model(track& source, kernels::signal z, block_shape block, int rivals)
+void reviewer::review_model(track& source, kernels::signal z, block_shape block)
 {
     const kernels::mutable_signal scratch = d_scratch.mutable_row(0);
-    const autocorrelation lags = estimate_autocorrelation(z, block.length, scratch);
+    autocorrelation lags{ 1.0 };
+    if (!source.model.decided() || !source.reading.holds) { // sure decisions are on symbols
+        lags = estimate_autocorrelation(z, block.length, scratch);
+    }
     source.colour = colour(lags, lags, block.count);
     source.white = source.colour < white_colour;
-    source.model = d_chooser.choose(z, block, source.white);
+    source.model = d_chooser.choose(z, block, source.white, source.model);
     source.reading = source.model.read(z, block, scratch);
 
     source.step_colour = 1;
@@ -66,18 +84,15 @@ void reviewer::review_model(track& source, kernels::signal z, block_shape block,
         source.step_colour = colour(
             estimate_autocorrelation(d_scratch.row(0), block.length, scratch), lags, block.count);
     }
-    const double chance =
-        (chance_information + chance_for_each_rival * rivals) * source.step_colour / block.count;
-    source.evident = source.reading.information() > std::max(chance, least_information) *
-                                                        (source.evident ? benefit_of_the_doubt : 1);
 }
 
 //! Two outputs that share two bounded sources, a leak l of each, have envelopes whose covariance
 //! is about l times the sum of the sources' kurtoses. Independent outputs have none.
 void reviewer::review_envelopes(std::vector<track>& tracks,
                                 const kernels::planar& outputs,
-                                double count)
+                                block_shape block)
 {
+    const double count = block.count;
     const int size = outputs.rows();
     d_envelopes.resize(size, outputs.length());
     for (int i = 0; i < size; ++i) {
@@ -89,7 +104,7 @@ void reviewer::review_envelopes(std::vector<track>& tracks,
         return d_products(i, j).real() / (count * d_powers(i) * d_powers(j)) - 1;
     };
     for (int i = 0; i < size; ++i) {
-        tracks[i].kurtosis = covariance(i, i) - 1;
+        tracks[i].kurtosis = covariance(i, i) - 2.0 / block.rails;
         tracks[i].entanglement = 0;
         for (int j = 0; j < size; ++j) {
             const double variance = std::abs(covariance(i, i) * covariance(j, j)) *

@@ -16,8 +16,9 @@ public:
     void measure_floors(ensemble& state, const kernels::planar& outputs);
 
 private:
-    void review_model(track& source, kernels::signal z, block_shape block, int rivals);
-    void review_envelopes(std::vector<track>& tracks, const kernels::planar& outputs, double count);
+    void review_model(track& source, kernels::signal z, block_shape block);
+    void
+    review_envelopes(std::vector<track>& tracks, const kernels::planar& outputs, block_shape block);
 
     model_chooser d_chooser;
     kernels::planar d_scratch;

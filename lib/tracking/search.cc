@@ -41,6 +41,17 @@ bool mixed(const track& source)
     return !sharp(source) && (source.dependence > 0 || source.entanglement > 0);
 }
 
+//! Nats a sample over a Gaussian. A constellation pays for naming its point; a ring or an envelope
+//! pins down one of two dimensions at best.
+double likelihood_gain(const track& source)
+{
+    constexpr double radial_share = 0.3;
+    const double sharpness = std::log1p(source.reading.information());
+    const grid_model* grid = source.model.grid();
+    return std::max(radial_share * sharpness,
+                    grid != nullptr ? sharpness - std::log(grid->levels_re * grid->levels_im) : 0);
+}
+
 template <typename Test>
 int count_tracks(const ensemble& state, Test test)
 {
@@ -69,7 +80,7 @@ double merit(const ensemble& state)
     // Doubled, so that a copy of a sharp output always costs more than it gains.
     double sum = 2 * factorise(correlation);
     for (const track& source : state.tracks) {
-        sum += source.evident ? std::log1p(source.reading.information()) : 0;
+        sum += source.evident ? likelihood_gain(source) : 0;
     }
     return sum;
 }
@@ -197,14 +208,16 @@ bool search::try_rows(whitened_rows start)
         start = { scale.asDiagonal() * start.weights, scale.asDiagonal() * start.offsets };
     }
     ensemble found = assemble(start.on_inputs(d_whitening));
-    const int blunt = found.size() - count_tracks(found, sharp);
+
     const int evident = count_tracks(found, [](const track& source) { return source.evident; });
     const int doubtful = count_tracks(found, [&](const track& source) {
-        return !sharp(source) && d_block->count() < telling_count * source.colour;
+        const bool fine = source.model.grid() != nullptr && source.model.grid()->fine();
+        return source.evident && (fine || !sharp(source)) &&
+               d_block->count() < telling_count * source.colour;
     });
-    const bool hopeless = evident == 0 && doubtful == 0;
+    const bool hopeless = evident == 0 && d_block->count() >= telling_count;
     const bool resolved = !d_follower.found_copies() && count_tracks(found, mixed) == 0 &&
-                          (blunt <= 1 || (doubtful == 0 && found.size() - evident <= 1));
+                          doubtful == 0 && found.size() - evident <= 1;
     if (!d_best || resolved || merit(found) > merit(*d_best)) {
         d_best = std::move(found);
     }
