@@ -159,7 +159,7 @@ void say_array(const input& from, const survey::stretch& selected, const survey:
     } else {
         facts.push_back({ "transmitters", "cannot be counted with one channel" });
     }
-    if (found.bursty) {
+    if (found.bursty && from.source().is_complex()) {
         facts.push_back({ "traffic", "looks bursty; separate it with --bursts" });
     }
     say_table(facts, 2);

@@ -90,17 +90,16 @@ void conclude(const separation& result,
               const separator_settings& settings,
               const capture::path& folder)
 {
-    std::size_t used_ports = 0;
     bool locked = false;
-    for (const auto& history : result.ports) {
-        used_ports += history.empty() ? 0 : 1;
+    for (const auto& [name, history] : result.sources) {
         locked |= std::any_of(history.begin(), history.end(),
                               [](const auto& heard) { return heard.locked_blocks > 0; });
     }
-    if (used_ports > 0) {
-        say(fmt::format("Wrote {} of {} samples{} to {}", counted(used_ports, "recording"),
-                        result.length,
-                        result.sample_rate ? " at " + with_prefix(*result.sample_rate, "S/s") : "",
+    if (!result.sources.empty()) {
+        say(fmt::format("Wrote {} of {} samples{} to {}",
+                        counted(result.sources.size(), "recording"), result.length,
+                        result.sample_rate ? " at " + with_prefix(*result.sample_rate, "S/s", 6)
+                                           : "",
                         folder.string()));
     }
     say_transmissions(result);
@@ -122,7 +121,9 @@ void separate(const separate_options& options)
     const separator_settings settings = choose_settings(options, from);
 
     introduce(from);
-    const separation result = run_flowgraph(from, settings, options.output, options.force);
+    auto names = capture::output_names::of_transmitters(options.output);
+    names.by_first_use = !options.sources;
+    const separation result = run_flowgraph(from, settings, names, options.force);
     for (const std::string& note : from.reader()->notes()) {
         complain("note: " + note);
     }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "summary.h"
 
-#include "capture/output_names.h"
 #include "text.h"
 
 #include <fmt/core.h>
@@ -30,10 +29,9 @@ std::string time_span(const capture::transmission& heard, const separation& resu
 }
 
 std::vector<std::string>
-row(std::size_t port, const capture::transmission& heard, const std::string& when)
+row(const std::string& name, const capture::transmission& heard, const std::string& when)
 {
-    return { capture::output_names::of_transmitters({}).stream(port), when,
-             fmt::format("{:.1f} dB", heard.sinr_db()), percent(heard.locked_share()) };
+    return { name, when, fmt::format("{:.1f} dB", heard.sinr_db()), percent(heard.locked_share()) };
 }
 
 } // namespace
@@ -41,18 +39,17 @@ row(std::size_t port, const capture::transmission& heard, const std::string& whe
 void say_transmissions(const separation& result)
 {
     std::vector<std::vector<std::string>> rows{ { "transmitter", "on the air", "SINR", "locked" } };
-    for (std::size_t port = 0; port < result.ports.size(); ++port) {
-        const std::vector<capture::transmission>& history = result.ports[port];
+    for (const auto& [name, history] : result.sources) {
         if (history.size() > most_rows) {
             capture::transmission all = history.front();
             std::for_each(history.begin() + 1, history.end(),
                           [&](const auto& later) { all += later; });
             rows.push_back(row(
-                port, all, fmt::format("{} times, {}", history.size(), time_span(all, result))));
+                name, all, fmt::format("{} times, {}", history.size(), time_span(all, result))));
             continue;
         }
         for (const capture::transmission& heard : history) {
-            rows.push_back(row(port, heard, time_span(heard, result)));
+            rows.push_back(row(name, heard, time_span(heard, result)));
         }
     }
     if (rows.size() > 1) {

@@ -160,6 +160,7 @@ std::vector<std::string> reader::notes() const
 {
     recording noted;
     noted.notes = d_source.notes;
+    std::string left_out;
     const std::uint64_t end = d_end.value_or(d_length);
     for (std::size_t k = 0; end != unknown_length && k < d_cursors.size(); ++k) {
         const track& from = d_source.tracks[k];
@@ -167,12 +168,14 @@ std::vector<std::string> reader::notes() const
         const std::uint64_t held =
             at.pipe ? at.pipe->bytes_received() / from.frame_bytes() : from.length();
         if (held > at.skip + end) {
-            noted.notes.push_back(
-                fmt::format("{}: the last {} samples are left out, because a channel ends sooner",
-                            from.name, held - at.skip - end));
+            left_out += fmt::format("{}{} of {}", left_out.empty() ? "" : ", ",
+                                    held - at.skip - end, from.name);
         } else if (at.pipe) {
             noted.note_left_over(from.name, at.pipe->bytes_received() % from.frame_bytes());
         }
+    }
+    if (!left_out.empty()) {
+        noted.notes.push_back("one channel ends sooner, so last samples are left out: " + left_out);
     }
     return noted.notes;
 }
