@@ -35,6 +35,8 @@ constexpr std::array<kernels::ring_radii, 3> ring_starts{
 
 // A later, finer model has to say this much more to displace an earlier one.
 constexpr double finer_model_margin = 1.15;
+// True multilevel QAM leaves at least 6 dB less unexplained than a constant envelope does.
+constexpr double multilevel_margin = 1.5;
 // Two models' disturbances differ by chance by up to this over the root of the samples.
 constexpr double disturbance_deviations = 8;
 // Steps of a fit. The first ones decide whether the rest are worth taking.
@@ -200,7 +202,7 @@ void model_chooser::offer(source_model model)
                   (model.decided() ||
                    reading.information() > finer_model_margin * d_best_reading.information());
     if (multilevel(model)) {
-        better = better && reading.disturbance < chance * d_best_reading.disturbance;
+        better = better && multilevel_margin * reading.disturbance < d_best_reading.disturbance;
     } else if (multilevel(d_best)) {
         better = chance * reading.disturbance < d_best_reading.disturbance;
     }

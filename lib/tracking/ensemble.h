@@ -6,6 +6,7 @@
 #include "estimation/source_model.h"
 
 #include <array>
+#include <optional>
 #include <vector>
 
 namespace gr::bca {
@@ -35,6 +36,8 @@ struct track {
     double dependence = 0;      //!< the leak that shows as correlation with the others
     bool spare_is_noise = true; //!< false: its row needs a direction that was taken for noise
     double floor = 1;           //!< the noise under its spectrum
+    //! The disturbance that a block solver vouches for, in place of the sum of leaks and noise.
+    std::optional<double> attested;
     double disturbance = unknown_disturbance; //!< 1 / SINR
     bool locked = false;
 };

@@ -62,6 +62,11 @@ void rate(ensemble& state, int index, double count)
         source.locked = within_lock(source.disturbance, source.locked);
         return;
     }
+    if (source.attested) {
+        source.disturbance = std::min(source.disturbance, *source.attested);
+        source.locked = within_lock(source.disturbance, source.locked);
+        return;
+    }
     const double noise = noise_share(state, index);
     source.disturbance = std::min(source.disturbance, summed_disturbance(source, noise, count));
     const bool only_noisy =

@@ -35,7 +35,8 @@ bool is_evident(const track& source, block_shape block, int rivals)
     const double deviation = std::sqrt((block.rails == 2 ? 4 : 24) / independent);
     const double chance_kurtosis = (kurtosis_deviations + std::sqrt(rivals) / 2) * deviation;
     const double doubt = source.evident ? benefit_of_the_doubt : 1;
-    return source.reading.information() > doubt * std::max(chance, least_information) ||
+    return source.attested.value_or(unknown_disturbance) < unknown_disturbance ||
+           source.reading.information() > doubt * std::max(chance, least_information) ||
            -source.kurtosis > doubt * std::max(chance_kurtosis, least_kurtosis);
 }
 
