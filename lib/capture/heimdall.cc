@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace gr::bca::capture {
 namespace {
 
@@ -61,13 +63,15 @@ void frame_joiner::add_file(const path& name)
     d_result.files.push_back(name);
     for (std::uint64_t offset = 0; offset < size;) {
         const std::string bytes = stored.read(offset, header_bytes);
+        // Heimdall's recorder writes its zeroed receive buffer after each payload.
+        if (bytes.rfind('\0', 0) == 0) {
+            offset += std::min(bytes.find_first_not_of('\0'), bytes.size());
+            continue;
+        }
         if (!is_heimdall(bytes)) {
-            // Heimdall's recorder writes its zeroed receive buffer after the payload.
-            if (bytes.find_first_not_of('\0') != std::string::npos) {
-                d_result.notes.push_back(
-                    fmt::format("{}: the last {} bytes are no frame and are left out",
-                                name.string(), size - offset));
-            }
+            d_result.notes.push_back(
+                fmt::format("{}: the last {} bytes are no frame and are left out", name.string(),
+                            size - offset));
             return;
         }
         const frame_header frame(bytes);

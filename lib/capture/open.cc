@@ -66,7 +66,8 @@ recording read_file(const path& name, const read_settings& settings, bool only_f
     }
     const std::string signature = signature_of(name);
     if (is_wav(signature)) {
-        return read_wav(name, settings.real);
+        const auto type = parse_datatype(settings.format);
+        return read_wav(name, settings.real || (type && !type->is_complex));
     }
     if (is_heimdall(signature)) {
         return read_heimdall({ name });
