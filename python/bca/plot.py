@@ -66,7 +66,7 @@ def draw_constellation(axes: Axes, samples: NDArray[Any], colour: str) -> None:
         axes.hist(samples, bins=100, density=True, color=colour)
         axes.set(xlabel="value", ylabel="density")
         return
-    points = samples[:MOST_POINTS]
+    points = samples[max(len(samples) - MOST_POINTS, 0) // 2:][:MOST_POINTS]
     reach = 1.15 * (np.abs(points).max(initial=0) or 1)
     axes.plot(points.real, points.imag, ".", markersize=2, alpha=0.5, color=colour)
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), xlabel="I", ylabel="Q")
@@ -89,8 +89,10 @@ def draw_source(axes: Axes, source: Source, view: str, colour: str) -> None:
         draw_constellation(axes, samples, colour)
     else:
         draw_spectrum(axes, samples, source.sample_rate, colour)
-    locked = source.sinr_db[source.locked]
-    verdict = f"{np.median(locked):.1f} dB" if len(locked) else "never locked"
+    weights = carrying(source) * np.maximum(source.ends - source.starts, 1)
+    verdict = "never locked"
+    if source.locked.any():
+        verdict = f"{np.average(source.sinr_db, weights=weights):.1f} dB"
     axes.set_title(f"{source.name}: {verdict}")
     axes.set_box_aspect(1)
 
@@ -117,6 +119,7 @@ def draw(sources: list[Source], view: str) -> Figure:
     rows = math.ceil(len(sources) / columns)
     size = PANEL_INCHES * max(columns, 3), PANEL_INCHES * (rows + 1.1)
     figure = pyplot.figure(figsize=size, layout="constrained")
+    figure.get_layout_engine().set(w_pad=0.1, h_pad=0.1)
     panels, history = figure.subfigures(2, height_ratios=(rows, 1.1))
     for index, source in enumerate(sources):
         draw_source(panels.add_subplot(rows, columns, index + 1), source, view, f"C{index}")

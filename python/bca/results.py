@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 COLUMNS = ("sample", "source", "sinr_db", "locked")
 DATATYPES = {"cf32_le": "<c8", "rf32_le": "<f4"}
-# A spreadsheet may have respelled 1 and 0.
-TRUTH_VALUES = {"1": 1.0, "true": 1.0, "0": 0.0, "false": 0.0}
+# What a spreadsheet may have made of the commas, and of 1 and 0.
+DELIMITERS = ",;\t"
+TRUTH_WORDS = {"true": "1", "false": "0"}
 
 
 class UnreadableResults(Exception):
@@ -40,11 +41,13 @@ class Source:
 
 
 def _parse_cell(column: str, text: str) -> float:
+    spelled = TRUTH_WORDS.get(text.lower(), text) if column == "locked" else text
     try:
-        value = TRUTH_VALUES[text.lower()] if column == "locked" else float(text)
-    except (KeyError, ValueError):
+        # Only in sinr_db can a comma be nothing but a decimal one.
+        value = float(spelled.replace(",", ".") if column == "sinr_db" else spelled)
+    except ValueError:
         value = math.nan
-    is_count = 0 <= value < 2**63 and value.is_integer()
+    is_count = 0 <= value < (2 if column == "locked" else 2**63) and value.is_integer()
     if not (math.isfinite(value) if column == "sinr_db" else is_count):
         raise ValueError(f"{column} cannot be {text!r}")
     return value
@@ -54,7 +57,7 @@ def _parse_rows(rows: Iterator[list[str]]) -> Iterator[list[float]]:
     filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
     header = [cell.lower() for cell in next(filled, [])]
     if not set(COLUMNS) <= set(header):
-        raise ValueError(f"expected the header {','.join(COLUMNS)}, with commas")
+        raise ValueError(f"expected the header {','.join(COLUMNS)}")
     places = [header.index(column) for column in COLUMNS]
     for cells in filled:
         if len(cells) <= max(places) or any(cells[len(header):]):
@@ -66,14 +69,16 @@ def read_log(path: Path) -> dict[int, NDArray[np.float64]]:
     """Each source's rows of sinr.csv, in order of time."""
     values: defaultdict[int, "array[float]"] = defaultdict(lambda: array("d"))
     with path.open(newline="", encoding="utf-8-sig") as text:
-        rows = csv.reader(text, skipinitialspace=True)
         try:
+            delimiter = max(DELIMITERS, key=text.readline().count)
+            text.seek(0)
+            rows = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
             for row in _parse_rows(rows):
                 values[int(row[1])].extend(row)
         except UnicodeDecodeError:
             raise UnreadableResults(f"{path}: not text in UTF-8") from None
         except (ValueError, csv.Error) as error:
-            raise UnreadableResults(f"{path}, line {rows.line_num}: {error}") from None
+            raise UnreadableResults(f"{path}, line {rows.line_num or 1}: {error}") from None
     tables = {source: np.reshape(values[source], (-1, len(COLUMNS))) for source in sorted(values)}
     return {source: table[np.argsort(table[:, 0])] for source, table in tables.items()}
 
