@@ -1,0 +1,270 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What gr_bca does beyond reading formats."""
+
+import os
+import pty
+import re
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import capture_bench as bench
+from capture_bench import gr_bca, metadata, separate, simulate, streams, true_sinr_db
+from capture_bench import scratch_folder  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("scratch_folder")
+
+FROM_PIPE = ["gr_bca", "separate", "-", "--format", "fc32", "--channels", "2", "--output", "out"]
+
+
+def test_the_table_the_log_and_the_annotations_tell_the_truth():
+    _, truth = simulate("--modulation", "qpsk,16qam", "--samples", 30001)
+    printed = separate("scene")
+    assert sorted(os.listdir("out")) == [
+        "sinr.csv", "source0.sigmf-data", "source0.sigmf-meta", "source1.sigmf-data",
+        "source1.sigmf-meta", "sources.sigmf-collection"]
+    log = bench.sinr_log()
+    for k, output in enumerate(streams()):
+        sinr = max(true_sinr_db([output], truth))
+        rows = log[log[:, 1] == k]
+        (heard,) = metadata(f"out/source{k}")["annotations"]
+        row = re.search(rf"source{k} +0.0000 to 0.0300 s +(\S+) dB +100 %", printed)
+        assert sinr > 20 and row, printed
+        assert list(rows[:, 0]) == list(range(0, 30001, 2048)) and rows[:, 3].all()
+        assert (heard["core:sample_start"], heard["core:sample_count"]) == (0, 30001)
+        for told in (rows[:, 2].mean(), heard["bca:sinr_db"], float(row[1])):
+            assert told == pytest.approx(sinr, abs=1)
+
+
+def test_a_late_transmitter_is_still_aligned_with_the_input():
+    antennas, truth = simulate("--samples", 40960)
+    second = np.outer(antennas @ truth[1].conj() / truth.shape[1], truth[1])
+    for silent in (slice(0, 10240), slice(30720, None)):
+        antennas[:, silent] -= second[:, silent]
+    separate(bench.write_sigmf("rec", antennas))
+    outputs, (heard,) = streams(), metadata("out/source1")["annotations"]
+    assert outputs.shape == truth.shape and not outputs[1, :10240].any()
+    assert heard["core:sample_start"] == 10240
+    assert 20480 <= heard["core:sample_count"] <= 20480 + 2 * 2048
+    assert true_sinr_db(outputs[1:, 14336:30720], truth[1:, 14336:30720]) > 20
+
+
+def test_nothing_found_is_said_with_the_reason():
+    simulate("--sources", 0, "--samples", 20000)
+    assert "No transmitter was found: no signal stands out" in separate("scene")
+    assert len(streams()) == len(bench.sinr_log()) == 0
+
+
+def test_a_narrow_collision_among_stronger_neighbours_comes_out_as_if_alone():
+    def separated(neighbours_db):
+        _, truth = simulate(
+            "--force", "--antennas", 5, "--sample-rate", "2.4M", "--frequency", "433.92M",
+            "--samples", 400000, "--samples-per-symbol", 33, "--snr", 15, "--dc", 0.5,
+            "--carrier-offset", "-300k,-301k,-900k,-600k,-420k,-180k,300k,700k",
+            "--power", "0,0" + f",{neighbours_db}" * 6)
+        separate("scene", "--offset", "-300k", "--bandwidth", "100k", "--force")
+        shifted = truth[:2] * np.exp(2j * np.pi * 300e3 / 2.4e6 * np.arange(truth.shape[1]))
+        return true_sinr_db(streams(), shifted[:, ::19])
+
+    alone, crowded = separated(-100), separated(10)
+    assert min(alone) > 25
+    np.testing.assert_allclose(crowded, alone, atol=0.5)
+    assert len(streams()) == 2
+    assert metadata()["global"]["core:sample_rate"] == pytest.approx(2.4e6 / 19)
+    assert metadata()["captures"][0]["core:frequency"] == 433.62e6
+
+
+def test_dc_is_removed_before_the_shift_and_a_carrier_is_kept_after_it():
+    _, truth = simulate("--modulation", "tone,qpsk", "--samples-per-symbol", 8, "--dc", 3,
+                        "--carrier-offset", "20k")
+    separate("scene", "--offset", "20k", "--bandwidth", "200k")
+    shifted = truth * np.exp(-2j * np.pi * 0.02 * np.arange(truth.shape[1]))
+    assert min(true_sinr_db(streams()[:, 5000:], shifted[:, 20000::4])) > 20
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_late_channels_are_aligned_and_it_says_so(piped):
+    antennas, truth = simulate("--delay", "700,0,3,2500", "--samples", 70000)
+    if piped:
+        printed = separate("-", "--format", "fc32", "--channels", 4, input=antennas.T.tobytes())
+    else:
+        printed = separate("scene")
+    assert "offsets of 700, 0, 3, 2500 samples" in printed
+    assert min(true_sinr_db(streams(), truth[:, :-2500])) > 20
+
+
+def test_offsets_are_found_after_a_silent_start():
+    antennas, _ = simulate("--delay", "0,90,0,0")
+    quiet = np.random.default_rng(1).normal(scale=0.02, size=(4, 70000))
+    assert "0, 90, 0, 0" in separate(bench.write_sigmf("rec", np.hstack([quiet, antennas])))
+
+
+@pytest.mark.parametrize("length", [20480, 21000])
+def test_with_taps_the_output_is_whole_and_in_step_with_the_input(length):
+    _, truth = simulate("--samples", length, "--echo", "1:-12")
+    separate("scene", "--taps", 5, "--sources", 2)
+    outputs = streams()
+    assert outputs.shape == truth.shape
+    assert min(true_sinr_db(outputs, truth)) > 10  # a sample out of step would give less than 0
+    assert min(true_sinr_db(outputs[:, -20:], truth[:, -20:])) > 5
+    assert bench.sinr_log()[0, 0] == metadata()["annotations"][0]["core:sample_start"] == 0
+    assert len(metadata()["captures"]) == 1
+
+
+def test_dependent_component_analysis_takes_unbounded_real_sources():
+    sources = np.random.default_rng(4).laplace(size=(2, 8192))
+    name = bench.write_sigmf("rec", [[1, 0.6], [-0.4, 1]] @ sources, "rf32_le")
+    separate(name, "--method", "dca", "--contrast", "entropy", "--block-length", 8192)
+    assert min(true_sinr_db(streams(), sources)) > 20
+
+
+def test_a_burst_scene_has_its_truth_annotated_and_looks_bursty():
+    _, truth = simulate("--antennas", 2, "--modulation", "gmsk", "--samples-per-symbol", 5,
+                        "--burst-length", 1280, "--burst-slot", 1400, "--burst-load", 0.3)
+    on_air = np.zeros(truth.shape[1], bool)
+    for sent in metadata("scene_truth/source1")["annotations"]:
+        on_air[sent["core:sample_start"]:][:sent["core:sample_count"]] = True
+    assert 0.1 < on_air.mean() < 0.5
+    np.testing.assert_array_equal(on_air, truth[1] != 0)
+    assert "looks bursty" in gr_bca("info", "scene")
+    separate("scene", "--bursts")
+    assert streams().shape == truth.shape
+
+
+def test_info_tells_what_a_capture_holds():
+    antennas, _ = simulate("--antennas", 5, "--samples-per-symbol", 20, "--carrier-offset", "200k",
+                           "--delay", "0,0,500,0,0", "--snr", 15)
+    antennas /= 10 * antennas[0].std()
+    antennas[0] += 0.011
+    antennas[4] = 0
+    printed = gr_bca("info", bench.write_sigmf("rec", antennas, "ci16_le"))
+    for fact in (r"channels +5", r"100000 samples, 0.0416667 s", r"433.92 MHz", bench.DATETIME,
+                 r"\n0 +-20.0 +-39.\d +0 % +0\n", r"\n2 .* 500\n", r"\n4 .* dead\n",
+                 r"\n1 +4(79|80|81)\S* kHz +1[56]\S+ kHz", r"eigenvalues( +\S+){5} dBFS",
+                 r"delay spread +0 samples", r"transmitters +likely 2\n"):
+        assert re.search(fact, printed), printed
+    assert "bursty" not in printed
+
+
+def test_info_shows_clipping_and_echoes():
+    simulate("--clip", 1.5, "--samples", 30000)
+    assert re.search(r"\d\.\d %", gr_bca("info", "scene"))
+    simulate("--echo", "3:-6", "--samples", 30000, "--force")
+    assert re.search(r"delay spread +3 samples", gr_bca("info", "scene"))
+
+
+def test_nothing_is_overwritten_without_force_and_nothing_stale_is_left_with_it():
+    simulate("--sources", 3, "--samples", 5000)
+    assert "--force" in gr_bca("simulate", "--output", "scene", status=1)
+    separate("scene")
+    before = streams()
+    Path("out/notes.txt").write_text("mine")
+    assert "--force" in separate("scene", "--sources", 1, status=1)
+    separate("scene", "--force", "--alpha", 2, status=2)
+    separate("scene", "--force", "--bandwidth", "9G", status=2)
+    np.testing.assert_array_equal(streams(), before)
+    separate("scene", "--sources", 1, "--force")
+    assert len(list(Path("out").glob("*.sigmf-data"))) == 1 and Path("out/notes.txt").exists()
+
+
+def test_not_even_force_overwrites_an_input():
+    simulate("--samples", 5000)
+    separate("scene")
+    before = streams()
+    Path("link").symlink_to("out")
+    assert "is an input" in separate("link", "--force", status=1)
+    with open("out/source0.sigmf-data") as data:
+        assert "is an input" in gr_bca(*FROM_PIPE[1:], "--force", stdin=data, status=1)
+    np.testing.assert_array_equal(streams(), before)
+
+
+def test_running_out_of_room_is_an_error():
+    simulate("--samples", 400000, "--antennas", 2)
+    limit = 2 << 20  # above the size of GNU Radio's buffers, which are files too
+    printed = separate("scene", status=1, preexec_fn=lambda: resource.setrlimit(
+        resource.RLIMIT_FSIZE, (limit, limit)))
+    assert re.search(r"source\d.sigmf-data: File too large; the output is incomplete", printed)
+    assert 0 < streams().shape[1] <= limit // 8
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + bench.TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_after_ctrl_c_on_a_silent_pipe_what_was_written_is_valid():
+    antennas, truth = bench.qpsk_mixture(length=100000)
+    with subprocess.Popen(FROM_PIPE, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(antennas.T.tobytes())
+        process.stdin.flush()
+        wait_for(Path("out/source1.sigmf-meta").exists)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(bench.TIMEOUT) == 1 and b"interrupted" in process.stderr.read()
+    outputs = streams()
+    assert min(true_sinr_db(outputs, truth[:, :outputs.shape[1]])) > 15
+    assert metadata()["annotations"][0]["core:sample_count"] == outputs.shape[1]
+
+
+def test_a_terminal_sees_the_time_left():
+    with open("long.cs8", "wb") as sparse:
+        sparse.truncate(1 << 38)
+    terminal, far_end = pty.openpty()
+    words = ["gr_bca", "separate", "long.cs8", "--channels", "2", "--output", "out"]
+    with subprocess.Popen(words, stderr=far_end) as process:
+        os.close(far_end)
+        shown = os.read(terminal, 1000)
+        process.terminate()
+    assert re.search(rb"\d+ % at .*S/s, \d+:\d\d left", shown)
+
+
+def test_memory_does_not_grow_with_the_capture():
+    def high_water_kib(process):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s+(\d+)", status)[1])
+
+    megabyte = bytes(1 << 20)
+    with subprocess.Popen(FROM_PIPE, stdin=subprocess.PIPE) as process:
+        marks = []
+        for count in (30, 200):
+            process.stdin.writelines([megabyte] * count)
+            marks.append(high_water_kib(process))
+    assert process.returncode == 0
+    if "ASAN_OPTIONS" not in os.environ:  # its quarantine holds on to what is freed
+        assert marks[1] - marks[0] < 10000
+
+
+@pytest.mark.parametrize("words, cause", [
+    ("", "Usage"),
+    ("split", "'split' is not"),
+    ("separate scene", "--output"),
+    ("separate --output out", "INPUT"),
+    ("separate scene --out out", "--out"),
+    ("separate scene --output out --sources 5", "4 channels"),
+    ("separate scene --output out --sources 1.5", "--sources: must be a whole number"),
+    ("separate scene --output out --offset 1k", "needs --bandwidth"),
+    ("separate scene --output out --offset 433M --bandwidth 1k", "within 500 kHz"),
+    ("separate scene --output out --format mp3", "mp3"),
+    ("separate scene --output out --method dca", "real samples"),
+    ("separate scene --output out --beta 3", "--method dca"),
+    ("separate scene --output out --taps 100", "taps must be"),
+    ("simulate --output out --modulation morse", "qpsk"),
+    ("simulate --output out --sources 3 --power 0,1", "2 values, for 3"),
+    ("simulate --output out stray", "stray"),
+])
+def test_wrong_usage_gives_status_2_and_the_cause(words, cause):
+    simulate("--samples", 100)
+    assert cause in gr_bca(*words.split(), status=2)
+    assert not list(Path().glob("out*"))
+
+
+def test_the_examples_in_the_help_of_simulate_run():
+    examples = gr_bca("simulate", "--help").split("Examples:\n")[1].replace("\\\n", "")
+    for example in examples.splitlines():
+        assert "Wrote" in gr_bca(*example.split()[1:], "--samples", 3000, "--force")
