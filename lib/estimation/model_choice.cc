@@ -189,6 +189,15 @@ void model_chooser::try_rings()
     }
 }
 
+//! QAM moved by a quarter of its spacing on both rails lies on the grid with twice its levels.
+bool model_chooser::off_centre(const grid_model& model) const
+{
+    constexpr double chance_variances = 4;
+    const complex mean = kernels::sum(d_output) / d_block.count * std::polar(1.0, -model.phase);
+    return model.fine() && std::norm(mean) * d_block.count > chance_variances &&
+           4 * std::min(std::abs(mean.real()), std::abs(mean.imag())) > model.spacing;
+}
+
 //! The points of PSK and APSK can lie near those of a grid with more than two levels. The grid then
 //! says as much as their own model, but leaves more unexplained.
 void model_chooser::offer(source_model model)
@@ -202,6 +211,7 @@ void model_chooser::offer(source_model model)
                   (model.decided() ||
                    reading.information() > finer_model_margin * d_best_reading.information());
     if (multilevel(model)) {
+        better = better && !off_centre(*model.grid());
         better = better && multilevel_margin * reading.disturbance < d_best_reading.disturbance;
     } else if (multilevel(d_best)) {
         better = chance * reading.disturbance < d_best_reading.disturbance;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/noise_subspace.h"
 
+#include "kernels/sequence.h"
+
 #include <algorithm>
+#include <cmath>
 
 namespace gr::bca {
 
@@ -33,19 +36,50 @@ void noise_subspace::follow(const whitener& remembered, const matrix& block_mome
     set_level();
 }
 
+void noise_subspace::measure_distortion(observation& block, kernels::planar& scratch)
+{
+    // Deviations of a Gaussian's kurtosis that are still chance.
+    constexpr double significance = 4;
+    d_distortion = 0;
+    if (!has_spare() || !(d_level > 0)) {
+        return;
+    }
+    const auto spare = spare_directions();
+    d_rows.resize(spare.rows(), block.inputs() + 1);
+    d_rows << -spare.lazyProduct(block.moments().col(0).tail(block.inputs())), spare;
+    d_rows *= 1 / std::sqrt(d_level);
+    block.mix(d_rows, scratch);
+    double kurtosis = 0;
+    for (int k = 0; k < scratch.rows(); ++k) {
+        const double energy = kernels::lagged_product(scratch.row(k), scratch.row(k), 0).real();
+        kernels::squared_modulus(scratch.row(k), scratch.mutable_row(k));
+        kurtosis += kernels::lagged_product(scratch.row(k), scratch.row(k), 0).real() *
+                    block.count() / (energy * energy);
+    }
+    const bool real = block.rails() == 1;
+    const double excess = kurtosis / scratch.rows() - (real ? 3 : 2);
+    const double deviation = std::sqrt((real ? 24 : 4) / (block.count() * scratch.rows()));
+    d_distortion = excess > significance * deviation ? std::min(excess, 1.0) : 0;
+}
+
 void noise_subspace::set_level()
 {
+    // A duplicate's idle direction is shared by two antennas; a quiet one's lies mostly in one.
+    constexpr double own_share = 0.6;
     d_level = has_spare() ? d_levels.tail(d_levels.size() - d_idle).mean() : 0;
+    d_antenna_noise.setConstant(d_directions.cols(), d_level);
+    for (int k = 0; k < d_idle; ++k) {
+        Eigen::Index antenna = 0;
+        const double share = d_directions.row(k).cwiseAbs2().maxCoeff(&antenna);
+        if (share > own_share) {
+            d_antenna_noise(antenna) = std::max(d_levels(k) - (1 - share) * d_level, 0.0) / share;
+        }
+    }
 }
 
 double noise_subspace::output_noise(const matrix& rows, int row) const
 {
-    const auto weights = rows.row(row).tail(d_directions.cols());
-    double noise = d_level * weights.squaredNorm();
-    for (int k = 0; k < d_levels.size(); ++k) {
-        noise += (d_levels(k) - d_level) * std::norm(d_directions.row(k).dot(weights));
-    }
-    return std::max(noise, 0.0);
+    return rows.row(row).tail(d_directions.cols()).cwiseAbs2().dot(d_antenna_noise);
 }
 
 } // namespace gr::bca

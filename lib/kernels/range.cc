@@ -60,7 +60,8 @@ face_sums sum_faces(const float* rail, std::size_t padded, faces where, float ba
         lower_sum = add_where(lower, lower_sum, x);
         upper_count += hn::CountTrue(tag, upper);
         lower_count += hn::CountTrue(tag, lower);
-        band_count += hn::CountTrue(tag, hn::Abs(hn::Abs(x - centre) - reach) < half_width);
+        const mask in_band = hn::Abs(hn::Abs(x - centre) - reach) < half_width;
+        band_count += hn::CountTrue(tag, hn::AndNot(x == zero(), in_band));
     }
     return { static_cast<double>(upper_count), total(upper_sum), static_cast<double>(lower_count),
              total(lower_sum), static_cast<double>(band_count) };

@@ -33,7 +33,7 @@ struct track {
     model_reading reading;
     double power = 1;           //!< over the memory
     double leak = 0;            //!< expected from the errors of all rows
-    double dependence = 0;      //!< the leak that shows as correlation with the others
+    bool correlated = false;    //!< with another output, beyond chance
     bool spare_is_noise = true; //!< false: its row needs a direction that was taken for noise
     double floor = 1;           //!< the noise under its spectrum
     //! The disturbance that a block solver vouches for, in place of the sum of leaks and noise.
@@ -55,6 +55,7 @@ struct ensemble {
     noise_subspace noise;
     double spare_level = 0; //!< the strongest level that no track explained when they were found
 
+    int blocks_followed = 0; //!< since the tracks were found
     double objective_value = 0;
 
     int size() const { return static_cast<int>(tracks.size()); }

@@ -5,6 +5,7 @@
 #include "tracking/quality.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 namespace gr::bca {
@@ -62,6 +63,7 @@ follower::verdict follower::follow(ensemble& state, observation& block, task wha
             return verdict::lost;
         }
         remember(state, block, moved);
+        state.blocks_followed = std::min(state.blocks_followed + 1, INT_MAX - 1);
     }
     verdict result = moved ? verdict::strained : verdict::calm;
     if (state.size() == 0) {
@@ -121,6 +123,9 @@ void follower::begin(ensemble& state)
 
 void follower::measure(ensemble& state, observation& block, bool review)
 {
+    if (review) {
+        state.noise.measure_distortion(block, d_outputs);
+    }
     block.mix(state.rows, d_outputs);
     if (review) {
         d_reviewer.review(state.tracks, d_outputs,
@@ -160,7 +165,7 @@ bool follower::take_step(ensemble& state, observation& block, task what)
 {
     multiply(d_step.whitened(), state.whitener.transform(), d_moves);
     bool still = true;
-    bool self_sufficient = block.count() >= self_sufficient_count;
+    bool self_sufficient = block.count() >= self_sufficient_count && state.blocks_followed > 0;
     for (int i = 0; i < state.size(); ++i) {
         track& source = state.tracks[i];
         const double prior_error = d_before[i].error;

@@ -9,6 +9,8 @@ namespace {
 
 // A complex Gaussian exceeds this many variances once in 400.
 constexpr double chance_variances = 6;
+// A correlation is sure when this share of its square lies beyond that: once in 20000 by chance.
+constexpr double sure_surprise = 0.4;
 // What lies beyond chance widens the measurement's variance by this multiple of itself.
 constexpr double distrust = 4;
 // Noise figures a dB apart put about this share of an output's noise in each spare direction.
@@ -18,10 +20,22 @@ constexpr double shared_noise = 0.3;
 // A spare direction that brings this share of an output's noise holds something that it cancels.
 constexpr double needed_share = 0.3;
 
+// The bias from full distortion, for each direction, as a share of the output's noise.
+constexpr double distortion_bias = 0.3;
+
 double noise_share(const track& source)
 {
     constexpr double most = 0.3; // beyond it, the figure is ignorance and not noise
     return std::min(source.disturbance, most);
+}
+
+//! A model that is not a constellation also steers by how distortion changes the signal's peaks.
+double row_error(const ensemble& state, int index)
+{
+    const track& source = state.tracks[index];
+    return source.error + (source.model.decided()
+                               ? 0
+                               : state.noise.distortion() * distortion_bias * noise_share(source));
 }
 
 //! A measurement whose square, but for the errors, would be about `variance`.
@@ -63,13 +77,14 @@ void fusion::leave_noise_subspace(ensemble& state, int index, bool move)
     auto weights = state.rows.row(index).tail(inputs);
     const auto mean = state.moments.col(0).tail(inputs);
     const auto spare = state.noise.spare_directions();
-    const double noise = state.noise.level() * weights.squaredNorm();
+    const double noise = state.noise.output_noise(state.rows, index);
     source.leak = 0;
     source.spare_is_noise = true;
     for (int k = 0; k < spare.rows(); ++k) {
         const complex weight = spare.row(k).dot(weights);
         const double power = std::norm(weight) * state.noise.level();
-        const constraint outside(power, source.error, uneven_noise * noise_share(source));
+        const constraint outside(power, row_error(state, index),
+                                 uneven_noise * noise_share(source));
         if (outside.surprise > needed_share * noise) {
             source.spare_is_noise = false;
         }
@@ -103,7 +118,7 @@ void fusion::decorrelate(ensemble& state, bool move)
         source.leak += move ? centred.leak : source.error;
         state.rows(i, 0) -= move ? centred.share * mean : 0;
 
-        source.dependence = 0;
+        source.correlated = false;
         for (int j = 0; j < size; ++j) {
             const track& other = state.tracks[j];
             if (j == i) {
@@ -113,16 +128,15 @@ void fusion::decorrelate(ensemble& state, bool move)
             const double square =
                 std::norm(regression) * d_output_moments(j, j).real() / source.power;
             const double chance = std::min(source.colour, other.colour) / state.remembered;
-            const constraint apart(square, source.error,
-                                   other.error + chance +
+            const constraint apart(square, row_error(state, i),
+                                   row_error(state, j) + chance +
                                        shared_noise * noise_share(source) * noise_share(other));
             d_blend(i, j) = -apart.share * regression;
             source.leak += move ? apart.leak : source.error;
-            const double kept = 1 - apart.share * (1 + other.error / source.error);
+            const double kept = 1 - apart.share * (1 + row_error(state, j) / row_error(state, i));
             // An MMSE row lets another source through by as much as the outputs stay correlated.
             source.leak += other.evident ? std::max(square * kept * kept - chance, 0.0) : 0;
-            // A third signal that leaks l into both outputs correlates them by l.
-            source.dependence += apart.surprise > 0 ? std::sqrt(square) : 0;
+            source.correlated = source.correlated || apart.surprise > sure_surprise * square;
         }
     }
     if (move) {

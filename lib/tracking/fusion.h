@@ -16,7 +16,7 @@ namespace gr::bca {
 class fusion
 {
 public:
-    //! Sets the rows from the own rows, and each track's power, leak and dependence.
+    //! Sets the rows from the own rows, and each track's power, leak and correlation.
     void fuse(ensemble& state);
 
     //! The same for rows that have to stay as they are.

@@ -12,6 +12,8 @@ namespace {
 
 // A track is a port's transmitter when it takes this share of what that one would send in.
 constexpr double same_likeness = 0.8;
+// With another constellation it has to take nearly all: a link may change its modulation.
+constexpr double other_constellation_likeness = 0.82;
 // A port this freshly vacated may have lost its transmitter to a jump of the channel.
 constexpr int jump_blocks = 2;
 
@@ -23,13 +25,15 @@ constexpr double former_port_claim = 30;  // one that returns
 constexpr double vacated_port_claim = 10; // one that may have jumped
 constexpr double unused_port_claim = 2;   // so that the others wait for their transmitters
 
+constexpr double same_constellation_claim = 2; // among those that may have jumped
+
 // A constellation found tilted by more than this against its last phase is turned back slowly.
 constexpr double largest_snap = 0.25;
 
 int levels_of(const track& source)
 {
     const grid_model* grid = source.model.grid();
-    return grid != nullptr ? grid->levels_re + grid->levels_im : 0;
+    return source.model.decided() ? grid->levels_re + grid->levels_im : 0;
 }
 
 //! Up to 3, for channels alike in direction, in the antennas' levels, and in strength. A phase
@@ -87,6 +91,12 @@ Eigen::MatrixXd port_map::recognise(const ensemble& after, const matrix& channel
                 times_adjoint(*known, after.rows.rightCols(channel.cols())).cwiseAbs2();
             const double inside = times_adjoint(*known, span).squaredNorm() / known->squaredNorm();
             likeness.row(p) = response * (inside / response.sum());
+            for (int i = 0; i < after.size(); ++i) {
+                const int levels = levels_of(after.tracks[i]);
+                const bool both_known = levels != 0 && d_ports[p].levels != 0;
+                likeness(p, i) *=
+                    both_known && levels != d_ports[p].levels ? other_constellation_likeness : 1;
+            }
         }
     }
     return likeness;
@@ -111,8 +121,9 @@ Eigen::MatrixXd port_map::claims(const ensemble& after,
             } else if (likeness(p, i) > same_likeness) {
                 claim += (output.track ? own_port_claim : former_port_claim) + likeness(p, i);
             } else if (output.idle_blocks <= jump_blocks) {
-                claim += vacated_port_claim + affinity(*output.channel, channel.row(i)) +
-                         (output.levels == levels_of(after.tracks[i]) ? 1 : 0);
+                claim +=
+                    vacated_port_claim + affinity(*output.channel, channel.row(i)) +
+                    (output.levels == levels_of(after.tracks[i]) ? same_constellation_claim : 0);
             } else {
                 claim -= 1.0 / output.idle_blocks;
             }

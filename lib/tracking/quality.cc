@@ -20,6 +20,10 @@ constexpr double highest_shaped_kurtosis = -0.36;
 // Three deviations of a measured kurtosis, times the root of the independent samples.
 constexpr double kurtosis_slack = 1.5;
 
+// Without a spare direction, a sum of parts is trusted after this many blocks, or in one this long.
+constexpr int probation_blocks = 2;
+constexpr double probation_samples = 6000;
+
 double noise_share(const ensemble& state, int index)
 {
     const track& source = state.tracks[index];
@@ -28,14 +32,34 @@ double noise_share(const ensemble& state, int index)
                : source.floor;
 }
 
+//! Whether the output's kurtosis fits one transmitter with this share of the power.
+bool could_be_single(const track& source, double signal, double count)
+{
+    const double highest = source.white ? highest_symbol_kurtosis : highest_shaped_kurtosis;
+    return source.kurtosis <
+           highest * signal * signal + kurtosis_slack * std::sqrt(source.colour / count);
+}
+
+//! Whether the tracks account for everything on the air. A spare direction at the noise level
+//! proves it. Without one, a further transmitter would tie the outputs together, which shows
+//! within a few blocks.
+bool accounted_for(const ensemble& state, double count)
+{
+    const auto tied = [](const track& source) {
+        return !source.model.decided() && (source.correlated || source.entanglement > 0);
+    };
+    return state.noise.has_spare() ||
+           (state.size() > 1 &&
+            (state.blocks_followed >= probation_blocks || count >= probation_samples) &&
+            std::none_of(state.tracks.begin(), state.tracks.end(), tied));
+}
+
 double summed_disturbance(const track& source, double noise, double count)
 {
-    const double signal = 1 - noise - source.leak - source.dependence - source.entanglement;
-    const double highest_kurtosis =
-        source.white ? highest_symbol_kurtosis : highest_shaped_kurtosis;
-    const double slack = kurtosis_slack * std::sqrt(source.colour / count);
-    const bool single = source.kurtosis < highest_kurtosis * signal * signal + slack;
-    return single && signal > 1 / unknown_disturbance ? 1 / signal - 1 : unknown_disturbance;
+    const double signal = 1 - noise - source.leak - source.entanglement;
+    return could_be_single(source, signal, count) && signal > 1 / unknown_disturbance
+               ? 1 / signal - 1
+               : unknown_disturbance;
 }
 
 } // namespace
@@ -59,6 +83,10 @@ void rate(ensemble& state, int index, double count)
     const bool recognised =
         grid != nullptr && source.reading.holds && (grid->decided() || grid->levels_re > 2);
     if (recognised) {
+        // Two constellations can add up to a third, but not with its points equally likely.
+        if (grid->levels_im > 2 && !could_be_single(source, 1 / (1 + source.disturbance), count)) {
+            source.disturbance = 1;
+        }
         source.locked = within_lock(source.disturbance, source.locked);
         return;
     }
@@ -68,7 +96,9 @@ void rate(ensemble& state, int index, double count)
         return;
     }
     const double noise = noise_share(state, index);
-    source.disturbance = std::min(source.disturbance, summed_disturbance(source, noise, count));
+    if (accounted_for(state, count)) {
+        source.disturbance = std::min(source.disturbance, summed_disturbance(source, noise, count));
+    }
     const bool only_noisy =
         state.noise.has_spare() && 2 * noise * (1 + source.disturbance) > source.disturbance &&
         source.disturbance < noisy_locking_disturbance * (source.locked ? lock_hysteresis : 1);

@@ -57,10 +57,7 @@ void reviewer::review(std::vector<track>& tracks, const kernels::planar& outputs
             tracks[i].alpha[rail] = choose_alpha(z.rail(rail), z.padded, block.count, variance);
         }
     }
-    if (!std::all_of(tracks.begin(), tracks.end(),
-                     [](const track& t) { return t.model.decided(); })) {
-        review_envelopes(tracks, outputs, block);
-    }
+    review_envelopes(tracks, outputs, block);
     for (track& source : tracks) {
         source.evident = is_evident(source, block, outputs.rows() - 1);
     }

@@ -38,7 +38,9 @@ bool sharp(const track& source)
 
 bool mixed(const track& source)
 {
-    return !sharp(source) && (source.dependence > 0 || source.entanglement > 0);
+    // One constellation plus the right share of another is a finer one, correlated with that other.
+    const bool multilevel = source.model.grid() != nullptr && source.model.grid()->levels_re > 2;
+    return (!sharp(source) || multilevel) && (source.correlated || source.entanglement > 0);
 }
 
 //! Nats a sample over a Gaussian. A constellation pays for naming its point; a ring or an envelope

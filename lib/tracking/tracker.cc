@@ -17,7 +17,7 @@ constexpr double shortest_lesson = 128;
 constexpr double samples_for_each_input = 4;
 constexpr double most_of_a_block = 0.75;
 // A new search must be this much more likely, in nats a sample, to replace tracks with a memory.
-constexpr double replacement_margin = 1;
+constexpr double replacement_margin = 0.25;
 
 } // namespace
 

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// What receivers do to signals, and samples that are not numbers.
+
+#include "tracking/trial.h"
+
+#include <limits>
+
+namespace gr::bca::test {
+namespace {
+
+constexpr Eigen::Index length = 24 * block;
+
+//! Each fault is tried on symbols and on pulse-shaped signals.
+class hardware : public testing::TestWithParam<bool>
+{
+protected:
+    static sim::scene scene()
+    {
+        sim::scene description = mixed_scene(6, GetParam() ? 15 : 22);
+        description.transmitters.pop_back();
+        description.max_condition = 4;
+        return GetParam() ? over_the_air(description) : description;
+    }
+
+    static limits allowed() { return GetParam() ? limits{ 1, 1, 3 } : limits{}; }
+
+    //! The tag of a pulse-shaped signal takes the antennas' noise to be equal and independent.
+    static limits with_uneven_noise() { return GetParam() ? limits{ 1, 2, 3 } : limits{}; }
+
+    //! Scores the outputs against the clean scene, except at the samples that were spoilt.
+    static void expect_unharmed(const recording& clean, const streams& spoilt)
+    {
+        separation result = separate(spoilt, settings_for(clean));
+        recording scored = clean;
+        for (Eigen::Index n = 0; n < spoilt.cols(); ++n) {
+            if (!(spoilt.col(n).array() == clean.antennas.col(n).array()).all()) {
+                result.outputs.col(n).setZero();
+                scored.antennas.col(n).setZero();
+                scored.truth.col(n).setZero();
+            }
+        }
+        for (int source = 0; source < 3; ++source) {
+            expect_received(scored, result, source, { 2, 24 }, allowed());
+        }
+    }
+};
+
+TEST_P(hardware, any_scale)
+{
+    for (const float scale : { 1e-9F, 1e9F }) {
+        recording scaled = record(scene(), length);
+        scaled.antennas *= scale;
+        expect_all_received(scaled, allowed());
+    }
+}
+
+TEST_P(hardware, the_first_antenna_carries_only_noise)
+{
+    recording deaf = record(scene(), length);
+    deaf.antennas.row(0) -= deaf.channel.row(0).cast<std::complex<float>>() * deaf.truth;
+    EXPECT_EQ(expect_all_received(deaf, allowed()).reports.back().num_sources, 3);
+}
+
+TEST_P(hardware, one_antenna_is_tens_of_db_down)
+{
+    recording weak = record(scene(), length);
+    weak.antennas.row(2) *= 0.02F;
+    EXPECT_EQ(expect_all_received(weak, allowed()).reports.back().num_sources, 3);
+}
+
+TEST_P(hardware, gains_a_few_db_apart)
+{
+    recording uneven = record(scene(), length);
+    for (int antenna = 0; antenna < 6; ++antenna) {
+        uneven.antennas.row(antenna) *= 0.7F + 0.12F * static_cast<float>(antenna);
+    }
+    EXPECT_EQ(expect_all_received(uneven, with_uneven_noise()).reports.back().num_sources, 3);
+}
+
+TEST_P(hardware, a_dead_or_stuck_antenna)
+{
+    for (const float level : { 0.0F, 0.3F }) {
+        recording dead = record(scene(), length);
+        dead.antennas.row(0).setConstant(level);
+        EXPECT_EQ(expect_all_received(dead, allowed()).reports.back().num_sources, 3);
+    }
+}
+
+TEST_P(hardware, a_duplicated_antenna)
+{
+    recording doubled = record(scene(), length);
+    doubled.antennas.row(4) = doubled.antennas.row(1);
+    EXPECT_EQ(expect_all_received(doubled, with_uneven_noise()).reports.back().num_sources, 3);
+}
+
+TEST_P(hardware, one_phase_wanders)
+{
+    recording drifting = record(scene(), length);
+    for (Eigen::Index n = 0; n < length; ++n) {
+        drifting.antennas(3, n) *= std::polar(1.0F, 0.4F * std::sin(3e-5F * static_cast<float>(n)));
+    }
+    const separation result = separate(drifting.antennas, settings_for(drifting));
+    for (int source = 0; source < 3; ++source) {
+        for (Eigen::Index index = 2; index < 24; ++index) {
+            expect_received(drifting, result, source, { index, index + 1 },
+                            GetParam() ? limits{ 3, 3, 3 } : allowed());
+        }
+    }
+}
+
+TEST_P(hardware, a_dc_spike_far_above_the_signal)
+{
+    sim::scene description = scene();
+    const recording clean = record(description, length);
+    description.impairments.dc = 300;
+    const separation result = separate(record(description, length).antennas, settings_for(clean));
+    for (int source = 0; source < 3; ++source) {
+        expect_received(clean, result, source, { 2, 24 }, allowed());
+    }
+}
+
+TEST_P(hardware, eight_bits_and_some_clipping)
+{
+    sim::scene description = scene();
+    description.impairments.bits = 8;
+    description.impairments.full_scale = 3;
+    expect_all_received(record(description, length), allowed());
+}
+
+TEST_P(hardware, heavy_clipping_is_not_boasted_about)
+{
+    sim::scene description = scene();
+    description.impairments.full_scale = 2;
+    expect_all_received(record(description, length), { 1.5, 2, 3 });
+}
+
+TEST_P(hardware, impulses_of_any_size)
+{
+    for (const double power_db : { 12, 30, 120 }) {
+        SCOPED_TRACE(power_db);
+        sim::scene description = scene();
+        const recording clean = record(description, length);
+        description.impairments.impulse_rate = 0.005;
+        description.impairments.impulse_power_db = power_db;
+        expect_unharmed(clean, record(description, length).antennas);
+    }
+}
+
+TEST_P(hardware, samples_that_are_not_numbers)
+{
+    using numbers = std::numeric_limits<float>;
+    const recording clean = record(scene(), length);
+    streams spoilt = clean.antennas;
+    spoilt(0, 0) = numbers::quiet_NaN();
+    spoilt(5, 3 * block + 7) = { 0, numbers::infinity() };
+    spoilt(2, 5 * block - 1) = numbers::max();
+    spoilt.middleCols(7 * block + 100, 900).setZero();
+    spoilt.middleCols(9 * block - 300, 700).setConstant(numbers::quiet_NaN());
+    expect_unharmed(clean, spoilt);
+}
+
+TEST_P(hardware, whole_blocks_of_nothing_are_unlocked_and_forgotten)
+{
+    for (const float nothing : { 0.0F, std::numeric_limits<float>::quiet_NaN() }) {
+        const recording clean = record(scene(), length);
+        streams spoilt = clean.antennas;
+        spoilt.leftCols(block).setConstant(nothing);
+        spoilt.middleCols(10 * block, 2 * block).setConstant(nothing);
+        const separation result = separate(spoilt, settings_for(clean));
+        for (const int index : { 0, 10, 11 }) {
+            EXPECT_EQ(result.locked_ports(index), 0);
+            EXPECT_EQ(result.reports[index].obstacle, obstacle::NO_SIGNAL);
+        }
+        for (int source = 0; source < 3; ++source) {
+            EXPECT_EQ(expect_received(clean, result, source, { 12, 24 }, allowed()),
+                      best_match(blocks{ 2, 10 }.of(result.outputs),
+                                 blocks{ 2, 10 }.of(clean.truth).row(source))
+                          .port);
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(symbols_and_pulses, hardware, testing::Bool());
+
+} // namespace
+} // namespace gr::bca::test

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Still scenes: every kind of signal, at the limits of noise and strength.
+
+#include "tracking/trial.h"
+
+namespace gr::bca::test {
+namespace {
+
+using sim::modulation;
+
+constexpr Eigen::Index length = 12 * block;
+// Pulse-shaped signals say less in each block, and gain from a longer memory.
+constexpr Eigen::Index shaped_length = 32 * block;
+constexpr limits shaped_limits{ 1, 1, 3 };
+
+double tilt_degrees(std::complex<double> gain)
+{
+    return std::abs(std::remainder(std::arg(gain), M_PI_2)) * 180 / M_PI;
+}
+
+class constellations : public testing::TestWithParam<modulation>
+{
+protected:
+    static sim::scene scene(int antennas, double snr_db)
+    {
+        sim::scene description =
+            sim::make_scene(antennas, { GetParam(), GetParam(), modulation::QPSK }, snr_db, seed());
+        description.max_condition = 4;
+        return description;
+    }
+};
+
+TEST_P(constellations, reach_the_trained_receiver)
+{
+    expect_all_received(record(scene(5, 32), length));
+}
+
+TEST_P(constellations, have_true_tags_with_carrier_offsets_and_no_spare_antenna)
+{
+    sim::scene description = scene(3, 36);
+    description.transmitters[0].carrier_offset = 0.011;
+    description.transmitters[1].carrier_offset = -0.00007;
+    expect_all_received(record(description, length));
+}
+
+TEST_P(constellations, separate_when_pulse_shaped)
+{
+    expect_all_received(record(over_the_air(scene(5, 17)), shaped_length), shaped_limits);
+}
+
+TEST_P(constellations, have_true_tags_when_pulse_shaped_with_no_spare_antenna)
+{
+    expect_all_received(record(over_the_air(scene(3, 20)), shaped_length), shaped_limits);
+}
+
+INSTANTIATE_TEST_SUITE_P(all,
+                         constellations,
+                         testing::Values(modulation::BPSK,
+                                         modulation::QPSK,
+                                         modulation::PSK8,
+                                         modulation::QAM16,
+                                         modulation::QAM32,
+                                         modulation::QAM64,
+                                         modulation::QAM128,
+                                         modulation::QAM256,
+                                         modulation::APSK16,
+                                         modulation::APSK32),
+                         [](const auto& test) {
+                             return sim::modulation_names()[static_cast<int>(test.param)];
+                         });
+
+TEST(signals, square_qam_stands_upright)
+{
+    const recording scene = record(mixed_scene(6, 22), length);
+    const separation result = separate(scene.antennas, settings_for(scene));
+    for (int source = 0; source < 4; ++source) {
+        const int port = expect_received(scene, result, source, { 0, 12 });
+        EXPECT_LT(tilt_degrees(gain(scene, result, source, port, { 0, 12 })), 1);
+    }
+}
+
+TEST(signals, constant_envelopes_separate_at_any_rate)
+{
+    for (const int antennas : { 3, 5 }) {
+        sim::scene description = over_the_air(sim::make_scene(
+            antennas, { modulation::GMSK, modulation::FSK, modulation::GMSK }, 25, seed()));
+        description.transmitters[1].samples_per_symbol = 8;
+        description.transmitters[2].samples_per_symbol = 20;
+        expect_all_received(record(description, shaped_length), shaped_limits);
+    }
+}
+
+TEST(signals, narrow_signals_separate)
+{
+    sim::scene description =
+        over_the_air(sim::make_scene(4, { modulation::QPSK, modulation::QAM16 }, 12, seed()));
+    description.transmitters[0].samples_per_symbol = 23.7;
+    description.transmitters[1].samples_per_symbol = 16;
+    expect_all_received(record(description, 2 * shaped_length), shaped_limits);
+}
+
+TEST(signals, a_tone_an_fm_carrier_or_a_jammer_is_nulled)
+{
+    for (const modulation kind : { modulation::TONE, modulation::FM, modulation::NOISE }) {
+        SCOPED_TRACE(static_cast<int>(kind));
+        sim::scene description = mixed_scene(5, 22);
+        description.transmitters[3] = { kind, 20, kind == modulation::FM ? 10.0 : 1.0, 0.35, 0.07 };
+        expect_all_received(record(description, length), {}, 3);
+    }
+}
+
+TEST(signals, thirty_db_of_near_far_spread)
+{
+    sim::scene description = mixed_scene(6, 15);
+    for (int source = 0; source < 4; ++source) {
+        description.transmitters[source].power_db = 10 * source;
+    }
+    expect_all_received(record(description, length));
+}
+
+TEST(signals, a_weak_pulse_shaped_signal_beside_strong_ones)
+{
+    sim::scene description = over_the_air(
+        sim::make_scene(5, { modulation::QAM16, modulation::QPSK, modulation::QPSK }, 12, seed()));
+    description.transmitters[1].power_db = 30;
+    description.transmitters[2].power_db = 15;
+    expect_all_received(record(description, shaped_length), shaped_limits, 1);
+}
+
+TEST(signals, low_snr)
+{
+    sim::scene description = sim::make_scene(6, std::vector(3, modulation::QPSK), 1, seed());
+    description.max_condition = 3;
+    expect_all_received(record(description, length), { 0.3, 0.7, 2 });
+}
+
+TEST(signals, no_noise_at_all)
+{
+    const recording scene = record(mixed_scene(6, 200), length);
+    const separation result = separate(scene.antennas, settings_for(scene));
+    EXPECT_EQ(result.locked_ports(11), 4);
+    for (int port = 0; port < 4; ++port) {
+        EXPECT_GT(best_true_sinr_db(scene, result, port, 11), 80);
+    }
+}
+
+TEST(signals, correlated_symbols)
+{
+    sim::scene description = mixed_scene(6, 25);
+    description.correlation = 0.7;
+    expect_all_received(record(description, length));
+}
+
+TEST(signals, one_short_block_is_enough)
+{
+    constexpr int samples = 200;
+    for (std::uint64_t trial = 0; trial < 10; ++trial) {
+        std::vector kinds(4, modulation::QPSK);
+        kinds.resize(8, modulation::QAM16);
+        const recording scene =
+            record(sim::make_scene(16, kinds, 21, 10 * seed() + trial), samples);
+        separator_settings settings = settings_for(scene);
+        settings.block_length = samples;
+        const separation result = separate(scene.antennas, settings);
+        for (int source = 0; source < 8; ++source) {
+            EXPECT_GT(best_match(result.outputs, scene.truth.row(source)).sinr_db,
+                      oracle_sinr_db(scene, source) - 1);
+        }
+    }
+}
+
+TEST(signals, sizes_from_one_antenna_to_the_most)
+{
+    for (const auto& [antennas, sources] :
+         { std::pair(1, 1), std::pair(2, 1), std::pair(8, 8), std::pair(max_inputs, 24) }) {
+        SCOPED_TRACE(antennas);
+        sim::scene description =
+            sim::make_scene(antennas, std::vector(sources, modulation::QAM16), 28, seed());
+        description.max_condition = 15;
+        expect_all_received(record(description, 4 * block));
+    }
+}
+
+} // namespace
+} // namespace gr::bca::test
