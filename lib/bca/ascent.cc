@@ -3,11 +3,35 @@
 
 #include "bca/box_size.h"
 #include "bca/range_estimate.h"
+#include "bca/ties.h"
 
 #include <cmath>
 #include <vector>
 
 namespace gr::bca {
+namespace {
+
+//! Whether an output is correlated with another by more than chance and its own errors explain.
+bool is_correlated(const matrix& weights, int output, double count)
+{
+    constexpr double chance_deviations = 4;
+    constexpr double of_errors = 0.05;
+    const matrix unit = weights.rowwise().normalized();
+    Eigen::VectorXd correlations = times_adjoint(unit, unit.row(output)).cwiseAbs();
+    correlations(output) = 0;
+    return correlations.maxCoeff() > std::max(chance_deviations / std::sqrt(count), of_errors);
+}
+
+/*!
+ * Real sources often have sharp edges, where nothing beats the extremes, or depend on each other.
+ * A deep face then leans toward the other sources, so it may reach only halfway through the blur.
+ */
+double limit_alpha(double alpha, double blur, bool correlated)
+{
+    return blur == 0 || correlated ? std::max(alpha, 1 - blur / 2) : alpha;
+}
+
+} // namespace
 
 bca_objective::bca_objective(const sample_block& whitened, objective kind, double alpha)
     : d_block(whitened), d_kind(kind), d_given_alpha(alpha)
@@ -23,8 +47,14 @@ void bca_objective::choose_alphas(const matrix& weights)
     d_block.mix(weights, nullptr, d_outputs);
     for (int m = 0; m < d_alphas.size(); ++m) {
         const int output = m / rails();
-        d_alphas(m) = choose_alpha(d_outputs.row(output).rail(m % rails()), d_outputs.padded(),
-                                   d_block.count, weights.row(output).squaredNorm() / rails());
+        const float* rail = d_outputs.row(output).rail(m % rails());
+        d_alphas(m) = choose_alpha(rail, d_outputs.padded(), d_block.count,
+                                   weights.row(output).squaredNorm() / rails());
+        if (rails() == 1) {
+            d_alphas(m) =
+                limit_alpha(d_alphas(m), edge_blur(rail, d_outputs.padded(), d_block.count),
+                            is_correlated(weights, output, d_block.count));
+        }
     }
 }
 
@@ -52,10 +82,14 @@ double bca_objective::evaluate(const matrix& weights)
     d_midpoints.resize(outputs);
     for (int i = 0; i < outputs; ++i) {
         for (int rail = 0; rail < 2; ++rail) {
-            pull_range(d_outputs.row(i).rail(rail), d_outputs.padded(), d_block.count,
-                       estimates[2 * i + rail],
-                       rail < rails() ? range_weights(i * rails() + rail) : 0, 0,
-                       d_pulls.mutable_row(i).rail(rail));
+            const range_estimate& estimate = estimates[2 * i + rail];
+            const int m = i * rails() + rail;
+            float* pull = d_pulls.mutable_row(i).rail(rail);
+            pull_range(d_outputs.row(i).rail(rail), d_outputs.padded(), d_block.count, estimate,
+                       rail < rails() ? range_weights(m) : 0, 0, pull);
+            if (estimate.upper_count + estimate.lower_count > 2 && d_alphas(m) == 1) {
+                centre_ties(d_block, pull);
+            }
         }
         d_midpoints(i) = { estimates[2 * i].midpoint(), estimates[2 * i + 1].midpoint() };
     }
@@ -91,6 +125,8 @@ matrix ascend(bca_objective& objective,
 {
     // The faces sharpen as the interference falls, and alpha follows them this often.
     constexpr int iterations_for_each_alpha = 10;
+    // A subgradient this much smaller than the weights is rounding.
+    constexpr double stationary = 1e-4;
     const double size = weights.norm();
     for (int iteration = 0;; ++iteration) {
         if (iteration % iterations_for_each_alpha == 0) {
@@ -103,7 +139,14 @@ matrix ascend(bca_objective& objective,
         if (iteration == rule.iterations || !objective.subgradient().allFinite()) {
             return weights;
         }
-        weights += rule.step(iteration) * objective.subgradient();
+        if (objective.subgradient().norm() * size > stationary) {
+            weights += rule.step(iteration) * objective.subgradient();
+        } else { // a saddle lets go of any nudge, and a separator draws it back
+            const matrix nudge =
+                random_matrix(static_cast<int>(weights.rows()), static_cast<int>(weights.cols()),
+                              objective.rails(), iteration);
+            weights += rule.step(iteration) / nudge.norm() * nudge;
+        }
         weights *= size / weights.norm();
     }
 }

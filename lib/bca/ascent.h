@@ -32,6 +32,8 @@ public:
     const Eigen::VectorXcd& midpoints() const { return d_midpoints; }
     //! Each output's range, summed over its rails.
     const Eigen::VectorXd& widths() const { return d_widths; }
+    //! Each rail's alpha, output by output.
+    const Eigen::ArrayXd& alphas() const { return d_alphas; }
     int rails() const { return d_block.rails; }
 
 private:
@@ -59,7 +61,8 @@ step_rule geometric_steps(double first, double last, int iterations);
 
 using iterate_observer = std::function<void(const matrix& weights, double value)>;
 
-//! Climbs the objective from `weights`, which keep their mean square. Ends with an evaluation.
+//! Climbs the objective from `weights`, which keep their mean square. Where the subgradient
+//! vanishes, as on the paper's saddles, it steps in a random direction. Ends with an evaluation.
 matrix ascend(bca_objective& objective,
               matrix weights,
               const step_rule& rule,

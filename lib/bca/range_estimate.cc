@@ -20,6 +20,27 @@ kernels::faces faces_at(kernels::extremes edge, double depth)
              static_cast<float>((1 - depth) * (edge.highest - edge.lowest) / 2) };
 }
 
+//! How many samples lie on the faces at each of a falling series of depths, which ends in zero.
+struct edge_profile {
+    // Depths from here down in steps of sqrt(2), the last under a thousandth.
+    static constexpr double deepest = 0.8;
+    static constexpr int steps = 22;
+
+    double half_range;
+    std::array<double, steps + 1> depth{};
+    std::array<double, steps + 1> beyond{};
+
+    edge_profile(const float* rail, std::size_t padded)
+    {
+        const kernels::extremes edge = kernels::find_extremes(rail, padded);
+        half_range = (edge.highest - edge.lowest) / 2;
+        for (int k = 0; k < steps; ++k) {
+            depth[k] = k == 0 ? deepest : depth[k - 1] * M_SQRT1_2;
+            beyond[k] = kernels::count_faces(rail, padded, faces_at(edge, depth[k]));
+        }
+    }
+};
+
 } // namespace
 
 range_estimate estimate_range(const float* rail, std::size_t padded, double alpha)
@@ -43,27 +64,16 @@ range_estimate estimate_range(const float* rail, std::size_t padded, double alph
 
 double choose_alpha(const float* rail, std::size_t padded, double count, double variance)
 {
-    // Depths from here down in steps of sqrt(2), the last under a thousandth.
-    constexpr double deepest = 0.8;
-    constexpr int steps = 22;
     // The best of many noisy counts flatters itself: discount each by this many deviations.
     constexpr double caution = 2;
     // For a rail that shows no preference, the middle of the paper's values.
     constexpr double plain_alpha = 0.8;
 
-    const kernels::extremes edge = kernels::find_extremes(rail, padded);
-    const double half_range = (edge.highest - edge.lowest) / 2;
-    std::array<double, steps + 1> depth{};
-    std::array<double, steps + 1> beyond{};
-    for (int k = 0; k < steps; ++k) {
-        depth[k] = k == 0 ? deepest : depth[k - 1] * M_SQRT1_2;
-        beyond[k] = kernels::count_faces(rail, padded, faces_at(edge, depth[k]));
-    }
-
+    const auto [half_range, depth, beyond] = edge_profile(rail, padded);
     double best_alpha = plain_alpha;
     double best_information = 0;
     double amplitude_sum = 0; // of the samples on the faces
-    for (int k = steps - 1; k > 0; --k) {
+    for (int k = edge_profile::steps - 1; k > 0; --k) {
         amplitude_sum +=
             (beyond[k] - beyond[k + 1]) * half_range * (1 - (depth[k] + depth[k + 1]) / 2);
         const double in_band = beyond[k - 1] - beyond[k + 1];
@@ -78,6 +88,27 @@ double choose_alpha(const float* rail, std::size_t padded, double count, double 
         }
     }
     return best_alpha;
+}
+
+double edge_blur(const float* rail, std::size_t padded, double count)
+{
+    // Deviations by which the density has to fall toward the extreme, at the best of many depths.
+    constexpr double caution = 5;
+    // Beyond this share of the samples, the density is that of the source's middle.
+    constexpr double outer_share = 0.5;
+
+    const auto [half_range, depth, beyond] = edge_profile(rail, padded);
+    double blur = 0;
+    for (int k = 2; k < edge_profile::steps; ++k) {
+        const double further_in = beyond[k - 2] - beyond[k];
+        if (further_in > 0 && beyond[k - 2] <= outer_share * count) {
+            // The depth that the outer samples would fill, were they as dense as the next ones.
+            const double filled = (depth[k - 2] - depth[k]) * beyond[k] / further_in;
+            const double chance = 1 + caution / std::sqrt(std::min(beyond[k], further_in));
+            blur = std::max(blur, depth[k] - chance * filled);
+        }
+    }
+    return blur;
 }
 
 kernels::pull_sums pull_range(const float* rail,

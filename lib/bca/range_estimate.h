@@ -36,6 +36,10 @@ range_estimate estimate_range(const float* rail, std::size_t padded, double alph
  */
 double choose_alpha(const float* rail, std::size_t padded, double count, double variance);
 
+//! How far noise has carried the extremes past the rail's edges, in half-ranges. It is 0 for edges
+//! as sharp as `count` samples can show.
+double edge_blur(const float* rail, std::size_t padded, double count);
+
 /*!
  * Sets pull = keep * pull + weight * count * d range / d rail[n].
  *
