@@ -3,9 +3,9 @@
 
 # GNU Radio's guess is wrong for /usr on Debian. In its own prefix, go where it went.
 execute_process(
-    COMMAND ${PYTHON_EXECUTABLE} -B -c "import gnuradio; print(gnuradio.__path__[0], end='')"
-    OUTPUT_VARIABLE gnuradio_package)
-file(RELATIVE_PATH BCA_PYTHON_DIR ${CMAKE_INSTALL_PREFIX} /${gnuradio_package}/..)
+    COMMAND ${PYTHON_EXECUTABLE} -B -c "import gnuradio, os, sys
+print(os.path.relpath(gnuradio.__path__[0] + '/..', sys.argv[1]), end='')" ${CMAKE_INSTALL_PREFIX}
+    OUTPUT_VARIABLE BCA_PYTHON_DIR)
 if(NOT BCA_PYTHON_DIR MATCHES "^lib")
     set(BCA_PYTHON_DIR ${GR_PYTHON_DIR})
 endif()
