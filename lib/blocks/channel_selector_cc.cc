@@ -75,7 +75,7 @@ public:
             if (d_finished)
                 d_selector.finish();
             else
-                take(inputs, *std::min_element(available.begin(), available.end()));
+                take(inputs, available, noutput_items);
         }
         const int length = std::min(noutput_items, static_cast<int>(d_selector.ready()));
         give(outputs, length);
@@ -92,17 +92,20 @@ private:
 
     void retune(double offset)
     {
-        const std::uint64_t first = d_selector.set_offset(offset);
+        d_selector.set_offset(offset);
         d_offset = offset;
         tag_t marker;
         marker.key = d_retune_key;
         marker.value = pmt::from_double(offset);
         for (port& one : d_ports)
-            one.tags.add(first * decimation(), marker);
+            one.tags.add(d_taken, marker);
     }
 
-    void take(const gr_vector_const_void_star& inputs, int length)
+    void take(const gr_vector_const_void_star& inputs, const gr_vector_int& available, int room)
     {
+        const auto length = static_cast<int>(
+            std::min<std::int64_t>(*std::min_element(available.begin(), available.end()),
+                                   std::int64_t{ room } * decimation()));
         d_selector.push(typed<const gr_complex>(inputs).data(), length);
         std::vector<tag_t> tags;
         for (unsigned k = 0; k < d_ports.size(); ++k) {

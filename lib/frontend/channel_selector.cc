@@ -10,8 +10,8 @@
 namespace gr::bca::frontend {
 namespace {
 
-//! VOLK's widest dot product takes 32 complex samples a step, and the rest one by one.
-constexpr std::size_t tap_multiple = 32;
+//! VOLK's dot products take up to 16 samples a step, and the rest one by one.
+constexpr std::size_t tap_multiple = 16;
 
 } // namespace
 
@@ -21,14 +21,14 @@ channel_selector::channel_selector(
       d_remove_dc(remove_dc), d_antennas(num_inputs)
 {
     const std::size_t padded = (d_filter.taps.size() / tap_multiple + 1) * tap_multiple;
-    d_real_taps.resize(2 * padded);
-    d_imag_taps.resize(2 * padded);
+    d_taps.resize(padded - d_filter.taps.size());
+    d_taps.insert(d_taps.end(), d_filter.taps.begin(), d_filter.taps.end());
     for (antenna& one : d_antennas)
         one.input.resize(padded - 1 - d_filter.taps.size() / 2);
     set_offset(offset);
 }
 
-std::uint64_t channel_selector::set_offset(double offset)
+void channel_selector::set_offset(double offset)
 {
     const double frequency = offset / d_sample_rate;
     if (std::isnan(frequency) || std::abs(frequency) > 0.5) {
@@ -39,30 +39,23 @@ std::uint64_t channel_selector::set_offset(double offset)
     }
     release(unfinished());
 
-    const std::size_t padding = num_taps() - d_filter.taps.size();
-    const double centre = static_cast<double>(d_filter.taps.size() - 1) / 2;
-    for (std::size_t k = 0; k < d_filter.taps.size(); ++k) {
-        const double angle = -2 * M_PI * frequency * (static_cast<double>(k) - centre);
-        const sample tap = d_filter.taps[k] * sample(std::polar(1.0, angle));
-        const std::size_t place = 2 * (padding + k);
-        d_real_taps[place] = d_imag_taps[place + 1] = tap.real();
-        d_real_taps[place + 1] = -tap.imag();
-        d_imag_taps[place] = tap.imag();
-    }
-    d_oscillator_step = std::polar(1.0, -2 * M_PI * frequency * decimation());
-    // Before the shift, DC is still at 0 Hz. If the filter has stopped it, a signal may be there.
+    d_shift = oscillator(-frequency);
+    d_dc_tone = oscillator(-frequency * decimation());
+    // Once the filter has stopped DC, its alias may be where a signal is.
     d_dc_passes = std::abs(frequency) < d_filter.stop_edge;
     for (antenna& one : d_antennas)
         one.dc = {};
-    return d_filtered;
 }
 
 void channel_selector::push(const sample* const* inputs, std::size_t length)
 {
+    const sample* phasors = d_shift.next(length);
     for (std::size_t k = 0; k < d_antennas.size(); ++k) {
         std::vector<sample>& input = d_antennas[k].input;
         input.resize(input.size() + length);
-        copy_finite(inputs[k], length, input.data() + input.size() - length);
+        sample* newest = input.data() + input.size() - length;
+        copy_finite(inputs[k], length, newest);
+        mix(newest, phasors, length);
     }
     filter();
 }
@@ -78,25 +71,17 @@ void channel_selector::finish()
 void channel_selector::filter()
 {
     const std::size_t held = d_antennas.front().input.size();
-    if (held < num_taps())
+    if (held < d_taps.size())
         return;
-    const std::size_t count = (held - num_taps()) / decimation() + 1;
-    const auto rails = static_cast<unsigned>(d_real_taps.size());
+    const std::size_t count = (held - d_taps.size()) / decimation() + 1;
     for (antenna& one : d_antennas) {
-        for (std::size_t m = 0; m < count; ++m) {
-            // Two real products run faster than VOLK's complex one. Always the unaligned kernel:
-            // the aligned one may round otherwise.
-            const auto* window = reinterpret_cast<const float*>(&one.input[m * decimation()]);
-            float real = 0;
-            float imag = 0;
-            volk_32f_x2_dot_prod_32f_u(&real, window, d_real_taps.data(), rails);
-            volk_32f_x2_dot_prod_32f_u(&imag, window, d_imag_taps.data(), rails);
-            one.output.emplace_back(real, imag);
-        }
+        // Always the unaligned kernel: the aligned one may round otherwise.
+        for (std::size_t m = 0; m < count; ++m)
+            volk_32fc_32f_dot_prod_32fc_u(&one.output.emplace_back(), &one.input[m * decimation()],
+                                          d_taps.data(), d_taps.size());
         one.input.erase(one.input.begin(),
                         one.input.begin() + static_cast<std::ptrdiff_t>(count * decimation()));
     }
-    d_filtered += count;
 
     if (!d_remove_dc || !d_dc_passes)
         release(unfinished());
@@ -106,14 +91,12 @@ void channel_selector::filter()
 
 void channel_selector::release(std::size_t length)
 {
-    if (d_remove_dc && d_dc_passes && length > 0)
+    if (d_remove_dc && d_dc_passes && length > 0) {
+        const sample* tone = d_dc_tone.next(length);
         for (antenna& one : d_antennas)
-            one.dc.remove(&one.output[d_ready], length);
-    for (const std::size_t end = d_ready + length; d_ready < end; ++d_ready) {
-        for (antenna& one : d_antennas)
-            one.output[d_ready] *= sample(d_oscillator);
-        d_oscillator *= d_oscillator_step;
+            one.dc.remove(&one.output[d_ready], tone, length);
     }
+    d_ready += length;
 }
 
 void channel_selector::pull(sample* const* outputs, std::size_t length)

@@ -2,7 +2,6 @@
 #include "frontend/dc_remover.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace gr::bca::frontend {
 namespace {
@@ -22,17 +21,15 @@ float median_with(std::deque<float>& means, double newest)
 
 } // namespace
 
-void dc_remover::remove(sample* piece, std::size_t length)
+void dc_remover::remove(sample* piece, const sample* tone, std::size_t length)
 {
-    const auto add = [](std::complex<double> sum, sample value) {
-        return sum + std::complex<double>(value);
-    };
-    const std::complex<double> mean =
-        std::accumulate(piece, piece + length, std::complex<double>(), add) /
-        static_cast<double>(length);
+    std::complex<double> mean = 0;
+    for (std::size_t n = 0; n < length; ++n)
+        mean += std::complex<double>(piece[n] * std::conj(tone[n]));
+    mean /= static_cast<double>(length);
     const sample dc(median_with(d_real_means, mean.real()), median_with(d_imag_means, mean.imag()));
     for (std::size_t n = 0; n < length; ++n)
-        piece[n] -= dc;
+        piece[n] -= dc * tone[n];
 }
 
 } // namespace gr::bca::frontend

@@ -19,8 +19,8 @@ public:
     //! The signal in the first mean is 33 dB down, at the latency of one separator block.
     static constexpr std::size_t piece_length = 2048;
 
-    //! Takes a whole piece, or less where the stream ends.
-    void remove(sample* piece, std::size_t length);
+    //! Takes a whole piece, or less where the stream ends, and what a DC of 1 has become in it.
+    void remove(sample* piece, const sample* tone, std::size_t length);
 
 private:
     std::deque<float> d_real_means;

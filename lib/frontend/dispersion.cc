@@ -72,9 +72,13 @@ double dispersion_meter::total(const std::vector<int>& offsets) const
 
 double dispersion_meter::chance_level() const
 {
-    // Each of the matrix's entries errs with a variance of about 1 / length.
-    const auto size = static_cast<double>(d_offsets.size());
-    return chance_margin * size * size / std::max(d_length, 1);
+    // Each of the matrix's entries errs with a variance of one over the independent samples.
+    const int size = static_cast<int>(d_offsets.size());
+    double samples_alike = 1;
+    for (int antenna = 0; antenna < size; ++antenna)
+        for (int lag = 1; lag <= d_reach; ++lag)
+            samples_alike += 2.0 * std::norm(correlation(antenna, antenna, lag, d_offsets)) / size;
+    return chance_margin * size * size * samples_alike / std::max(d_length, 1);
 }
 
 } // namespace gr::bca::frontend

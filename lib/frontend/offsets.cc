@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "frontend/offsets.h"
 
-#include "frontend/correlation_peaks.h"
+#include "frontend/antenna_pairs.h"
 #include "frontend/dispersion.h"
 
 #include <algorithm>
@@ -14,8 +14,12 @@ namespace {
 constexpr std::size_t length_over_offset = 16;
 //! Enough to find a signal 10 dB below the noise.
 constexpr std::size_t least_length = 1 << 14;
-//! The right offsets take away all but a tenth of the dispersion, as no shift does with echoes.
-constexpr double convincing_ratio = 10;
+//! Polishing counts if it leaves a tenth of the dispersion; drifting among echoes gains less.
+constexpr double polish_ratio = 10;
+//! With two antennas, a small shift can mimic most of an echo's dispersion, but not this much.
+constexpr double convincing_ratio = 100;
+//! Shifts that differ by less than this may come from one and the same echo.
+constexpr double far_over_together = 1.5;
 //! Antennas: polishing costs their fifth power.
 constexpr std::size_t most_polished = 16;
 //! The dispersion is the square of an echo's power, so this leaves out echoes 15 dB below the most.
@@ -76,34 +80,42 @@ std::vector<int> from_earliest(std::vector<int> offsets)
     return offsets;
 }
 
-struct proposal {
-    std::vector<int> offsets;
-    bool rules_out_zero = false;
-};
-
 //! Joins the antennas by their strongest peaks (Kruskal's spanning tree).
-proposal join(std::vector<correlation_peak> peaks, std::size_t num_antennas)
+std::vector<int> join(std::vector<antenna_pair> pairs, std::size_t num_antennas)
 {
-    std::sort(peaks.begin(), peaks.end(),
+    std::sort(pairs.begin(), pairs.end(),
               [](const auto& a, const auto& b) { return a.strength > b.strength; });
-    proposal joined{ std::vector<int>(num_antennas) };
+    std::vector<int> offsets(num_antennas);
     std::vector<int> group(num_antennas); // named after its lowest antenna, whose offset is 0
     std::iota(group.begin(), group.end(), 0);
-    for (const correlation_peak& peak : peaks) {
-        const int first = group[peak.first];
-        const int second = group[peak.second];
-        if (first == second)
+    for (const antenna_pair& pair : pairs) {
+        const int first = group[pair.first];
+        const int second = group[pair.second];
+        if (first == second || pair.strength == 0)
             continue;
-        const int shift = peak.lag + joined.offsets[peak.first] - joined.offsets[peak.second];
+        const int shift = pair.lag + offsets[pair.first] - offsets[pair.second];
         for (std::size_t k = 0; k < num_antennas; ++k)
             if (group[k] == std::max(first, second)) {
                 group[k] = std::min(first, second);
-                joined.offsets[k] += first < second ? shift : -shift;
+                offsets[k] += first < second ? shift : -shift;
             }
-        joined.rules_out_zero |= peak.rules_out_zero;
     }
-    joined.offsets = from_earliest(joined.offsets);
-    return joined;
+    return from_earliest(offsets);
+}
+
+//! Some pair is clearly apart, and no pair that would move about as far shares a signal as it is.
+bool are_far_apart(const std::vector<antenna_pair>& pairs, const std::vector<int>& offsets)
+{
+    int longest_far = 0;
+    int longest_together = 0;
+    for (const antenna_pair& pair : pairs) {
+        const int shift = std::abs(offsets[pair.second] - offsets[pair.first]);
+        if (pair.far && pair.strength > 0)
+            longest_far = std::max(longest_far, shift);
+        if (pair.together)
+            longest_together = std::max(longest_together, shift);
+    }
+    return longest_far > far_over_together * longest_together;
 }
 
 //! Everything one step away: one antenna anywhere within the leeway, or two by a sample each.
@@ -144,7 +156,7 @@ std::vector<int> polish(const dispersion_meter& meter, const std::vector<int>& s
                 least = total;
             }
     }
-    return least * convincing_ratio < at_start ? best : start;
+    return least * polish_ratio < at_start ? best : start;
 }
 
 } // namespace
@@ -158,13 +170,14 @@ std::vector<int> find_offsets(const stretch& antennas, int max_offset)
 {
     std::vector<int> none(antennas.size());
     const stretch rows = cleaned(antennas, stretch_length(max_offset));
-    const proposal joined = join(find_correlation_peaks(rows, max_offset), rows.size());
-    if (joined.offsets == none)
+    const std::vector<antenna_pair> pairs = correlate_pairs(rows, max_offset);
+    const std::vector<int> joined = join(pairs, rows.size());
+    if (joined == none)
         return none;
 
-    const dispersion_meter meter(rows, joined.offsets, max_delay_spread);
-    const std::vector<int> best = polish(meter, joined.offsets);
-    if (joined.rules_out_zero)
+    const dispersion_meter meter(rows, joined, max_delay_spread);
+    const std::vector<int> best = polish(meter, joined);
+    if (are_far_apart(pairs, joined))
         return from_earliest(best);
     const double unshifted = dispersion_meter(rows, none, max_delay_spread).total(none);
     const bool convincing =

@@ -53,6 +53,7 @@ TEST_P(offsets, are_found_exactly)
     expect_found(shaped(3, 2, modulation::QPSK, 1, 0, seed), { 300, 0, 17 }, 5000);
     expect_found(shaped(4, 3, modulation::QPSK, 4, 0.01, seed), { 0, 0, 1, 0 });
     expect_found(shaped(4, 3, modulation::GMSK, 5, 0.03, seed), { 2500, 2501, 0, 3999 });
+    expect_found(shaped(4, 2, modulation::QPSK, 20, 0, seed), { 0, 0, 50, 0 });
     expect_found(shaped(5, 8, modulation::QPSK, 30, 0.1, seed), { 0, 1000, 400, 2000, 3000 });
 }
 
@@ -78,6 +79,9 @@ TEST_P(offsets, are_not_invented_for_an_aligned_array)
     expect_found(shaped(2, 2, modulation::GMSK, 5, 0.08, seed), { 0, 0 });
     expect_found(shaped(2, 2, modulation::QPSK, 20, 0.1, seed), { 0, 0 });
     expect_found(shaped(5, 8, modulation::QPSK, 30, 0.1, seed), { 0, 0, 0, 0, 0 });
+    auto pair = shaped(2, 2, modulation::QPSK, 4, 0.01, seed);
+    pair.echoes = { { 2.5, -6 } };
+    expect_found(pair, { 0, 0 });
     for (const double delay : { 1.0, 2.5, 100.0 }) {
         auto scene = shaped(3, 2, modulation::QPSK, 1, 0, seed);
         scene.echoes = { { delay, -3 } };

@@ -63,7 +63,7 @@ def test_a_retune_is_tagged_where_it_takes_effect():
     played = collect(top, [block])
     first, (start, frequency) = played.tagged("rx_freq")
     assert (first, frequency) == ((0, 433.3e6), 432.5e6)
-    assert np.allclose(abs(played.streams[0][start - 1:start + 1]), [0, 1], atol=0.01)
+    assert np.allclose(abs(played.streams[0][[start - 2, start + 3]]), [0, 1], atol=0.15)
 
 
 def test_a_second_run_starts_afresh():

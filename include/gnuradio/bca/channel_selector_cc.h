@@ -38,7 +38,7 @@ public:
     virtual double output_rate() const = 0;
 
     virtual double offset() const = 0;
-    //! Retunes at the next output sample, with a new `rx_freq` tag if one has come from upstream.
+    //! Retunes at the next input sample, with a new `rx_freq` tag if one has come from upstream.
     virtual void set_offset(double offset) = 0;
 };
 

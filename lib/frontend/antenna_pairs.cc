@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "frontend/correlation_peaks.h"
+#include "frontend/antenna_pairs.h"
 
 #include <unsupported/Eigen/FFT>
 
 #include <algorithm>
-#include <optional>
 
 namespace gr::bca::frontend {
 namespace {
@@ -15,11 +14,13 @@ constexpr std::size_t values_per_outlier = 256;
 //! those lie all over the search.
 constexpr float peak_share = 0.25F;
 //! So a peak counts only if it is this many times narrower than the search.
-constexpr int search_over_width = 16;
+constexpr int search_over_width = 32;
 //! Fringes leave more than one lag in this many high; peaks from separate paths do not.
 constexpr int most_hollow = 6;
 //! A pulse's side lobes reach this many widths from the peak.
 constexpr int skirt_over_width = 4;
+//! From the second on, they are 20 dB down.
+constexpr float side_lobe_share = 0.01F;
 //! Enough lags to see the floor, however small the offsets looked for.
 constexpr int least_reach = 2048;
 //! Beyond a quarter of the stretch, the tapered ends hardly overlap.
@@ -28,8 +29,8 @@ constexpr int length_over_reach = 4;
 constexpr int least_length = 256;
 //! In samples: a peak this close to lag 0 may be an echo, which is work for the separator's taps.
 constexpr int echo_reach = 8;
-//! Noise exceeds its median power this many times over with a probability of 2^-16.
-constexpr float chance_over_median = 16;
+//! Noise exceeds its median power this many times over with a probability of 2^-32.
+constexpr float chance_over_median = 32;
 
 float nth_smallest(std::vector<float> values, std::size_t n)
 {
@@ -92,7 +93,7 @@ int centre_of(const std::vector<float>& power, int first_lag, int last_lag)
     return static_cast<int>(std::lround(moment / mass));
 }
 
-std::optional<correlation_peak> peak_of(const std::vector<float>& power, int first, int second)
+antenna_pair judge(const std::vector<float>& power, int first, int second, int max_offset)
 {
     const int reach = static_cast<int>(power.size()) / 2;
     const auto at_zero = power.begin() + reach;
@@ -102,24 +103,29 @@ std::optional<correlation_peak> peak_of(const std::vector<float>& power, int fir
     const auto high = reach - static_cast<int>(std::find_if(power.rbegin(), power.rend(), belongs) -
                                                power.rbegin());
     const int width = high - low;
-    const auto filled = std::count_if(power.begin(), power.end(), belongs);
-    if (width * search_over_width > 2 * reach || width > most_hollow * filled + echo_reach)
-        return std::nullopt;
-
-    const float floor = nth_smallest(power, reach);
     const int distance = std::max(low, -high);
-    const bool quiet_at_zero = *std::max_element(at_zero - echo_reach, at_zero + echo_reach + 1) <=
-                               chance_over_median * floor;
-    if (!quiet_at_zero && distance > skirt_over_width * (width + echo_reach))
-        return std::nullopt; // a far echo that outweighs the direct path
-    const bool rules_out_zero = quiet_at_zero && distance > width + echo_reach;
-    return correlation_peak{ first, second, centre_of(power, low - width, high + width),
-                             highest / floor, rules_out_zero };
+    const float floor = nth_smallest(power, reach);
+
+    antenna_pair pair{ first, second };
+    const float near_zero = *std::max_element(at_zero - echo_reach, at_zero + echo_reach + 1);
+    const float side_lobe = distance <= skirt_over_width * width ? side_lobe_share * highest : 0;
+    pair.together = near_zero > std::max(chance_over_median * floor, side_lobe);
+
+    const auto filled = std::count_if(power.begin(), power.end(), belongs);
+    const bool compact =
+        width * search_over_width <= 2 * reach && width <= most_hollow * filled + echo_reach;
+    const bool far_echo = pair.together && distance > skirt_over_width * (width + echo_reach);
+    if (compact && !far_echo) {
+        pair.lag = centre_of(power, low - width, high + width);
+        pair.strength = std::abs(pair.lag) <= max_offset ? highest / floor : 0;
+        pair.far = !pair.together && distance > width + echo_reach;
+    }
+    return pair;
 }
 
 } // namespace
 
-std::vector<correlation_peak> find_correlation_peaks(const stretch& antennas, int max_offset)
+std::vector<antenna_pair> correlate_pairs(const stretch& antennas, int max_offset)
 {
     const int length = static_cast<int>(antennas.front().size());
     if (length < least_length)
@@ -133,15 +139,12 @@ std::vector<correlation_peak> find_correlation_peaks(const stretch& antennas, in
     for (const auto& samples : antennas)
         spectra.push_back(spectrum_of(samples, fft));
 
-    std::vector<correlation_peak> peaks;
+    std::vector<antenna_pair> pairs;
     for (int second = 1; second < static_cast<int>(antennas.size()); ++second)
-        for (int first = 0; first < second; ++first) {
-            const auto peak = peak_of(
-                correlation_power(spectra[first], spectra[second], reach, fft), first, second);
-            if (peak && std::abs(peak->lag) <= max_offset)
-                peaks.push_back(*peak);
-        }
-    return peaks;
+        for (int first = 0; first < second; ++first)
+            pairs.push_back(judge(correlation_power(spectra[first], spectra[second], reach, fft),
+                                  first, second, max_offset));
+    return pairs;
 }
 
 } // namespace gr::bca::frontend
