@@ -214,7 +214,7 @@ void model_chooser::offer(source_model model)
         better = better && !off_centre(*model.grid());
         better = better && multilevel_margin * reading.disturbance < d_best_reading.disturbance;
     } else if (multilevel(d_best)) {
-        better = chance * reading.disturbance < d_best_reading.disturbance;
+        better = chance * multilevel_margin * reading.disturbance < d_best_reading.disturbance;
     }
     if (better) {
         d_best = model;

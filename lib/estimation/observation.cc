@@ -18,7 +18,7 @@ constexpr float largest_amplitude = 1e17F;
 
 observation::observation(int inputs, int rails, bool remove_dc)
     : d_remove_dc(remove_dc), d_inputs(inputs), d_origin(Eigen::VectorXcd::Zero(inputs)),
-      d_mean(inputs), d_moments(inputs + 1, inputs + 1)
+      d_mean(inputs), d_floors(inputs), d_moments(inputs + 1, inputs + 1)
 {
     d_block.rails = rails;
     d_block.resize(inputs, 0);
@@ -121,7 +121,8 @@ void observation::measure()
     const auto mean = d_moments.col(0).tail(inputs());
     for (int k = 0; k < inputs(); ++k) {
         const double variance = std::abs(corner(k, k).real());
-        corner(k, k) = variance + rounding_floor(variance, mean(k));
+        d_floors(k) = rounding_floor(variance, mean(k));
+        corner(k, k) = variance + d_floors(k);
         d_moments(0, k + 1) = std::conj(mean(k));
     }
     corner += mean.lazyProduct(mean.adjoint());

@@ -30,6 +30,8 @@ public:
 
     const sample_block& block() const { return d_block; }
     const matrix& moments() const { return d_moments; }
+    //! What rounding_floor() has added to each antenna's variance.
+    const Eigen::VectorXd& floors() const { return d_floors; }
     double count() const { return d_block.count; }
     std::size_t length() const { return d_block.length(); }
     int inputs() const { return d_block.rows(); }
@@ -57,6 +59,7 @@ private:
     Eigen::VectorXcd d_origin;
     Eigen::VectorXcd d_mean; //!< less the origin
     Eigen::VectorXcd d_offsets;
+    Eigen::VectorXd d_floors;
     sample_block d_block;
     matrix d_moments;
 };

@@ -78,7 +78,9 @@ bool holds_transmitters(observation& block, const matrix& whitening_rows)
     const double count = block.count();
     const double gaussian = size * (size + 1) * (count - 1) / (count + 1);
     const double deviation = std::sqrt(2 * size * (size + 1) / count);
-    const double excess = energy.square().cast<double>().sum() / count - gaussian;
+    const double mean = energy.cast<double>().sum() / count;
+    const double excess =
+        energy.square().cast<double>().sum() / count * std::pow(size / mean, 2) - gaussian;
     return excess < std::min(transmitter_kurtosis * size, -kurtosis_deviations * deviation);
 }
 

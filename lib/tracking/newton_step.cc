@@ -123,6 +123,11 @@ void newton_step::measure(ensemble& state,
             d_variances(i) = no_knowledge;
             continue;
         }
+        // The moments count the rounding floor as noise, and so must the gradient, or weights would
+        // grow without bound where two antennas are the same.
+        d_gradient.row(i).tail(block.inputs()) +=
+            d_influences[i].slope *
+            state.rows.row(i).tail(block.inputs()).cwiseProduct(block.floors().transpose());
         const complex linear_part = state.rows.row(i).dot(d_gradient.row(i)) / power;
         d_gradient.row(i) = (linear_part * d_heard.row(i) - d_gradient.row(i)) * (1 / curvature);
         d_variances(i) = source.step_colour * d_influences[i].scatter(power) /

@@ -15,10 +15,10 @@ constexpr double lock_hysteresis = 1.26;
 
 // No single transmitter has a kurtosis above these; sums of several do. Dense QAM has -0.6, and
 // a pulse with a roll-off of 0.2 brings it to -0.45.
-constexpr double highest_symbol_kurtosis = -0.55;
-constexpr double highest_shaped_kurtosis = -0.36;
-// Three deviations of a measured kurtosis, times the root of the independent samples.
-constexpr double kurtosis_slack = 1.5;
+constexpr double highest_symbol_kurtosis = -0.6;
+constexpr double highest_shaped_kurtosis = -0.42;
+// Four deviations of a measured kurtosis, times the root of the independent samples.
+constexpr double kurtosis_slack = 2.2;
 
 // Without a spare direction, a sum of parts is trusted after this many blocks, or in one this long.
 constexpr int probation_blocks = 2;
@@ -84,8 +84,9 @@ void rate(ensemble& state, int index, double count)
         grid != nullptr && source.reading.holds && (grid->decided() || grid->levels_re > 2);
     if (recognised) {
         // Two constellations can add up to a third, but not with its points equally likely.
-        if (grid->levels_im > 2 && !could_be_single(source, 1 / (1 + source.disturbance), count)) {
-            source.disturbance = 1;
+        if (grid->levels_im > 2) {
+            const bool single = could_be_single(source, 1 / (1 + source.disturbance), count);
+            source.disturbance = std::max(source.disturbance, single ? source.entanglement : 1);
         }
         source.locked = within_lock(source.disturbance, source.locked);
         return;

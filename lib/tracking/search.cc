@@ -71,8 +71,11 @@ matrix output_correlation(const ensemble& state)
 
 bool looks_unresolved(const ensemble& state)
 {
-    // One Gaussian output is whatever the others leave; several may hide something.
+    // One Gaussian output is whatever the others leave; several may hide something. Without a
+    // spare direction, an unlocked output may be the noise itself.
+    const auto unlocked = [](const track& source) { return !source.locked; };
     return count_tracks(state, mixed) > 0 ||
+           (!state.noise.has_spare() && count_tracks(state, unlocked) > 0) ||
            count_tracks(state, [](const track& source) { return !source.evident; }) > 1;
 }
 
