@@ -134,7 +134,9 @@ std::string transmitter_count(const input& from)
 {
     const survey::trial trial = from.try_separator(from.fitted({}));
     std::string count = fmt::format("likely {}", trial.usual_sources);
-    if (trial.most_sources > trial.usual_sources) {
+    if (trial.obstacle == obstacle::TOO_MANY_TRANSMITTERS) {
+        count += " or more";
+    } else if (trial.most_sources > trial.usual_sources) {
         count += fmt::format(", at times {}", trial.most_sources);
     }
     return trial.obstacle == obstacle::NONE ? count : count + ": " + explain(trial, from);

@@ -85,16 +85,35 @@ void introduce(const input& from)
     }
 }
 
+//! Says why, if nothing was locked or some source was unlocked most of the time.
+void say_obstacle(const separation& result, const input& from, const separator_settings& settings)
+{
+    bool any_locked = false;
+    bool any_troubled = false;
+    for (const capture::source_history& source : result.sources) {
+        const capture::transmission all = source.altogether();
+        any_locked |= all.locked_blocks > 0;
+        any_troubled |= 2 * all.locked_blocks < all.blocks;
+    }
+    if (any_locked && !any_troubled) {
+        return;
+    }
+    const survey::trial trial = from.try_separator(settings);
+    if (!any_locked) {
+        say();
+        say("No transmitter was found: " + explain(trial, from) + ".");
+    } else if (trial.obstacle == obstacle::ECHOES ||
+               trial.obstacle == obstacle::TOO_MANY_TRANSMITTERS) {
+        say();
+        say("Not everything was separated: " + explain(trial, from) + ".");
+    }
+}
+
 void conclude(const separation& result,
               const input& from,
               const separator_settings& settings,
               const capture::path& folder)
 {
-    bool locked = false;
-    for (const auto& [name, history] : result.sources) {
-        locked |= std::any_of(history.begin(), history.end(),
-                              [](const auto& heard) { return heard.locked_blocks > 0; });
-    }
     if (!result.sources.empty()) {
         say(fmt::format("Wrote {} of {} samples{} to {}",
                         counted(result.sources.size(), "recording"), result.length,
@@ -103,9 +122,8 @@ void conclude(const separation& result,
                         folder.string()));
     }
     say_transmissions(result);
-    if (!locked && !interrupted()) {
-        say();
-        say("No transmitter was found: " + explain(from.try_separator(settings), from) + ".");
+    if (!interrupted()) {
+        say_obstacle(result, from, settings);
     }
 }
 

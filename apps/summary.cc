@@ -39,11 +39,10 @@ row(const std::string& name, const capture::transmission& heard, const std::stri
 void say_transmissions(const separation& result)
 {
     std::vector<std::vector<std::string>> rows{ { "transmitter", "on the air", "SINR", "locked" } };
-    for (const auto& [name, history] : result.sources) {
+    for (const capture::source_history& source : result.sources) {
+        const auto& [name, history] = source;
         if (history.size() > most_rows) {
-            capture::transmission all = history.front();
-            std::for_each(history.begin() + 1, history.end(),
-                          [&](const auto& later) { all += later; });
+            const capture::transmission all = source.altogether();
             rows.push_back(row(
                 name, all, fmt::format("{} times, {}", history.size(), time_span(all, result))));
             continue;

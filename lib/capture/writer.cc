@@ -10,9 +10,15 @@ namespace {
 
 bool is_silent(const float* numbers, std::size_t count)
 {
-    // Counting, unlike searching, is vectorised; a signal shows in its first number.
-    return numbers[0] == 0 &&
-           static_cast<std::size_t>(std::count(numbers, numbers + count, 0.0F)) == count;
+    if (numbers[0] != 0) {
+        return false;
+    }
+    // Unlike a search, this loop is vectorised, and idle ports pass through it whole.
+    int heard = 0;
+    for (std::size_t n = 0; n < count; ++n) {
+        heard |= static_cast<int>(numbers[n] != 0);
+    }
+    return heard == 0;
 }
 
 annotation to_annotation(const transmission& heard)
@@ -27,6 +33,16 @@ annotation to_annotation(const transmission& heard)
 }
 
 } // namespace
+
+transmission source_history::altogether() const
+{
+    transmission all;
+    all.start = transmissions.empty() ? 0 : transmissions.front().start;
+    for (const transmission& each : transmissions) {
+        all += each;
+    }
+    return all;
+}
 
 writer::writer(output_names names, std::size_t num_streams, bool is_complex, bool overwrite)
     : d_names(std::move(names)), d_type{ is_complex }, d_streams(num_streams)

@@ -13,6 +13,8 @@ namespace gr::bca::capture {
 struct source_history {
     std::string name; //!< of its recording
     std::vector<transmission> transmissions;
+
+    transmission altogether() const;
 };
 
 /*!

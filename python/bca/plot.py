@@ -120,10 +120,10 @@ def draw(sources: list[Source], view: str) -> Figure:
     size = PANEL_INCHES * max(columns, 3), PANEL_INCHES * (rows + 1.1)
     figure = pyplot.figure(figsize=size, layout="constrained")
     figure.get_layout_engine().set(w_pad=0.1, h_pad=0.1)
-    panels, history = figure.subfigures(2, height_ratios=(rows, 1.1))
+    grid = figure.add_gridspec(rows + 1, columns, height_ratios=[1] * rows + [0.8])
     for index, source in enumerate(sources):
-        draw_source(panels.add_subplot(rows, columns, index + 1), source, view, f"C{index}")
-    draw_sinr(history.add_subplot(), sources)
+        draw_source(figure.add_subplot(grid[index]), source, view, f"C{index}")
+    draw_sinr(figure.add_subplot(grid[rows, :]), sources)
     return figure
 
 
@@ -154,7 +154,7 @@ def run(options: argparse.Namespace) -> None:
     output = options.output or options.folder / "sources.png"
     if output.exists() and not options.force:
         raise ValueError(f"{output}: it exists; choose another --output, or give --force")
-    figure.savefig(output, format=output.suffix[1:].lower() or "png")
+    figure.savefig(output, format=output.suffix[1:].lower() or "png", bbox_inches="tight")
     print(f"Wrote {output}")
 
 

@@ -60,6 +60,12 @@ def test_nothing_found_is_said_with_the_reason():
     assert len(streams()) == len(bench.sinr_log()) == 0
 
 
+def test_too_many_transmitters_are_not_passed_off_as_separated():
+    simulate("--antennas", 2, "--sources", 6, "--modulation", "16qam", "--samples", 20000)
+    assert "No transmitter was found: there seem to be more transmitters" in separate("scene")
+    assert {note["core:label"] for note in metadata()["annotations"]} == {"unlocked"}
+
+
 def test_a_narrow_collision_among_stronger_neighbours_comes_out_as_if_alone():
     def separated(neighbours_db):
         _, truth = simulate(
