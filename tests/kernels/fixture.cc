@@ -13,12 +13,12 @@ namespace {
 
 std::vector<std::int64_t> runnable_targets()
 {
-    std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
-    // On a Raspberry Pi 4 Highway does not count NEON as supported; see kernels/targets.h.
-    if (std::find(targets.begin(), targets.end(), HWY_STATIC_TARGET) == targets.end()) {
-        targets.push_back(HWY_STATIC_TARGET);
-    }
-    return targets;
+    // On a Raspberry Pi 4 Highway would not count NEON as supported; see kernels/targets.h.
+#if HWY_TARGETS == HWY_STATIC_TARGET
+    return { HWY_STATIC_TARGET };
+#else
+    return hwy::SupportedAndGeneratedTargets();
+#endif
 }
 
 } // namespace
