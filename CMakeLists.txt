@@ -31,6 +31,9 @@ if(BCA_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+if(BCA_BENCHMARKS)
+    add_subdirectory(bench)
+endif()
 
 # All that users run, without the tests and benchmarks that this build may also hold.
 add_custom_target(product)

@@ -53,6 +53,7 @@ void dca_separate(benchmark::State& state, bool warm)
 void sizes(benchmark::internal::Benchmark* run)
 {
     run->ArgsProduct({ { 2, 4, 16 }, { 2048, 32768 } })->Unit(benchmark::kMillisecond);
+    run->MinTime(0.1);
 }
 
 BENCHMARK_CAPTURE(dca_speedup, non_gaussianity, contrast::NON_GAUSSIANITY);

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "resident_memory.h"
+
+#include <malloc.h>
+
+#include <fstream>
+#include <stdexcept>
+#include <string>
+
+namespace gr::bca::bench {
+namespace {
+
+double status_mib(const std::string& field)
+{
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word;) {
+        if (double kib = 0; word == field && status >> kib) {
+            return kib / 1024;
+        }
+    }
+    throw std::runtime_error("/proc/self/status has no " + field);
+}
+
+} // namespace
+
+double resident_mib() { return status_mib("VmRSS:"); }
+
+memory_peak::memory_peak()
+{
+    malloc_trim(0); // or the heap that earlier work has freed would be used again unseen
+    constexpr int reset_peak = 5;
+    std::ofstream("/proc/self/clear_refs") << reset_peak;
+    d_start = resident_mib();
+}
+
+double memory_peak::mib() const { return status_mib("VmHWM:") - d_start; }
+
+} // namespace gr::bca::bench

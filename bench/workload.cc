@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "workload.h"
+
+#include "support/scoring.h"
+
+#include <algorithm>
+#include <array>
+
+namespace gr::bca::bench {
+namespace {
+
+constexpr double snr_db = 30;
+// So that small square arrays, too, leave room for 64-QAM.
+constexpr double max_condition = 3;
+// Too long to learn by heart, and short enough to stay in the last cache, as a flowgraph's input
+// does.
+constexpr int shortest_loop = 1 << 16;
+constexpr int longest_echo = 2;
+
+sim::transmitter transmitter_of(air kind, int index)
+{
+    constexpr std::array kinds{ sim::modulation::QPSK, sim::modulation::QAM16,
+                                sim::modulation::QAM64 };
+    sim::transmitter source{ kind == air::NEVER_LOCKS ? sim::modulation::NOISE
+                                                      : kinds[index % kinds.size()] };
+    if (kind == air::PULSE_SHAPED) {
+        source.samples_per_symbol = 3.7 + 0.3 * index;
+        source.carrier_offset = 0.003 * (index + 1);
+    }
+    return source;
+}
+
+test::recording record_loop(const workload& load)
+{
+    const int length = std::max(shortest_loop / load.block_length, 1) * load.block_length;
+    sim::scene scene = sim::make_scene(load.antennas, {}, snr_db);
+    scene.max_condition = max_condition;
+    const int transmitters = load.kind == air::NEVER_LOCKS ? load.antennas : load.outputs;
+    for (int k = 0; k < transmitters && load.kind != air::NOISE; ++k) {
+        scene.transmitters.push_back(transmitter_of(load.kind, k));
+        scene.transmitters.back().on_air = { { 0, static_cast<std::uint64_t>(length) } };
+    }
+    if (load.kind == air::ECHOES) {
+        scene.echoes = { { 1, -6 }, { longest_echo, -10 } };
+    }
+    sim::simulator source(scene);
+    test::recording loop = test::record(source, length);
+    if (load.kind == air::ECHOES) { // those of the last symbols fall on the first
+        loop.antennas.leftCols(longest_echo) += test::record(source, longest_echo).antennas;
+    }
+    return loop;
+}
+
+} // namespace
+
+separator_settings workload::settings() const
+{
+    separator_settings result{ antennas, outputs, block_length };
+    result.taps = taps;
+    return result;
+}
+
+std::string workload::name() const
+{
+    constexpr std::array names{ "qam", "pulse_shaped", "echoes", "noise", "never_locks" };
+    return names[static_cast<int>(kind)] + ("/" + std::to_string(antennas)) + "x" +
+           std::to_string(outputs) + "/length:" + std::to_string(block_length) +
+           "/taps:" + std::to_string(taps);
+}
+
+player::player(const workload& load)
+    : d_loop(record_loop(load)), d_outputs(load.outputs, load.block_length),
+      d_position(-load.block_length), d_max_delay(2 * (load.taps - 1)), d_from(load.antennas),
+      d_to(test::row_pointers(d_outputs))
+{
+    d_outputs.setOnes(); // now resident, and so not counted as the receiver's memory
+}
+
+void player::advance()
+{
+    d_position = (d_position + d_outputs.cols()) % d_loop.antennas.cols();
+    for (int k = 0; k < d_loop.antennas.rows(); ++k) {
+        d_from[k] = &d_loop.antennas(k, d_position);
+    }
+}
+
+double player::worst_sinr_db() const
+{
+    const Eigen::Index length = std::min<Eigen::Index>(d_outputs.cols(), default_block_length);
+    double worst = test::score_limit_db;
+    for (int k = 0; k < d_loop.truth.rows(); ++k) {
+        const test::match best =
+            test::best_match(d_outputs.leftCols(length),
+                             d_loop.truth.row(k).segment(d_position, length), d_max_delay);
+        worst = std::min(worst, best.sinr_db);
+    }
+    return worst;
+}
+
+} // namespace gr::bca::bench
