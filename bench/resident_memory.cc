@@ -23,14 +23,16 @@ double status_mib(const std::string& field)
 
 } // namespace
 
-double resident_mib() { return status_mib("VmRSS:"); }
-
-memory_peak::memory_peak()
+double resident_mib()
 {
-    malloc_trim(0); // or the heap that earlier work has freed would be used again unseen
+    malloc_trim(0); // how much freed heap the allocator holds on to is a matter of chance
+    return status_mib("VmRSS:");
+}
+
+memory_peak::memory_peak() : d_start(resident_mib())
+{
     constexpr int reset_peak = 5;
     std::ofstream("/proc/self/clear_refs") << reset_peak;
-    d_start = resident_mib();
 }
 
 double memory_peak::mib() const { return status_mib("VmHWM:") - d_start; }

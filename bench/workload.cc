@@ -12,9 +12,10 @@ namespace {
 constexpr double snr_db = 30;
 // So that small square arrays, too, leave room for 64-QAM.
 constexpr double max_condition = 3;
-// Too long to learn by heart, and short enough to stay in the last cache, as a flowgraph's input
-// does.
-constexpr int shortest_loop = 1 << 16;
+// Samples in a loop. Shaped signals are rated by their correlation over the tracker's whole memory,
+// in which a shorter loop's chance correlation would add up and set off searches.
+constexpr int symbol_loop = 1 << 16;
+constexpr int shaped_loop = 1 << 19;
 constexpr int longest_echo = 2;
 
 sim::transmitter transmitter_of(air kind, int index)
@@ -32,9 +33,12 @@ sim::transmitter transmitter_of(air kind, int index)
 
 test::recording record_loop(const workload& load)
 {
-    const int length = std::max(shortest_loop / load.block_length, 1) * load.block_length;
+    const int wanted = load.kind == air::PULSE_SHAPED ? shaped_loop : symbol_loop;
+    const int length = std::max(wanted / load.block_length, 1) * load.block_length;
     sim::scene scene = sim::make_scene(load.antennas, {}, snr_db);
-    scene.max_condition = max_condition;
+    if (load.separable()) {
+        scene.max_condition = max_condition;
+    }
     const int transmitters = load.kind == air::NEVER_LOCKS ? load.antennas : load.outputs;
     for (int k = 0; k < transmitters && load.kind != air::NOISE; ++k) {
         scene.transmitters.push_back(transmitter_of(load.kind, k));
@@ -69,19 +73,20 @@ std::string workload::name() const
 }
 
 player::player(const workload& load)
-    : d_loop(record_loop(load)), d_outputs(load.outputs, load.block_length),
-      d_position(-load.block_length), d_max_delay(2 * (load.taps - 1)), d_from(load.antennas),
+    : d_loop(record_loop(load)), d_inputs(load.antennas, load.block_length),
+      d_outputs(load.outputs, load.block_length), d_position(-load.block_length),
+      d_max_delay(2 * (load.taps - 1)), d_from(test::row_pointers(d_inputs)),
       d_to(test::row_pointers(d_outputs))
 {
-    d_outputs.setOnes(); // now resident, and so not counted as the receiver's memory
+    // Resident from now on, they do not count as the receiver's memory.
+    d_inputs.setOnes();
+    d_outputs.setOnes();
 }
 
 void player::advance()
 {
-    d_position = (d_position + d_outputs.cols()) % d_loop.antennas.cols();
-    for (int k = 0; k < d_loop.antennas.rows(); ++k) {
-        d_from[k] = &d_loop.antennas(k, d_position);
-    }
+    d_position = (d_position + d_inputs.cols()) % d_loop.antennas.cols();
+    d_inputs = d_loop.antennas.middleCols(d_position, d_inputs.cols());
 }
 
 double player::worst_sinr_db() const

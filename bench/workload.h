@@ -55,10 +55,11 @@ private:
     void advance();
 
     test::recording d_loop;
+    test::streams d_inputs; //!< freshly written, as in a flowgraph, whatever the loop's length
     test::streams d_outputs;
     Eigen::Index d_position;
     int d_max_delay;
-    std::vector<const std::complex<float>*> d_from;
+    std::vector<std::complex<float>*> d_from;
     std::vector<std::complex<float>*> d_to;
 };
 
