@@ -33,6 +33,8 @@ test_packages=(
     python3-jsonschema
     python3-pytest
     python3-scipy
+    python3-skimage
+    python3-sklearn
     python3-yaml
     xauth
     xvfb

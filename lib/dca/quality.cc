@@ -75,6 +75,12 @@ double output_quality::sinr() const
     return non_gaussian ? (1 - unwanted) / unwanted : 0;
 }
 
+bool is_non_gaussian(const VectorXd& output, double samples, Eigen::Index dimensions)
+{
+    return significance(contrast_value({ bca::contrast::NON_GAUSSIANITY }, output), samples,
+                        dimensions) > required_significance;
+}
+
 output_quality
 assess(const MatrixXd& whitened, const contrast_function& contrast, const VectorXd& direction)
 {
@@ -84,8 +90,7 @@ assess(const MatrixXd& whitened, const contrast_function& contrast, const Vector
     const double samples = effective_samples(influence(distance, output));
     return { interference(whitened, contrast, unit),
              noise_ceiling(output, samples, whitened.rows()),
-             significance(contrast_value(distance, output), samples, whitened.rows()) >
-                 required_significance };
+             is_non_gaussian(output, samples, whitened.rows()) };
 }
 
 } // namespace gr::bca::dca

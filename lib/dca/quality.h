@@ -28,6 +28,10 @@ struct output_quality {
     double sinr() const;
 };
 
+//! Whether an output found among that many dimensions is less Gaussian than noise would look in
+//! that many independent samples.
+bool is_non_gaussian(const Eigen::VectorXd& output, double samples, Eigen::Index dimensions);
+
 //! Judges the output direction' * whitened, whether or not the direction was fitted to this block.
 output_quality assess(const Eigen::MatrixXd& whitened,
                       const contrast_function& contrast,

@@ -34,28 +34,6 @@ search_outward(const contrast_function& contrast, const MatrixXd& whitened, cons
     return find_extremum(contrast, whitened, start, above ? extremum::MAXIMUM : extremum::MINIMUM);
 }
 
-/*!
- * Follows each row to its extremum. True if that leaves nothing to search for. An extremum of the
- * other kind may be a source or an even mixture, and only a full search can tell.
- */
-bool follow(const MatrixXd& rows,
-            const MatrixXd& whitened,
-            const contrast_function& contrast,
-            shortlist& found)
-{
-    for (const auto& row : rows.rowwise()) {
-        if (!std::isnormal(row.norm()))
-            continue;
-        const VectorXd start = row.normalized();
-        const component moved = search_outward(contrast, whitened, start);
-        if (moved.direction.dot(start) > same_source)
-            found.offer(moved);
-    }
-    // One Gaussian source has no extremum, but the others fix its direction.
-    const MatrixXd rest = complement(found.directions());
-    return rest.cols() == 0 || (rest.cols() == 1 && !found.stands_out(rest.col(0)));
-}
-
 //! Looks for both kinds of extremum away from the best sources so far, trusting fewer each time.
 void search_from_random_starts(const MatrixXd& whitened,
                                const contrast_function& contrast,
@@ -120,26 +98,37 @@ MatrixXd separation::rows() const
     return matrix;
 }
 
-separation
-separate(const MatrixXd& whitened, const contrast_function& contrast, const MatrixXd& warm_start)
+separation separate(const MatrixXd& whitened, const contrast_function& contrast)
 {
     std::mt19937 engine; // its default seed makes the result repeatable
     shortlist found(whitened);
-    const bool holds = warm_start.size() > 0 && follow(warm_start, whitened, contrast, found);
-    if (!holds) {
-        const MatrixXd starts = orthogonal_starts(whitened, engine);
-        for (const auto& start : starts.colwise())
-            found.offer(search_outward(contrast, whitened, start));
-        search_from_random_starts(whitened, contrast, engine, found);
-        for (int round = 0; round < rival_rounds; ++round) {
-            const MatrixXd before = found.directions();
-            search_for_rivals(whitened, contrast, found);
-            const MatrixXd after = found.directions();
-            if (after.cols() == before.cols() && after == before)
-                break;
-        }
+    const MatrixXd starts = orthogonal_starts(whitened, engine);
+    for (const auto& start : starts.colwise())
+        found.offer(search_outward(contrast, whitened, start));
+    search_from_random_starts(whitened, contrast, engine, found);
+    for (int round = 0; round < rival_rounds; ++round) {
+        const MatrixXd before = found.directions();
+        search_for_rivals(whitened, contrast, found);
+        const MatrixXd after = found.directions();
+        if (after.cols() == before.cols() && after == before)
+            break;
     }
-    return { complete(whitened, contrast, engine, found), !holds };
+    return { complete(whitened, contrast, engine, found) };
+}
+
+separation update(const MatrixXd& whitened, const contrast_function& contrast, const MatrixXd& rows)
+{
+    std::mt19937 engine;
+    shortlist found(whitened);
+    for (const auto& row : rows.rowwise()) {
+        if (!std::isnormal(row.norm()))
+            continue;
+        const VectorXd start = row.normalized();
+        const component moved = search_outward(contrast, whitened, start);
+        if (moved.direction.dot(start) > same_source)
+            found.offer(moved);
+    }
+    return { complete(whitened, contrast, engine, found) };
 }
 
 } // namespace gr::bca::dca

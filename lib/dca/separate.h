@@ -10,7 +10,6 @@ namespace gr::bca::dca {
 struct separation {
     //! As many as the data has rows, linearly independent, the most convincing source first.
     std::vector<component> components;
-    bool searched = true; //!< false: the warm start still held, and was only brought up to date
 
     //! The separating matrix: one component's direction a row.
     Eigen::MatrixXd rows() const;
@@ -30,10 +29,19 @@ struct separation {
  * a source and forty more.
  *
  * \param whitened sources by samples, not empty: finite, centred, and of unit covariance
- * \param warm_start up to one row a source, in the same whitened coordinates and of any length
  */
-separation separate(const Eigen::MatrixXd& whitened,
-                    const contrast_function& contrast,
-                    const Eigen::MatrixXd& warm_start = {});
+separation separate(const Eigen::MatrixXd& whitened, const contrast_function& contrast);
+
+/*!
+ * \brief Follows each row to the extremum beside it, with one search a row.
+ *
+ * Rows with no extremum nearby are replaced as in separate(). An even mixture of like sources is an
+ * extremum too, and only separate() finds its way out of one.
+ *
+ * \param rows up to one a source, in the same whitened coordinates and of any length
+ */
+separation update(const Eigen::MatrixXd& whitened,
+                  const contrast_function& contrast,
+                  const Eigen::MatrixXd& rows);
 
 } // namespace gr::bca::dca

@@ -19,7 +19,7 @@ constexpr std::size_t crowd_reach = 32;
 
 } // namespace
 
-bool impulse_screen::apply(observation& block)
+bool impulse_screen::apply(observation& block, std::size_t most)
 {
     int round = 0;
     for (; round < most_rounds && block.count() > block.inputs(); ++round) {
@@ -27,6 +27,12 @@ bool impulse_screen::apply(observation& block)
         keep_isolated();
         if (d_impulses.empty()) {
             break;
+        }
+        if (d_impulses.size() > most) {
+            std::sort(d_impulses.begin(), d_impulses.end(), [this](std::size_t a, std::size_t b) {
+                return d_distances[a] > d_distances[b];
+            });
+            d_impulses.resize(most);
         }
         block.leave_out(d_impulses);
     }

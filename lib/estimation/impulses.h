@@ -4,6 +4,7 @@
 #include "estimation/moments.h"
 #include "estimation/observation.h"
 
+#include <cstdint>
 #include <vector>
 
 namespace gr::bca {
@@ -13,8 +14,9 @@ class impulse_screen
 {
 public:
     //! Leaves out the samples that lie far from the rest, in the metric of the rest, unless they
-    //! come so thickly that they are a transmission. Returns whether there were any.
-    bool apply(observation& block);
+    //! come so thickly that they are a transmission. Returns whether there were any. Each of its
+    //! few rounds takes only the `most` farthest.
+    bool apply(observation& block, std::size_t most = SIZE_MAX);
 
 private:
     void find_outliers(observation& block);

@@ -23,6 +23,8 @@ constexpr double samples_for_each_source = 16;
 // Transmitters have a kurtosis below this; quantisation noise, spread over antennas, does not.
 constexpr double transmitter_kurtosis = -0.3;
 constexpr double kurtosis_deviations = 3;
+// In fewer samples, two real sources with a kurtosis of 0.8 could pass for noise.
+constexpr double least_real_kurtosis_count = 1000;
 
 void count_idle_directions(array_survey& survey, const matrix& covariance, const matrix& moments)
 {
@@ -76,12 +78,15 @@ bool holds_transmitters(observation& block, const matrix& whitening_rows)
     kernels::column_energy(whitened, energy.data());
     const auto size = static_cast<double>(whitening_rows.rows());
     const double count = block.count();
-    const double gaussian = size * (size + 1) * (count - 1) / (count + 1);
-    const double deviation = std::sqrt(2 * size * (size + 1) / count);
+    const double spread = 2.0 / block.rails();
+    const double gaussian = size * (size + spread) * (count - 1) / (count + 1);
+    const double deviation = std::sqrt(2 * spread * spread * size * (size + spread) / count);
     const double mean = energy.cast<double>().sum() / count;
     const double excess =
         energy.square().cast<double>().sum() / count * std::pow(size / mean, 2) - gaussian;
-    return excess < std::min(transmitter_kurtosis * size, -kurtosis_deviations * deviation);
+    // Real sources can be of any kurtosis.
+    return (block.rails() == 1 ? -std::abs(excess) : excess) <
+           std::min(transmitter_kurtosis * size, -kurtosis_deviations * deviation);
 }
 
 } // namespace
@@ -118,7 +123,7 @@ array_survey survey_array(observation& block, int expected_sources)
                         sources_at(loose_tolerance));
     if (rank + 1 >= usable) { // one level alone cannot be told from noise
         rank = live;
-    } else if (block.rails() == 1) { // real sources can be of any kurtosis
+    } else if (block.rails() == 1 && block.count() < least_real_kurtosis_count) {
         rank = std::max(rank, std::min(expected_sources, live));
     } else if (holds_transmitters(
                    block,

@@ -21,18 +21,8 @@ constexpr double replacement_margin = 0.25;
 
 } // namespace
 
-bool backoff::tick()
-{
-    if (--d_left > 0) {
-        return false;
-    }
-    d_period = std::min(2 * d_period, d_longest);
-    d_left = d_period;
-    return true;
-}
-
 tracker::tracker(const separator_settings& settings)
-    : d_settings(settings), d_follower(settings), d_search(settings),
+    : d_settings(settings), d_follower(settings), d_search(settings), d_real_follower(settings),
       d_ports(settings.num_outputs, settings.num_inputs), d_review(longest_review_wait),
       d_retry(longest_retry_wait)
 {
@@ -49,6 +39,10 @@ bool tracker::follow(observation& block)
 {
     d_heard = block.count() > (d_started ? 0 : block.inputs());
     if (!d_heard) {
+        return true;
+    }
+    if (block.rails() == 1) {
+        follow_real(block);
         return true;
     }
     if (d_started && too_short(block)) {
@@ -81,6 +75,19 @@ bool tracker::follow(observation& block)
         search_again(block);
     }
     return true;
+}
+
+void tracker::follow_real(observation& block)
+{
+    if (d_started && too_short(block)) {
+        real_follower::hold(d_state, block);
+        return;
+    }
+    // Outliers beyond this share are a source's own heavy tails, which DCA lives on.
+    const std::size_t samples_for_each_impulse = d_settings.method == method::DCA ? 1000 : 100;
+    d_screen.apply(block, block.length() / samples_for_each_impulse + 1);
+    adopt(d_real_follower.next(d_state, block));
+    d_started = true;
 }
 
 follower::verdict tracker::try_following(observation& block, bool review)

@@ -2,26 +2,12 @@
 #pragma once
 
 #include "estimation/impulses.h"
+#include "tracking/backoff.h"
 #include "tracking/ports.h"
+#include "tracking/real_follower.h"
 #include "tracking/search.h"
 
 namespace gr::bca {
-
-//! A count of blocks that doubles each time it runs out, up to a limit.
-class backoff
-{
-public:
-    explicit backoff(int longest) : d_longest(longest) {}
-
-    void restart() { d_left = d_period = 1; }
-    //! Counts a block, and tells whether the wait is over.
-    bool tick();
-
-private:
-    int d_longest;
-    int d_period = 1;
-    int d_left = 1;
-};
 
 //! Decides for each stretch of input whether to follow, hold or search, and keeps the result.
 class tracker
@@ -47,6 +33,7 @@ public:
 
 private:
     bool too_short(const observation& block) const;
+    void follow_real(observation& block);
     follower::verdict try_following(observation& block, bool review);
     void search_again(observation& block);
     void adopt(ensemble found);
@@ -54,6 +41,7 @@ private:
     const separator_settings& d_settings;
     follower d_follower;
     search d_search;
+    real_follower d_real_follower;
     impulse_screen d_screen;
     port_map d_ports;
     ensemble d_state;

@@ -14,6 +14,7 @@ void bind_settings(py::module_& module);
 void bind_separators(py::module_& module);
 void bind_separate(py::module_& module);
 void bind_contrast(py::module_& module);
+void bind_ascent(py::module_& module);
 void bind_array_blocks(py::module_& module);
 void bind_simulator(py::module_& module);
 void bind_capture(py::module_& module);

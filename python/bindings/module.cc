@@ -10,6 +10,7 @@ PYBIND11_MODULE(bca_python, module)
     bind_separators(module);
     bind_separate(module);
     bind_contrast(module);
+    bind_ascent(module);
     bind_array_blocks(module);
     bind_simulator(module);
     bind_capture(module);

@@ -123,7 +123,7 @@ TEST(separate, leaves_a_gaussian_source_the_remaining_direction)
     const separation found = separate(mixed.whitened, non_gaussianity);
     EXPECT_GT(mixed.worst_sir_db(found.rows()), 23);
     EXPECT_EQ(kind_at(mixed, found, 0), extremum::NONE);
-    EXPECT_FALSE(separate(mixed.whitened, non_gaussianity, found.rows()).searched);
+    EXPECT_GT(mixed.worst_sir_db(update(mixed.whitened, non_gaussianity, found.rows()).rows()), 23);
 }
 
 TEST(separate, repeats_itself_and_reports_the_contrast_of_each_row)
@@ -136,27 +136,24 @@ TEST(separate, repeats_itself_and_reports_the_contrast_of_each_row)
         EXPECT_NEAR(each.value, contrast_value(entropy, data.transpose() * each.direction), 1e-12);
 }
 
-TEST(separate, a_right_warm_start_saves_the_search_and_changes_nothing)
+TEST(update, ends_where_the_search_does)
 {
     generator random(5, 8000);
     const scene mixed = random.mix(random.abundances(3, 5));
     const separation cold = separate(mixed.whitened, non_gaussianity);
-    const separation warm = separate(mixed.whitened, non_gaussianity, 7 * mixed.truth);
-    EXPECT_TRUE(cold.searched);
-    EXPECT_FALSE(warm.searched);
+    const separation warm = update(mixed.whitened, non_gaussianity, 7 * mixed.truth);
     EXPECT_TRUE(warm.rows().cwiseAbs().isApprox(cold.rows().cwiseAbs(), 1e-4));
 }
 
-TEST(separate, recovers_from_a_wrong_warm_start)
+TEST(update, replaces_repeated_empty_and_missing_rows)
 {
     generator random(6, 2000);
     const scene mixed = random.mix(random.uniform(2));
     const MatrixXd repeated = mixed.truth.row(0).replicate(2, 1);
-    const MatrixXd halfway = (MatrixXd(2, 2) << 1, 1, 1, -1).finished() * mixed.truth;
     const MatrixXd zeros = MatrixXd::Zero(2, 2);
-    for (const MatrixXd& rows : { repeated, halfway, zeros, MatrixXd(repeated.topRows(1)) }) {
+    for (const MatrixXd& rows : { repeated, zeros, MatrixXd(repeated.topRows(1)) }) {
         for (const auto& contrast : { non_gaussianity, entropy, moment(4) })
-            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast, rows).rows()), 25)
+            EXPECT_GT(mixed.worst_sir_db(update(mixed.whitened, contrast, rows).rows()), 25)
                 << rows;
     }
 }
