@@ -24,8 +24,7 @@ TEST(survey, counts_transmitters_however_many_are_expected)
     }
 }
 
-// Fails: the rounding floor in the moments makes whitened noise look like transmitters.
-TEST(survey, DISABLED_counts_transmitters_far_above_the_noise)
+TEST(survey, counts_transmitters_far_above_the_noise)
 {
     EXPECT_EQ(survey_of(qpsk_mixture(8, 4, 50).antennas, 4).rank, 4);
     EXPECT_EQ(survey_of(qpsk_mixture(16, 8, 40).antennas, 8).rank, 8);
