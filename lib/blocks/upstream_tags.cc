@@ -2,6 +2,7 @@
 #include "blocks/upstream_tags.h"
 
 #include "blocks/separator_keys.h"
+#include "blocks/tag_values.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,15 +13,6 @@ namespace {
 
 // Samples are lost whole, so a smaller error in time is rounding.
 constexpr double smallest_gap = 0.5;
-
-std::optional<double> finite_number(const pmt::pmt_t& value)
-{
-    if (pmt::is_uint64(value))
-        return static_cast<double>(pmt::to_uint64(value));
-    if ((pmt::is_real(value) || pmt::is_integer(value)) && std::isfinite(pmt::to_double(value)))
-        return pmt::to_double(value);
-    return std::nullopt;
-}
 
 // An earlier separator's verdict on an input says nothing about our outputs.
 bool is_verdict(const pmt::pmt_t& key)
@@ -33,7 +25,7 @@ bool is_verdict(const pmt::pmt_t& key)
 
 bool upstream_tags::receiver::retunes(const tag_t& rx_freq)
 {
-    const auto value = finite_number(rx_freq.value);
+    const auto value = finite_value(rx_freq.value);
     if (!value)
         return false;
     const bool changed = frequency && *frequency != *value;
@@ -45,8 +37,8 @@ bool upstream_tags::receiver::skips(const tag_t& rx_time)
 {
     if (!pmt::is_tuple(rx_time.value) || pmt::length(rx_time.value) != 2)
         return false;
-    const auto seconds = finite_number(pmt::tuple_ref(rx_time.value, 0));
-    const auto fraction = finite_number(pmt::tuple_ref(rx_time.value, 1));
+    const auto seconds = finite_value(pmt::tuple_ref(rx_time.value, 0));
+    const auto fraction = finite_value(pmt::tuple_ref(rx_time.value, 1));
     if (!seconds || !fraction)
         return false;
 
@@ -85,8 +77,8 @@ void upstream_tags::add(int input, const tag_t& tag)
         d_new_breaks.push_back({ tag.offset, true });
     if (tag.key == keys.rx_time && source.skips(tag))
         d_new_breaks.push_back({ tag.offset, false });
-    if (tag.key == keys.rx_rate && finite_number(tag.value) > 0.0) {
-        d_sample_rate = finite_number(tag.value);
+    if (tag.key == keys.rx_rate && finite_value(tag.value) > 0.0) {
+        d_sample_rate = finite_value(tag.value);
         source.set_rate(tag.offset, *d_sample_rate);
     }
     if (!is_verdict(tag.key))
