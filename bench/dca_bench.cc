@@ -46,7 +46,7 @@ void dca_separate(benchmark::State& state, bool warm)
     const Eigen::MatrixXd data = uniform_sources(state.range(0), state.range(1));
     const Eigen::MatrixXd start = warm ? separate(data, {}).rows() : Eigen::MatrixXd();
     for ([[maybe_unused]] auto iteration : state)
-        benchmark::DoNotOptimize(separate(data, {}, start));
+        benchmark::DoNotOptimize(warm ? update(data, {}, start) : separate(data, {}));
     state.SetItemsProcessed(state.iterations() * data.cols());
 }
 
