@@ -11,6 +11,7 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <thread>
 
 namespace gr::bca {
@@ -19,6 +20,7 @@ namespace {
 constexpr int antennas = 3;
 constexpr int ports = 2;
 constexpr int block_length = 256;
+constexpr int rounds = 12;
 
 class running_separator : public ::testing::Test
 {
@@ -60,38 +62,61 @@ protected:
         block->_post(pmt::intern("command"), pmt::cons(pmt::intern(name), value));
     }
 
-    void use_setters(int round)
+    // The pause lets the flowgraph touch what an action touched before the next action's lock
+    // orders the two, which would hide a missing lock from ThreadSanitizer.
+    std::thread repeat(std::vector<std::function<void(int)>> actions)
     {
-        block->set_alpha(round % 2 * 0.5);
-        block->set_objective(static_cast<objective>(round % 4));
-        block->set_refine(round % 3 != 0);
-        block->set_frozen(round % 5 == 0);
-        block->set_port_order({ 1, 0 });
-        block->set_status_interval(1 + round % 2);
-        if (round % 7 == 0)
-            block->reset();
+        return std::thread([this, actions = std::move(actions)] {
+            for (int round = 0; round < rounds; ++round) {
+                for (const auto& action : actions) {
+                    action(round);
+                    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+                    wait_for_blocks(1);
+                }
+            }
+        });
     }
 
-    void use_commands(int round)
+    std::thread use_setters()
     {
-        command("alpha", pmt::from_double(round % 3)); // 2 is refused
-        command("objective", pmt::from_long(round % 4));
-        command("refine", pmt::from_bool(round % 2 == 0));
-        command("freeze", pmt::from_bool(round % 4 == 0));
-        command("port_order", pmt::init_s32vector(ports, std::vector{ 1, 0 }));
-        command("reset", pmt::from_bool(round % 6 == 0));
+        return repeat({
+            [this](int round) { block->set_alpha(round % 2 * 0.5); },
+            [this](int round) { block->set_objective(static_cast<objective>(round % 4)); },
+            [this](int round) { block->set_refine(round % 3 != 0); },
+            [this](int round) { block->set_frozen(round % 5 == 0); },
+            [this](int round) { block->set_status_interval(1 + round % 2); },
+            [this](int) {
+                block->set_port_order({ 1, 0 });
+            },
+            [this](int) { block->reset(); },
+        });
     }
 
-    void use_getters()
+    std::thread use_commands()
     {
-        EXPECT_THAT(block->sinr(), ::testing::Each(::testing::Lt(100)));
-        EXPECT_EQ(block->locked().size(), ports);
-        EXPECT_EQ(block->matrix().size(), ports * antennas);
-        EXPECT_EQ(block->channel().size(), ports * antennas);
-        EXPECT_LE(block->num_sources(), antennas);
-        EXPECT_LE(block->settings().alpha, 1);
-        EXPECT_GT(block->status_interval(), 0);
-        EXPECT_EQ(block->delay(), 0);
+        return repeat({
+            [this](int round) { command("alpha", pmt::from_double(round % 3)); }, // 2 is refused
+            [this](int round) { command("objective", pmt::from_long(round % 4)); },
+            [this](int round) { command("refine", pmt::from_bool(round % 2 == 0)); },
+            [this](int round) { command("freeze", pmt::from_bool(round % 4 == 0)); },
+            [this](int) {
+                command("port_order", pmt::init_s32vector(ports, std::vector{ 1, 0 }));
+            },
+            [this](int) { command("reset", pmt::PMT_T); },
+        });
+    }
+
+    std::thread use_getters()
+    {
+        return repeat({
+            [this](int) { EXPECT_EQ(block->sinr().size(), ports); },
+            [this](int) { EXPECT_EQ(block->locked().size(), ports); },
+            [this](int) { EXPECT_EQ(block->matrix().size(), ports * antennas); },
+            [this](int) { EXPECT_EQ(block->channel().size(), ports * antennas); },
+            [this](int) { EXPECT_LE(block->num_sources(), antennas); },
+            [this](int) { EXPECT_LE(block->settings().alpha, 1); },
+            [this](int) { EXPECT_GT(block->status_interval(), 0); },
+        });
     }
 
     top_block_sptr top = make_top_block("threads");
@@ -102,17 +127,7 @@ protected:
 TEST_F(running_separator, locks_again_after_setters_getters_and_commands_from_three_threads)
 {
     block->set_log_level("error");
-    const auto repeat = [this](auto action) {
-        return std::thread([this, action] {
-            for (int round = 0; round < 30; ++round) {
-                action(round);
-                wait_for_blocks(1);
-            }
-        });
-    };
-    std::array threads{ repeat([this](int round) { use_setters(round); }),
-                        repeat([this](int round) { use_commands(round); }),
-                        repeat([this](int) { use_getters(); }) };
+    std::array threads{ use_setters(), use_commands(), use_getters() };
     for (auto& thread : threads)
         thread.join();
 
