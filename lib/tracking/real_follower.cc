@@ -66,7 +66,8 @@ void continue_tracks(ensemble& state,
                 const double mean = before.rows.row(j).dot(state.moments.col(0)).real();
                 now = continue_level(before.tracks[j], responses(i, j), mean, output.bounded,
                                      state.remembered);
-                source.locked |= within_lock(output.disturbance, before.tracks[j].locked);
+                source.locked |= before.tracks[j].locked &&
+                                 (output.unmixed || within_lock(output.disturbance, true));
             }
         }
         // The mean of n samples leaves an offset of power 1 / n. A box's centre can do better.

@@ -41,8 +41,10 @@ double disturbance_of(double unwanted_share)
 void add_contrast_evidence(real_output& output, const dca::output_quality& quality)
 {
     const double interference = std::max(quality.interference, output.faces.hidden);
-    output.isolated = quality.sinr() > 0 && within_lock(disturbance_of(interference), false);
+    const bool clean = within_lock(disturbance_of(interference), false);
+    output.isolated = clean && quality.sinr() > 0;
     output.evident = output.evident || output.isolated;
+    output.unmixed = clean && output.evident;
 }
 
 } // namespace
@@ -170,7 +172,7 @@ void real_solver::doubt_tied_levels(real_solution& solution) const
         if (output.faces.multilevel &&
             std::any_of(solution.outputs.begin(), solution.outputs.end(), tied)) {
             output.disturbance = unknown_disturbance;
-            output.bounded = output.isolated = false;
+            output.bounded = output.isolated = output.unmixed = false;
         }
     }
 }

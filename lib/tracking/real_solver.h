@@ -21,7 +21,9 @@ struct real_output {
     double alpha = 0;
     bool bounded = false;  //!< its faces prove it to be one source
     bool isolated = false; //!< its contrast shows it to be free of the others
-    bool evident = false;  //!< not Gaussian
+    bool unmixed =
+        false; //!< the same, on evidence that is enough to keep a lock but not to gain one
+    bool evident = false; //!< not Gaussian
 
     bool locked() const { return bounded || isolated; }
 };

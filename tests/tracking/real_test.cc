@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bca/algebra.h"
+#include "support/recording.h"
+
+#include <gnuradio/bca/separator.h>
+
+#include <gtest/gtest.h>
+
+namespace gr::bca::test {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using real_streams = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+constexpr Index length = 2048;
+
+MatrixXd gaussian(Index rows, Index count, unsigned seed)
+{
+    return random_matrix(static_cast<int>(rows), static_cast<int>(count), 1, seed).real();
+}
+
+//! From 0 to 1, so not centred.
+MatrixXd flatten(const MatrixXd& normal)
+{
+    return normal.unaryExpr([](double x) { return std::erfc(x * M_SQRT1_2) / 2; });
+}
+
+MatrixXd uniform(Index rows, Index count, unsigned seed)
+{
+    return flatten(gaussian(rows, count, seed));
+}
+
+MatrixXd binary(Index rows, Index count, unsigned seed)
+{
+    return gaussian(rows, count, seed).cwiseSign();
+}
+
+//! Mixtures through a channel whose columns are well apart, in noise of this deviation.
+MatrixXd mix(const MatrixXd& sources, Index inputs, double noise, unsigned seed = 1)
+{
+    matrix channel =
+        random_matrix(static_cast<int>(sources.rows()), static_cast<int>(inputs), 1, seed);
+    orthonormalise_rows(channel);
+    return (channel.real().transpose().array() + 0.1).matrix() * sources +
+           noise * gaussian(inputs, sources.cols(), seed + 100);
+}
+
+//! One output in one block, against the source that it holds most of.
+struct verdict {
+    Index source = 0;
+    double gain = 0; //!< of that source
+    double sinr_db = 0;
+};
+
+struct run {
+    run(const MatrixXd& heard, int outputs, method how, bool refine = true)
+        : streams(outputs, heard.cols())
+    {
+        separator_settings settings;
+        settings.num_inputs = static_cast<int>(heard.rows());
+        settings.num_outputs = outputs;
+        settings.block_length = length;
+        settings.method = how;
+        settings.refine = refine;
+        separator<float> real(settings);
+        const real_streams inputs = heard.cast<float>();
+        for (Index at = 0; at < heard.cols(); at += length) {
+            reports.push_back(real.process(row_pointers(inputs, at).data(),
+                                           row_pointers(streams, at).data(), heard.cols() - at));
+        }
+    }
+
+    verdict judge(const MatrixXd& sources, std::size_t block, int port) const
+    {
+        const Index begin = static_cast<Index>(block) * length;
+        const auto count = static_cast<Index>(reports[block].length);
+        MatrixXd truth = sources.middleCols(begin, count);
+        truth.colwise() -= truth.rowwise().mean().eval();
+        Eigen::VectorXd output = streams.row(port).segment(begin, count).cast<double>();
+        output.array() -= output.mean();
+        const Eigen::VectorXd held = truth.rowwise().normalized() * output;
+        verdict result;
+        const double wanted = held.cwiseAbs2().maxCoeff(&result.source);
+        result.gain = held(result.source) / truth.row(result.source).norm();
+        result.sinr_db = 10 * std::log10(wanted / std::abs(output.squaredNorm() - wanted));
+        return result;
+    }
+
+    //! Every port holds one source at one gain from block `first` on, under a modest tag.
+    void expect_steady(const MatrixXd& sources, double least_db, std::size_t first = 0) const
+    {
+        for (int port = 0; port < sources.rows(); ++port) {
+            const verdict start = judge(sources, first, port);
+            for (std::size_t block = first; block < reports.size(); ++block) {
+                SCOPED_TRACE(testing::Message() << "port " << port << ", block " << block);
+                const verdict now = judge(sources, block, port);
+                const port_report& report = reports[block].ports[port];
+                EXPECT_EQ(now.source, start.source);
+                EXPECT_NEAR(now.gain / start.gain, 1, 0.15);
+                EXPECT_GT(now.sinr_db, least_db);
+                EXPECT_LT(report.sinr_db, now.sinr_db + 1);
+                EXPECT_TRUE(report.locked);
+                EXPECT_TRUE(block == first || !report.new_source);
+            }
+        }
+    }
+
+    real_streams streams;
+    std::vector<block_report> reports;
+};
+
+class real_samples : public testing::TestWithParam<method>
+{
+};
+
+TEST_P(real_samples, keep_port_sign_and_gain_to_the_last_sample)
+{
+    const MatrixXd sources = uniform(3, 10 * length + 50, 1);
+    const run result(mix(sources, 4, 0.003), 3, GetParam());
+    result.expect_steady(sources, 19);
+    EXPECT_NEAR(result.streams.cwiseAbs2().mean(), 1, 0.03);
+    EXPECT_NEAR(result.streams.mean(), 0, 0.02);
+}
+
+TEST_P(real_samples, symbols_get_a_tag_near_the_truth_and_spare_ports_idle)
+{
+    const MatrixXd sources = binary(2, 4 * length, 2);
+    const run result(mix(sources, 5, 0.05), 4, GetParam());
+    result.expect_steady(sources, 24);
+    for (const block_report& report : result.reports) {
+        EXPECT_GT(report.ports[0].sinr_db, 21);
+        EXPECT_EQ(report.num_sources, 2);
+    }
+    EXPECT_TRUE(result.streams.bottomRows(2).isZero(0));
+}
+
+TEST_P(real_samples, recover_at_once_from_a_jump_of_the_channel)
+{
+    const MatrixXd sources = binary(3, 8 * length, 3);
+    MatrixXd heard = mix(sources, 3, 0.02, 1);
+    heard.rightCols(4 * length) = 10 * mix(sources, 3, 0.02, 2).rightCols(4 * length);
+    const run result(heard, 3, GetParam());
+    result.expect_steady(sources, 28, 4);
+    EXPECT_NEAR(result.streams.rightCols(4 * length).cwiseAbs2().mean(), 1, 0.03);
+}
+
+TEST_P(real_samples, a_newcomer_displaces_nobody)
+{
+    MatrixXd sources = binary(2, 6 * length, 4);
+    sources.row(1) *= 3;
+    sources.row(1).head(3 * length).setZero();
+    const run result(mix(sources, 4, 0.02), 2, GetParam());
+    result.expect_steady(sources.topRows(1), 28);
+    result.expect_steady(sources, 28, 3);
+}
+
+TEST_P(real_samples, glitches_and_bad_samples_stay_out_of_the_weights)
+{
+    const MatrixXd sources = binary(2, 3 * length, 5);
+    MatrixXd heard = mix(sources, 2, 0.02);
+    heard(0, 100) = 1e6;
+    heard(1, 200) = NAN;
+    heard(1, 300) = -INFINITY;
+    const run result(heard, 2, GetParam());
+    EXPECT_TRUE(result.streams.allFinite());
+    EXPECT_GT(result.reports[0].ports[0].sinr_db, 25);
+    result.expect_steady(sources, 28, 1);
+}
+
+TEST_P(real_samples, noise_never_locks)
+{
+    for (const double pole : { 0.0, 0.9, 0.999 }) {
+        for (const Index inputs : { 1, 2, 4 }) {
+            MatrixXd noise = gaussian(inputs, 3 * length, 6);
+            for (Index n = 1; n < noise.cols(); ++n) {
+                noise.col(n) += pole * noise.col(n - 1);
+            }
+            for (const block_report& report :
+                 run(noise, static_cast<int>(inputs), GetParam()).reports) {
+                for (const port_report& port : report.ports) {
+                    EXPECT_FALSE(port.locked) << pole << " " << inputs;
+                    EXPECT_LT(port.sinr_db, 0) << pole << " " << inputs;
+                }
+            }
+        }
+    }
+}
+
+TEST_P(real_samples, a_tail_of_noise_is_not_locked)
+{
+    MatrixXd heard = mix(binary(2, length + 100, 7), 3, 0.02);
+    heard.rightCols(100) = gaussian(3, 100, 8);
+    EXPECT_FALSE(run(heard, 2, GetParam()).reports.back().ports[0].locked);
+}
+
+INSTANTIATE_TEST_SUITE_P(,
+                         real_samples,
+                         testing::Values(method::BCA, method::DCA),
+                         [](const auto& each) {
+                             return each.param == method::BCA ? "bca" : "dca";
+                         });
+
+TEST(real_bca, separates_correlated_sources)
+{
+    MatrixXd normal = gaussian(3, 4 * length, 9);
+    normal.row(1) = 0.5 * normal.row(0) + std::sqrt(0.75) * normal.row(1);
+    normal.row(2) = 0.5 * normal.row(1) + std::sqrt(0.75) * normal.row(2);
+    // A scale that all share fills the corners of the box, as in a t-copula.
+    const MatrixXd scales = gaussian(3, normal.cols(), 10).colwise().norm() / std::sqrt(3);
+    const MatrixXd sources = flatten(normal * scales.row(0).cwiseInverse().asDiagonal());
+    run(mix(sources, 3, 0), 3, method::BCA).expect_steady(sources, 35);
+}
+
+TEST(real_bca, refining_sharpens_sources_that_move_in_jumps)
+{
+    MatrixXd sources = gaussian(3, 3 * length, 11).array().cube();
+    for (Index n = 1; n < sources.cols(); ++n) {
+        sources.col(n) += 0.95 * sources.col(n - 1);
+    }
+    const MatrixXd heard = mix(sources, 3, 0);
+    const run refined(heard, 3, method::BCA);
+    const run plain(heard, 3, method::BCA, false);
+    for (int port = 0; port < 3; ++port) {
+        EXPECT_GT(refined.judge(sources, 2, port).sinr_db, 30);
+        EXPECT_LT(plain.judge(sources, 2, port).sinr_db, 20);
+        EXPECT_FALSE(plain.reports[2].ports[port].locked);
+    }
+}
+
+TEST(real_dca, keeps_the_peaks_of_sparse_sources)
+{
+    const MatrixXd sources =
+        (uniform(3, 4 * length, 12).array() < 0.05)
+            .cast<double>()
+            .matrix()
+            .cwiseProduct(binary(3, 4 * length, 13) + uniform(3, 4 * length, 14) / 2);
+    run(mix(sources, 3, 0.003), 3, method::DCA).expect_steady(sources, 30);
+}
+
+TEST(real_dca, separates_abundances)
+{
+    const MatrixXd amounts = uniform(4, 4 * length, 15);
+    const MatrixXd sources =
+        (amounts * amounts.colwise().sum().cwiseInverse().asDiagonal()).topRows(2);
+    run(mix(sources, 2, 0), 2, method::DCA).expect_steady(sources, 22);
+}
+
+} // namespace
+} // namespace gr::bca::test
