@@ -8,6 +8,7 @@ from . import caiafa, inan
 from .trials import Trials
 
 FIGURES = {
+    "inan-4": inan.convergence,
     "inan-5": inan.block_length_at_30_db,
     "inan-6": inan.block_length_at_15_db,
     "inan-7": inan.separated_photographs,

@@ -50,7 +50,7 @@ def conditional_expectations(trials: Trials) -> Figure:
         axes.plot(given, expected, "o", markersize=4, label="$E[s_1 | s_2]$")
         axes.set(title=rf"{name}, $\rho$ = {correlation:.2f}", xlabel="$s_2$", ylabel="$s_1$")
     row[0].legend()
-    return figure
+    return plots.sign(figure, 1)
 
 
 def contrast_curves(trials: Trials) -> Figure:
@@ -80,7 +80,7 @@ def contrast_curves(trials: Trials) -> Figure:
         column[2].set_xlabel("direction (degrees)")
     for axes in grid[1:, -1]:
         axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    return figure
+    return plots.sign(figure, 1)
 
 
 def _draw_contrasts(axes: Axes, white: Signals, source_angles: Signals,
@@ -105,7 +105,7 @@ def source_families(trials: Trials) -> Figure:
     figure, grid = plots.panels(f"Two sources, {SAMPLES} samples (Caiafa, Fig. 4)", 2, 3, (4.2, 4))
     for axes, (name, draw) in zip(grid.flat, families.items()):
         plots.boxes(axes, name, trials.compare(separators, partial(draw, length=SAMPLES)))
-    return figure
+    return plots.sign(figure, trials.count)
 
 
 def sample_size(trials: Trials) -> Figure:
@@ -134,4 +134,4 @@ def map_abundances(trials: Trials) -> Figure:
     plots.scatter(example, shares[:2])
     example.set(title="two classes' shares of each cell", xlabel="$s_1$", ylabel="$s_2$")
     plots.boxes(results, "random pairs", trials.compare(RIVALS, draw))
-    return figure
+    return plots.sign(figure, trials.count)

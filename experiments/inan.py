@@ -10,19 +10,47 @@ from matplotlib.figure import Figure
 
 from . import plots, sources
 from .separators import bounded, complex_fastica, fastica
-from .signals import Random, Signals, align, sinr_db, sir_db
+from .signals import Random, Signals, align, sinr_db, sir_db, total_sir_db
 from .trials import Scores, Trials
 
 ANTENNAS = 16
 MODULATIONS = 4 * ["qpsk"] + 4 * ["16qam"]
 BLOCK_LENGTHS = (100, 200, 500, 1000, 2000)
 PICTURES = 6
+ITERATIONS = 1000
 
 VARIANTS = {
     "J2,1": bounded(alpha=1, refine=False),
     "J2,1, α = 0.95": bounded(alpha=0.95, refine=False),
     "gr-bca's defaults": bounded(),
 }
+
+
+def convergence(trials: Trials) -> Figure:
+    """Fig. 4, for all four objectives, with the paper's steps and with the module's."""
+    rules = {"steps 0.5 / (t + 1)": 0.5 / np.arange(1, ITERATIONS + 1),
+             "steps 0.1 to 1e-5": np.geomspace(0.1, 1e-5, ITERATIONS)}
+    objectives = bca.objective.__members__
+    figure, grid = plots.panels("Three copula-t sources from random starts (Inan et al., Fig. 4)",
+                                len(rules), len(objectives), (2.8, 2.6))
+    random = trials.example()
+    channel = random.normal(size=(5, 3))
+    mixtures = channel @ sources.copula(random, 20_000, count=3, correlation=0.5)
+    print("  final SIR (dB): least, median")
+    for row, (rule, steps) in zip(grid, rules.items()):
+        for axes, (name, objective) in zip(row, objectives.items()):
+            curves = [total_sir_db(bca.trace_ascent(mixtures, start.normal(size=channel.T.shape),
+                                                    steps, objective) @ channel)
+                      for start in trials.others()]
+            axes.plot(np.transpose(curves), color="C0", linewidth=0.6, alpha=0.6)
+            axes.set(title=name, ylim=(-5, 90))
+            axes.grid(alpha=0.3)
+            finals = np.array(curves)[:, -1]
+            plots.print_row(f"{name}, {rule}", [finals.min(), np.median(finals)])
+        row[0].set_ylabel(f"SIR (dB), {rule}")
+    for axes in grid[-1]:
+        axes.set_xlabel("iteration")
+    return plots.sign(figure, trials.count)
 
 
 def block_length_at_30_db(trials: Trials) -> Figure:
@@ -88,7 +116,7 @@ def separated_photographs(trials: Trials) -> Figure:
         for axes, signal in zip(row, signals):
             axes.imshow(signal.reshape(sources.PHOTOGRAPH_SIDE, -1), cmap="gray")
             axes.set(xticks=[], yticks=[])
-    return figure
+    return plots.sign(figure, 1)
 
 
 def photographs_against_snr(trials: Trials) -> Figure:

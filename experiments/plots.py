@@ -21,6 +21,13 @@ def panels(title: str, rows: int, columns: int, size: tuple[float, float]) -> tu
     return figure, figure.subplots(rows, columns, squeeze=False)
 
 
+def sign(figure: Figure, trials: int) -> Figure:
+    """Says under a figure how many trials made it."""
+    figure.supxlabel("one trial" if trials == 1 else f"{trials} trials", x=0.99, ha="right",
+                     fontsize="small")
+    return figure
+
+
 def scatter(axes: Axes, pair: Signals) -> None:
     axes.plot(*pair[:, :SCATTER_POINTS], ".", markersize=2, color="grey", alpha=0.5)
 
@@ -32,7 +39,7 @@ def boxes(axes: Axes, title: str, scores: Scores) -> None:
     axes.grid(axis="y", alpha=0.3)
     print(f"  {title}: median SIR (dB)")
     for name, values in scores.items():
-        _print_row(name, [np.median(values)])
+        print_row(name, [np.median(values)])
 
 
 def mean_curves(title: str, x_label: str, y_label: str, points: Sequence[float],
@@ -40,18 +47,18 @@ def mean_curves(title: str, x_label: str, y_label: str, points: Sequence[float],
     """One curve a method, through its mean score at each point."""
     figure, ((axes,),) = panels(title, 1, 1, (7, 4.5))
     print(f"  mean {y_label}")
-    _print_row(x_label, points)
+    print_row(x_label, points)
     for name in scores[0]:
         means = [np.mean(point[name]) for point in scores]
         axes.plot(points, means, marker="o", label=name)
-        _print_row(name, means)
+        print_row(name, means)
     axes.set(xlabel=x_label, ylabel=y_label, xscale=x_scale)
     axes.set_xticks(points, map(str, points))
     axes.minorticks_off()
     axes.grid(alpha=0.3)
     axes.legend()
-    return figure
+    return sign(figure, len(next(iter(scores[0].values()))))
 
 
-def _print_row(name: str, values: Iterable[Any]) -> None:
+def print_row(name: str, values: Iterable[Any]) -> None:
     print(f"    {name:28}" + "".join(f"{value:8.1f}" for value in values), flush=True)

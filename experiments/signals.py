@@ -52,6 +52,13 @@ def sir_db(outputs: Signals, sources: Signals) -> float:
     return float(np.mean(-10 * np.log10(np.maximum(errors, LEAST_ERROR))))
 
 
+def total_sir_db(responses: Signals) -> Signals:
+    """Inan's measure for each of a stack of matrices that lead from like sources to outputs."""
+    powers = responses ** 2
+    wanted = powers.max(axis=-1).sum(axis=-1)
+    return np.asarray(10 * np.log10(wanted / (powers.sum(axis=(-2, -1)) - wanted)))
+
+
 def sinr_db(separator: Signals, channel: Signals, noise_power: float) -> float:
     """The mean over the outputs in dB, for uncorrelated sources of unit power.
 

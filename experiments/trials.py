@@ -25,6 +25,10 @@ class Trials:
         """For a figure that shows a single trial."""
         return next(iter(self))
 
+    def others(self) -> list[Random]:
+        """For trials that all work on the example's data, and share no draws with it."""
+        return [np.random.default_rng([self.seed, trial + 1]) for trial in range(self.count)]
+
     def compare(
         self,
         separators: Mapping[str, Separator],
