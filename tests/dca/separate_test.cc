@@ -73,7 +73,7 @@ TEST(separate, uncorrelated_sources_correct_each_other)
         const scene mixed = random.mix(stack(random.binary(1), random.laplace(1)));
         const component alone =
             find_extremum(moment(4), mixed.whitened, mixed.truth.row(1), extremum::MAXIMUM);
-        const separation found = separate(mixed.whitened, moment(4), mixed.truth);
+        const separation found = update(mixed.whitened, moment(4), mixed.truth);
         gain_db += (mixed.worst_sir_db(found.rows()) - mixed.sir_db(alone.direction)) / trials;
     }
     EXPECT_GT(gain_db, 3);
