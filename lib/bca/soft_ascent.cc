@@ -19,20 +19,26 @@ constexpr double negligible_step = 2e-5;
 
 double inner(const matrix& a, const matrix& b) { return a.reshaped().dot(b.reshaped()).real(); }
 
-//! Solves the Hessian at a separator, which couples only entries (i, j) and (j, i).
-matrix precondition(const matrix& gradient, int octaves)
+//! Solves the Hessian at a separator. In the outputs' own coordinates it couples only entries
+//! (i, j) and (j, i), and outside their span it is a constant.
+matrix precondition(const matrix& gradient, const matrix& weights, const matrix& duals, int octaves)
 {
     // The range's curvature is k - 1 times power over peak power, which is near this for QAM.
     constexpr double typical_fill = 0.6;
     const double h = typical_fill * (std::ldexp(1.0, octaves) - 1);
-    return (h * gradient - gradient.adjoint()) / (h * h - 1);
+    const matrix relative = times_adjoint(gradient, weights);
+    matrix step = times((h * relative - relative.adjoint()) / (h * h - 1), weights);
+    if (weights.rows() < weights.cols()) {
+        step += (gradient - times(relative, duals)) / h;
+    }
+    return step;
 }
 
 } // namespace
 
 double soft_ascent::evaluate(const sample_block& whitened, const matrix& weights, int octaves)
 {
-    const int outputs = whitened.rows();
+    const int outputs = static_cast<int>(weights.rows());
     whitened.mix(weights, nullptr, d_outputs);
     d_pulls.resize(outputs, whitened.length());
     d_midpoints.resize(outputs);
@@ -53,25 +59,29 @@ double soft_ascent::evaluate(const sample_block& whitened, const matrix& weights
         d_midpoints(i) = { midpoint[0], midpoint[1] };
     }
     whitened.correlate(d_pulls, d_correlation);
-    multiply_adjoint(d_correlation, weights, d_gradient);
-    d_gradient = (-ranges.inverse()).matrix().asDiagonal() * d_gradient;
-    d_gradient.diagonal().array() += 1;
-    return log_abs_determinant(weights) - ranges.log().sum();
+    matrix factor = times_adjoint(weights, weights);
+    const double log_determinant = factorise(factor);
+    matrix root;
+    invert_lower(factor, root);
+    multiply(root.adjoint(), times(root, weights), d_duals);
+    d_gradient = d_duals - ranges.inverse().matrix().asDiagonal() * d_correlation;
+    return log_determinant / 2 - ranges.log().sum();
 }
 
-matrix soft_ascent::direction(const matrix& gradient, int octaves) const
+matrix soft_ascent::direction(const matrix& weights, int octaves) const
 {
-    matrix result = gradient;
+    matrix result = d_gradient;
     std::array<double, history_length> shares{};
     for (std::size_t k = d_history.size(); k-- > 0;) {
         shares[k] = inner(d_history[k].step, result) / d_history[k].curvature;
         result -= shares[k] * d_history[k].gradient_fall;
     }
-    result = precondition(result, octaves);
+    result = precondition(result, weights, d_duals, octaves);
     if (!d_history.empty()) {
         const secant& last = d_history.back();
         result *=
-            last.curvature / inner(last.gradient_fall, precondition(last.gradient_fall, octaves));
+            last.curvature /
+            inner(last.gradient_fall, precondition(last.gradient_fall, weights, d_duals, octaves));
     }
     for (std::size_t k = 0; k < d_history.size(); ++k) {
         const secant& pair = d_history[k];
@@ -87,11 +97,11 @@ void soft_ascent::climb(const sample_block& whitened, matrix& weights, int octav
     d_history.clear();
     double value = evaluate(whitened, weights, octaves);
     matrix gradient = d_gradient;
-    matrix step = direction(gradient, octaves);
+    matrix step = direction(weights, octaves);
     const double negligible = negligible_step * static_cast<double>(weights.rows());
     for (int spent = 1; spent < evaluations && step.squaredNorm() > negligible; ++spent) {
         step *= std::min(1.0, longest_step / step.rowwise().norm().maxCoeff());
-        const matrix trial = weights + times(step, weights);
+        const matrix trial = weights + step;
         const double trial_value = evaluate(whitened, trial, octaves);
         if (!(trial_value > value)) {
             step /= step_change;
@@ -110,7 +120,7 @@ void soft_ascent::climb(const sample_block& whitened, matrix& weights, int octav
             d_history.pop_front();
         }
         d_history.push_back(std::move(pair));
-        step = direction(gradient, octaves);
+        step = direction(weights, octaves);
     }
     weights.rowwise().normalize();
 }

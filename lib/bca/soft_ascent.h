@@ -18,13 +18,13 @@ class soft_ascent
 {
 public:
     /*!
-     * The objective for order 2^octaves and a square W on centred, whitened samples, for each rail
-     * and with each row at its best scale: log |det W| less the sum of the logs of each output's
+     * The objective for order 2^octaves on centred, whitened samples, for each rail and with
+     * each row at its best scale: half of log det(W W^H) less the sum of the logs of each output's
      * summed ranges. Also sets gradient() and midpoints().
      */
     double evaluate(const sample_block& whitened, const matrix& weights, int octaves);
 
-    //! With respect to P in (I + P) W.
+    //! With respect to the real and imaginary parts of W.
     const matrix& gradient() const { return d_gradient; }
     //! The centre of each output's box.
     const Eigen::VectorXcd& midpoints() const { return d_midpoints; }
@@ -39,12 +39,13 @@ private:
         double curvature;
     };
 
-    matrix direction(const matrix& gradient, int octaves) const;
+    matrix direction(const matrix& weights, int octaves) const;
 
     kernels::planar d_outputs;
     kernels::planar d_pulls;
     matrix d_correlation;
     matrix d_gradient;
+    matrix d_duals; //!< (W W^H)^-1 W
     Eigen::VectorXcd d_midpoints;
     std::deque<secant> d_history;
 };

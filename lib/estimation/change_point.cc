@@ -2,7 +2,7 @@
 #include "estimation/change_point.h"
 
 #include "estimation/moments.h"
-#include "kernels/sequence.h"
+#include "estimation/spectrum.h"
 
 #include <algorithm>
 #include <numeric>
@@ -11,13 +11,8 @@
 namespace gr::bca {
 namespace {
 
-// The first search is among at most this many parts, each long enough for a covariance.
-constexpr std::size_t most_parts = 16;
-constexpr std::size_t shortest_part = 64;
+// A part is long enough for a covariance.
 constexpr std::size_t samples_for_each_input = 4;
-// Nats for each sample of the shorter side. Fading stays below; a transmitter 7 dB over the noise
-// or a gain step of 4 dB does not.
-constexpr double least_contrast = 0.8;
 
 //! Sums of y y^H, and how many samples they hold.
 struct scatter {
@@ -59,26 +54,23 @@ private:
     double d_cost;
 };
 
-//! How many samples are worth an independent one, taking the signal to be a one-pole process.
-double colour_of(const sample_block& block)
+//! How many samples are worth an independent one, on the strongest antenna.
+double colour_of(const sample_block& block, const scatter& whole)
 {
-    double energy = 0;
-    complex lagged;
-    for (int k = 0; k < block.rows(); ++k) {
-        const kernels::signal row = block.samples.row(k);
-        energy += kernels::lagged_product(row, row, 0).real();
-        lagged += kernels::lagged_product(row, row, 1);
-    }
-    // A tone would count as one sample in all.
-    constexpr double most_memory = 0.95;
-    const double memory = std::min(std::norm(lagged / energy), most_memory);
-    return (1 + memory) / (1 - memory);
+    Eigen::Index strongest = 0;
+    whole.sum.diagonal().real().maxCoeff(&strongest);
+    kernels::planar scratch;
+    scratch.resize(1, block.length());
+    const autocorrelation lags = estimate_autocorrelation(
+        block.samples.row(static_cast<int>(strongest)), block.length(), scratch.mutable_row(0));
+    return colour(lags, lags, block.count);
 }
 
-std::vector<scatter> running_scatter(const sample_block& block)
+std::vector<scatter> running_scatter(const sample_block& block, const change_search& search)
 {
-    const std::size_t part = kernels::planar::padded(std::max(
-        { block.length() / most_parts, shortest_part, samples_for_each_input * block.rows() }));
+    const std::size_t part =
+        kernels::planar::padded(std::max({ block.length() / search.most_parts, search.shortest_part,
+                                           samples_for_each_input * block.rows() }));
     std::vector<scatter> totals;
     for (std::size_t begin = 0; begin + part <= block.samples.padded(); begin += part) {
         const bool last = begin + 2 * part > block.samples.padded();
@@ -97,9 +89,9 @@ std::vector<scatter> running_scatter(const sample_block& block)
 
 } // namespace
 
-std::size_t find_change(const observation& block)
+std::size_t find_change(const observation& block, const change_search& search)
 {
-    const std::vector<scatter> totals = running_scatter(block.block());
+    const std::vector<scatter> totals = running_scatter(block.block(), search);
     if (totals.size() < 2) {
         return 0;
     }
@@ -112,11 +104,10 @@ std::size_t find_change(const observation& block)
     };
 
     // Without a change, twice the gain is a chi-square of inputs^2 degrees less its mean.
-    constexpr double deviations = 6;
-    constexpr double tail = 10;
-    const double colour = colour_of(block.block());
-    const double chance =
-        colour * (deviations * inputs * M_SQRT1_2 + tail) + (colour - 1) * inputs * inputs / 2;
+    constexpr double skew = 1.7;
+    const double colour = colour_of(block.block(), whole);
+    const double chance = colour * search.deviations * (inputs * M_SQRT1_2 + skew) +
+                          (colour - 1) * inputs * inputs / 2;
     const double unsplit = gaussian_fit(whole, floor).cost();
     const scatter* best = nullptr;
     double best_gain = chance;
@@ -133,7 +124,7 @@ std::size_t find_change(const observation& block)
         }
     }
     if (best == nullptr ||
-        best_gain < least_contrast * std::min(best->count, whole.count - best->count)) {
+        best_gain < search.least_contrast * std::min(best->count, whole.count - best->count)) {
         return 0;
     }
 

@@ -66,7 +66,7 @@ model_chooser::choose(kernels::signal z, block_shape block, bool white, source_m
     if (!d_best.decided()) {
         seek_grid();
     }
-    if (block.rails == 2 && (!d_best.decided() || d_best.grid()->levels_re > 2)) {
+    if (block.rails == 2 && (!d_best.decided() || d_best.multilevel())) {
         try_rings();
     }
     return d_best;
@@ -189,31 +189,48 @@ void model_chooser::try_rings()
     }
 }
 
-//! QAM moved by a quarter of its spacing on both rails lies on the grid with twice its levels.
-bool model_chooser::off_centre(const grid_model& model) const
+//! PSK, a coarser QAM or a sum of two constellations can lie near a few of a grid's points. True
+//! QAM uses them all alike, so two of its symbols are seldom the same.
+bool model_chooser::fills(const grid_model& model) const
 {
-    constexpr double chance_variances = 4;
-    const complex mean = kernels::sum(d_output) / d_block.count * std::polar(1.0, -model.phase);
-    return model.fine() && std::norm(mean) * d_block.count > chance_variances &&
-           4 * std::min(std::abs(mean.real()), std::abs(mean.imag())) > model.spacing;
+    constexpr std::size_t most_samples = 512;
+    constexpr int most_levels = 16;
+    // Room for cross QAM's unused corners and for data that are not quite random.
+    constexpr double least_use = 0.7;
+    constexpr double deviations = 3;
+    const auto level = [&](double rail, int levels) {
+        return std::clamp(static_cast<int>(rail / model.spacing + levels / 2.0), 0, levels - 1);
+    };
+    std::array<std::array<int, most_levels>, most_levels> uses{};
+    double count = 0;
+    double repeats = 0;
+    const complex turn = std::polar(1.0, -model.frequency);
+    complex back = std::polar(1.0, -model.phase);
+    for (std::size_t n = 0; n < d_block.length && count < most_samples; ++n, back *= turn) {
+        const complex z = back * complex(d_output.re[n], d_output.im[n]);
+        if (z != 0.0) {
+            repeats += uses[level(z.real(), model.levels_re)][level(z.imag(), model.levels_im)]++;
+            ++count;
+        }
+    }
+    const double expected = count * (count - 1) / (2 * model.levels_re * model.levels_im);
+    return repeats < expected / least_use + deviations * std::sqrt(expected);
 }
 
-//! The points of PSK and APSK can lie near those of a grid with more than two levels. The grid then
-//! says as much as their own model, but leaves more unexplained.
+//! APSK can lie near a grid with more than two levels, which then says as much as its own model
+//! does, but leaves more unexplained.
 void model_chooser::offer(source_model model)
 {
-    const auto multilevel = [](const source_model& candidate) {
-        return candidate.grid() != nullptr && candidate.grid()->levels_re > 2;
-    };
+
     const model_reading reading = read(model);
     const double chance = 1 + disturbance_deviations / std::sqrt(d_block.count);
     bool better = reading.holds &&
                   (model.decided() ||
                    reading.information() > finer_model_margin * d_best_reading.information());
-    if (multilevel(model)) {
-        better = better && !off_centre(*model.grid());
+    if (model.multilevel()) {
+        better = better && fills(*model.grid());
         better = better && multilevel_margin * reading.disturbance < d_best_reading.disturbance;
-    } else if (multilevel(d_best)) {
+    } else if (d_best.multilevel()) {
         better = chance * multilevel_margin * reading.disturbance < d_best_reading.disturbance;
     }
     if (better) {

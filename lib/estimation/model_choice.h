@@ -36,7 +36,7 @@ private:
     void try_grids(carrier start);
     void try_grid(grid_model model);
     void try_rings();
-    bool off_centre(const grid_model& model) const;
+    bool fills(const grid_model& model) const;
     void offer(source_model model);
 
     kernels::signal d_output{};

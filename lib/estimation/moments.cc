@@ -46,6 +46,11 @@ double whitener::divergence(const matrix& others)
            (log_determinant - d_log_determinant);
 }
 
+double whitener::whitened_power(const matrix& others) const
+{
+    return times_adjoint(times(d_transform, others), d_transform).diagonal().real().mean();
+}
+
 double log_determinant_bias(int dimensions, double count)
 {
     // Pivot k is a gamma variate of count - k terms, and digamma(x) is close to log(x - 1/2).

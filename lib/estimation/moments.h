@@ -33,6 +33,10 @@ public:
     //! Gaussians, in nats a sample.
     double divergence(const matrix& others);
 
+    //! The mean power of other inputs, whitened: 1 if they are alike, far more if they hold
+    //! something in a direction where these had nothing.
+    double whitened_power(const matrix& others) const;
+
 private:
     matrix d_factor;
     matrix d_transform;

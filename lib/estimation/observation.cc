@@ -142,10 +142,7 @@ void observation::mix(const matrix& rows, kernels::planar& outputs)
 
 void observation::mix(const matrix& rows, sample_block& outputs)
 {
-    mix(rows, outputs.samples);
-    outputs.kept = d_block.kept;
-    outputs.count = count();
-    outputs.rails = rails();
+    outputs.mix_from(d_block, rows.rightCols(inputs()), offsets(rows));
 }
 
 void observation::correlate(const kernels::planar& signals,

@@ -105,6 +105,9 @@ public:
 
     const grid_model* grid() const { return std::get_if<grid_model>(&d_model); }
     bool decided() const { return grid() != nullptr && grid()->decided(); }
+    //! Two levels a rail fit any QAM after a fashion. More do not, once they have been chosen.
+    bool multilevel() const { return grid() != nullptr && grid()->levels_re > 2; }
+    bool recognised() const { return decided() || multilevel(); }
 
 private:
     std::variant<envelope_model, ring_model, grid_model> d_model;

@@ -12,7 +12,7 @@ namespace {
 
 using complex = std::complex<double>;
 
-constexpr int order = kernels::planar::max_lag;
+constexpr int order = longest_lag;
 constexpr int bins = 2 * order;
 // Bins up to 0.42 of the sample rate from the centre. Beyond, a radio's filter lowers the noise.
 constexpr int outermost_bin = 27;

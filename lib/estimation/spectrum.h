@@ -10,8 +10,11 @@
 
 namespace gr::bca {
 
+//! Enough to resolve the floor beside a signal at two samples a symbol.
+inline constexpr int longest_lag = 32;
+
 //! Normalised to 1 at lag 0.
-using autocorrelation = std::array<std::complex<double>, kernels::planar::max_lag + 1>;
+using autocorrelation = std::array<std::complex<double>, longest_lag + 1>;
 
 //! `scratch` is a signal of the same size, and may be `z` itself.
 autocorrelation

@@ -103,7 +103,7 @@ double array_survey::lowest_level() const
     return covariance.values(std::min<Eigen::Index>(dead + quiet, covariance.values.size() - 1));
 }
 
-array_survey survey_array(observation& block, int expected_sources)
+array_survey survey_array(observation& block, int expected_sources, double known_noise)
 {
     matrix covariance;
     centre(block.moments(), covariance);
@@ -121,8 +121,10 @@ array_survey survey_array(observation& block, int expected_sources)
     };
     int rank = std::max(std::min(sources_at(strict_tolerance), expected_sources),
                         sources_at(loose_tolerance));
-    if (rank + 1 >= usable) { // one level alone cannot be told from noise
-        rank = live;
+    if (rank + 1 >= usable) { // one level alone cannot be told from noise, except by memory
+        const bool as_before =
+            levels(0) < loose_tolerance * known_noise && known_noise < loose_tolerance * levels(0);
+        rank = as_before ? usable - 1 : live;
     } else if (block.rails() == 1 && block.count() < least_real_kurtosis_count) {
         rank = std::max(rank, std::min(expected_sources, live));
     } else if (holds_transmitters(

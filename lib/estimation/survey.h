@@ -19,6 +19,7 @@ struct array_survey {
 };
 
 //! Errs toward a high rank: what the search then finds to be noise is dropped.
-array_survey survey_array(observation& block, int expected_sources);
+//! `known_noise`, if not zero, is the antennas' noise as last measured.
+array_survey survey_array(observation& block, int expected_sources, double known_noise = 0);
 
 } // namespace gr::bca

@@ -14,7 +14,7 @@ void planar::resize(int rows, std::size_t length)
     d_rows = rows;
     d_length = length;
     // An odd number of cache lines apart, rows do not compete for the same cache sets.
-    d_stride = padded() + max_lag + granule / 2;
+    d_stride = padded() + granule + granule / 2;
     const std::size_t needed = 2 * d_stride * rows;
     if (needed > d_capacity) {
         d_data.reset();

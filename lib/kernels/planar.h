@@ -8,7 +8,7 @@
 namespace gr::bca::kernels {
 
 //! One complex signal with its real and imaginary rails apart. `padded` is a whole number of
-//! vectors, and at least `planar::max_lag` zeros follow it.
+//! vectors, and as many zeros as `planar::granule` follow it.
 template <typename Float>
 struct basic_signal {
     Float* re;
@@ -31,7 +31,6 @@ class planar
 public:
     //! Two AVX-512 vectors, the longest step of any kernel.
     static constexpr std::size_t granule = 32;
-    static constexpr std::size_t max_lag = 32;
 
     static std::size_t padded(std::size_t length)
     {

@@ -17,12 +17,13 @@ namespace gr::bca::kernels::HWY_NAMESPACE {
 
 HWY_INLINE vec clamp(vec x, vec limit) { return hn::Min(hn::Max(x, hn::Neg(limit)), limit); }
 
-//! The Pade approximant of tanh, which reaches exactly 1 at 3 and is within 0.03 everywhere.
+//! The Pade approximant of tanh, up to where it reaches 1: within 0.002 everywhere.
 HWY_INLINE vec soft_sign(vec x)
 {
-    x = clamp(x, splat(3));
+    x = clamp(x, splat(3.6467F));
     const vec squared = x * x;
-    return x * (squared + splat(27)) / hn::MulAdd(squared, splat(9), splat(27));
+    return x * hn::MulAdd(squared + splat(105), squared, splat(945)) /
+           hn::MulAdd(hn::MulAdd(squared, splat(15), splat(420)), squared, splat(945));
 }
 
 //! `count` equally spaced marks about zero.

@@ -19,12 +19,13 @@ std::complex<double> lagged_product(signal a, signal b, std::size_t lag)
     // Samples a float sum: short enough to keep a noise floor 50 dB down.
     constexpr std::size_t tile = 2048;
     std::complex<double> sum;
-    for (std::size_t begin = 0; begin < b.padded; begin += tile) {
+    const std::size_t overlap = b.padded - std::min(lag, b.padded);
+    for (std::size_t begin = 0; begin < overlap; begin += tile) {
         vec re_re = zero();
         vec im_im = zero();
         vec im_re = zero();
         vec re_im = zero();
-        for (std::size_t n = begin; n < std::min(begin + tile, b.padded); n += lanes) {
+        for (std::size_t n = begin; n < std::min(begin + tile, overlap); n += lanes) {
             const vec a_re = read(a.re + n + lag);
             const vec a_im = read(a.im + n + lag);
             const vec b_re = read(b.re + n);

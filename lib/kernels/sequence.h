@@ -9,7 +9,7 @@
 
 namespace gr::bca::kernels {
 
-//! The sum of a[n + lag] conj(b[n]), for a lag of at most planar::max_lag.
+//! The sum of a[n + lag] conj(b[n]).
 std::complex<double> lagged_product(signal a, signal b, std::size_t lag);
 
 //! The sum of z.

@@ -22,7 +22,8 @@ const separator_settings& validated(const separator_settings& settings)
 } // namespace
 
 engine::engine(const separator_settings& settings, int rails)
-    : d_settings(validated(settings)), d_block(settings.num_inputs, rails, settings.remove_dc),
+    : d_settings(validated(settings)), d_taps(settings.num_inputs, settings.taps),
+      d_block(settings.num_inputs * settings.taps, rails, settings.remove_dc), d_cutter(d_block),
       d_report(settings.num_outputs), d_outputs(settings.num_outputs)
 {
     reset();
@@ -31,6 +32,7 @@ engine::engine(const separator_settings& settings, int rails)
 void engine::reset()
 {
     d_tracker.emplace(d_settings);
+    d_taps.clear();
     if (!d_frozen) {
         d_port_rows.setZero(d_settings.num_outputs, d_block.inputs() + 1);
     }
@@ -58,11 +60,16 @@ void engine::set_port_order(const std::vector<int>& order)
 }
 
 const block_report&
-engine::process(const sample* const* inputs, sample* const* outputs, std::size_t available)
+engine::process(const sample* const* antennas, sample* const* outputs, std::size_t available)
 {
-    const std::size_t length = std::min<std::size_t>(available, d_settings.block_length);
+    const auto longest = static_cast<std::size_t>(d_settings.block_length);
+    std::size_t length = std::min(available, longest);
+    const sample* const* inputs = d_taps.present(antennas, length);
+    if (d_settings.bursts && length > 0) {
+        length = d_cutter.cut(inputs, length, length == longest, d_tracker->state());
+    }
     // Real data are often images or spectra, whose statistics change under one mixing matrix.
-    int cuts_left = d_block.rails() == 2 ? most_cuts : 0;
+    int cuts_left = d_block.rails() == 2 && !d_settings.bursts ? most_cuts : 0;
     d_report.begin();
     for (std::size_t begin = 0; begin < length;) {
         const std::size_t end = learn(inputs, begin, length, cuts_left);
@@ -70,6 +77,7 @@ engine::process(const sample* const* inputs, sample* const* outputs, std::size_t
         d_tracker->advance(end - begin);
         begin = end;
     }
+    d_taps.consume(length);
     d_tracker->ports().age();
     return d_report.finish(d_tracker->state(), d_settings);
 }
@@ -109,11 +117,14 @@ void engine::emit(sample* const* outputs, std::size_t begin)
 matrix engine::channel() const
 {
     const ensemble& state = d_tracker->state();
-    matrix by_port = matrix::Zero(d_settings.num_outputs, d_settings.num_inputs);
+    matrix by_port = matrix::Zero(d_settings.num_outputs, d_block.inputs());
     if (state.size() > 0) {
         d_tracker->ports().gather(channel_rows(state.rows, state.moments), by_port);
     }
-    return by_port.adjoint();
+    return by_port
+        .middleCols(static_cast<Eigen::Index>(delay()) * d_settings.num_inputs,
+                    d_settings.num_inputs)
+        .adjoint();
 }
 
 } // namespace gr::bca

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "tracking/burst_cutter.h"
 #include "tracking/report.h"
 
 #include <optional>
@@ -27,7 +28,7 @@ public:
     void change_settings(const separator_settings& settings);
 
     const separator_settings& settings() const { return d_settings; }
-    int delay() const { return 0; }
+    int delay() const { return delay_of(d_settings); }
     //! A row for each port.
     matrix weights() const { return d_port_rows.rightCols(d_port_rows.cols() - 1); }
     //! A column for each port.
@@ -39,7 +40,9 @@ private:
     void emit(sample* const* outputs, std::size_t begin);
 
     separator_settings d_settings;
+    delay_line d_taps;
     observation d_block;
+    burst_cutter d_cutter;
     std::optional<tracker> d_tracker;
     report_builder d_report;
     matrix d_port_rows;

@@ -23,6 +23,10 @@ struct track {
     double kurtosis = 0;
     double entanglement = 0; //!< the leak that shows in its envelope's ties with the others'
 
+    double echo = 0; //!< the share of its power that other outputs, or its own, repeat at a lag
+    int echo_reach = 0;
+    bool copy = false; //!< a better track carries the same transmitter at another delay
+
     //! The variance of its own row's leak from each other direction: small is a long memory.
     double error = 1;
     //! The mean square by which its centre moves beyond chance: a lopsided source says little of
@@ -52,8 +56,9 @@ struct ensemble {
     matrix moments;        //!< over the memory
     double remembered = 0; //!< samples in `moments`
     bca::whitener whitener;
+    int rank = 0; //!< directions with a signal: one for each track, and with taps each delay
     noise_subspace noise;
-    double spare_level = 0; //!< the strongest level that no track explained when they were found
+    double spare_level = 0; //!< the strongest of the other levels, when the tracks were found
 
     int blocks_followed = 0; //!< since the tracks were found
     double objective_value = 0;

@@ -43,6 +43,13 @@ bool differs(double ratio, double independent_samples)
              std::log(lost_power_ratio) + chance_deviations / std::sqrt(independent_samples));
 }
 
+//! Sure decisions cannot slide to another transmitter, and leave no room for echoes to matter.
+bool is_clean(const track& source)
+{
+    constexpr double clean_disturbance = 0.01;
+    return source.model.decided() && source.disturbance < clean_disturbance && source.echo == 0;
+}
+
 //! The factor that brings the wanted signal to unit power.
 double unit_gain(const track& source)
 {
@@ -94,6 +101,9 @@ follower::verdict follower::follow(ensemble& state, observation& block, task wha
         }
         review = review || misfit;
     }
+    if (review && !std::all_of(state.tracks.begin(), state.tracks.end(), is_clean)) {
+        d_reviewer.seek_echoes(state.tracks, d_outputs, d_settings.taps);
+    }
     finish(state, block, what == task::hold ? 0 : unnoticed_turn);
     return std::max(result, compare_readings(state));
 }
@@ -110,6 +120,7 @@ void follower::settle(ensemble& state, observation& block, task what)
             break;
         }
     }
+    d_reviewer.seek_echoes(state.tracks, d_outputs, d_settings.taps);
     finish(state, block, HUGE_VAL);
 }
 
@@ -136,12 +147,12 @@ void follower::measure(ensemble& state, observation& block, bool review)
 
 bool follower::spare_level_changed(const ensemble& state, const observation& block)
 {
-    if (state.size() == block.inputs()) {
+    if (state.rank == block.inputs()) {
         return false;
     }
     centre(block.moments(), d_covariance);
     eigenvalues(d_covariance, d_levels);
-    const double level = d_levels(block.inputs() - state.size() - 1);
+    const double level = d_levels(block.inputs() - state.rank - 1);
     return differs(level / state.spare_level, block.count());
 }
 
@@ -189,7 +200,7 @@ bool follower::take_step(ensemble& state, observation& block, task what)
                 disturbance = std::max(disturbance - gain * (2 - gain) * length, disturbance / 2);
             }
         } else if (what == task::assess) {
-            source.error = length / state.size(); // chance included, so that it errs high
+            source.error = length / state.rank; // chance included, so that it errs high
         }
     }
 
@@ -235,6 +246,9 @@ follower::verdict follower::compare_readings(const ensemble& state) const
 {
     double worst = 0;
     for (int i = 0; i < state.size(); ++i) {
+        if (state.tracks[i].copy && !d_before[i].copy) {
+            return verdict::lost;
+        }
         if (d_before[i].locked) {
             worst = std::max(worst,
                              state.tracks[i].reading.disturbance / d_before[i].reading.disturbance);

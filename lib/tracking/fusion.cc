@@ -78,7 +78,7 @@ void fusion::leave_noise_subspace(ensemble& state, int index, bool move)
     const auto mean = state.moments.col(0).tail(inputs);
     const auto spare = state.noise.spare_directions();
     const double noise = state.noise.output_noise(state.rows, index);
-    source.leak = 0;
+    source.leak = (state.rank - state.size()) * source.error; // delays have no constraint
     source.spare_is_noise = true;
     for (int k = 0; k < spare.rows(); ++k) {
         const complex weight = spare.row(k).dot(weights);

@@ -34,7 +34,7 @@ bool moments_have_moved(ensemble& state, const observation& block)
     const int size = block.inputs() + 1;
     double extra_terms = 0; // oversampled sources wander further
     for (const track& source : state.tracks) {
-        extra_terms += (source.colour - 1) * (state.size() + 1);
+        extra_terms += (source.colour - 1) * (state.size() + 1) * state.rank / state.size();
     }
     const auto chance = [&](double count) {
         return log_determinant_bias(size, count) + extra_terms / (2 * count);
@@ -74,7 +74,7 @@ watch_steps(ensemble& state, int index, const matrix& steps, double step_varianc
     const double in_trend =
         trend.squaredNorm() - chance * step_variance * trend_rate / (2 - trend_rate);
     // A moving channel lets the other transmitters in, and hardly changes the noise.
-    const double shown = std::max(in_step, in_trend) / state.size();
+    const double shown = std::max(in_step, in_trend) / state.rank;
     source.error = std::max(source.error, shown);
     return in_step;
 }

@@ -10,10 +10,11 @@
 namespace gr::bca {
 namespace {
 
-// A track is a port's transmitter when it takes this share of what that one would send in.
-constexpr double same_likeness = 0.8;
-// With another constellation it has to take nearly all: a link may change its modulation.
-constexpr double other_constellation_likeness = 0.82;
+// A track is a port's transmitter when it would take in nearly all that that one sends: all but
+// what a channel drifts and a new row errs by, and what an MMSE row lets through of the others.
+constexpr double drift_share = 0.04;
+constexpr double most_unlikeness = 0.2;
+
 // A port this freshly vacated may have lost its transmitter to a jump of the channel.
 constexpr int jump_blocks = 2;
 
@@ -29,6 +30,11 @@ constexpr double same_constellation_claim = 2; // among those that may have jump
 
 // A constellation found tilted by more than this against its last phase is turned back slowly.
 constexpr double largest_snap = 0.25;
+
+bool is_same(const track& source, double likeness)
+{
+    return 1 - likeness < std::min(drift_share + 2 * source.disturbance, most_unlikeness);
+}
 
 int levels_of(const track& source)
 {
@@ -62,7 +68,11 @@ void align(ensemble& state, int index, complex response, bool continuing)
 
 } // namespace
 
-port_map::port_map(int ports, int inputs) : d_ports(ports), d_square(ports == inputs) {}
+port_map::port_map(const separator_settings& settings)
+    : d_ports(settings.num_outputs), d_square(settings.num_outputs == settings.num_inputs),
+      d_main_tap(delay_of(settings) * settings.num_inputs)
+{
+}
 
 void port_map::note_channels(const ensemble& before)
 {
@@ -91,12 +101,6 @@ Eigen::MatrixXd port_map::recognise(const ensemble& after, const matrix& channel
                 times_adjoint(*known, after.rows.rightCols(channel.cols())).cwiseAbs2();
             const double inside = times_adjoint(*known, span).squaredNorm() / known->squaredNorm();
             likeness.row(p) = response * (inside / response.sum());
-            for (int i = 0; i < after.size(); ++i) {
-                const int levels = levels_of(after.tracks[i]);
-                const bool both_known = levels != 0 && d_ports[p].levels != 0;
-                likeness(p, i) *=
-                    both_known && levels != d_ports[p].levels ? other_constellation_likeness : 1;
-            }
         }
     }
     return likeness;
@@ -116,9 +120,9 @@ Eigen::MatrixXd port_map::claims(const ensemble& after,
             double claim = strength_claim * weaker + (after.tracks[i].evident ? evident_claim : 0);
             if (!output.channel) {
                 const double order = (weaker + 1) * (size() - p) / (slots * slots);
-                claim +=
-                    unused_port_claim + (d_square ? std::norm(channel(i, p)) / strength(i) : order);
-            } else if (likeness(p, i) > same_likeness) {
+                claim += unused_port_claim +
+                         (d_square ? std::norm(channel(i, d_main_tap + p)) / strength(i) : order);
+            } else if (is_same(after.tracks[i], likeness(p, i))) {
                 claim += (output.track ? own_port_claim : former_port_claim) + likeness(p, i);
             } else if (output.idle_blocks <= jump_blocks) {
                 claim +=
@@ -127,7 +131,8 @@ Eigen::MatrixXd port_map::claims(const ensemble& after,
             } else {
                 claim -= 1.0 / output.idle_blocks;
             }
-            table(p, i) = std::isfinite(claim) ? claim + strength_claim : 0;
+            table(p, i) =
+                std::isfinite(claim) && !after.tracks[i].copy ? claim + strength_claim : 0;
         }
     }
     return table;
@@ -142,11 +147,11 @@ void port_map::hand_over(const ensemble& before, ensemble& after)
     for (int p = 0; p < size(); ++p) {
         port_state& output = d_ports[p];
         const int i = tracks[p];
-        if (i >= after.size()) {
+        if (i >= after.size() || after.tracks[i].copy) {
             output.track.reset();
             continue;
         }
-        const bool same = likeness(p, i) > same_likeness;
+        const bool same = is_same(after.tracks[i], likeness(p, i));
         const auto weights = after.rows.row(i).tail(channel.cols());
         Eigen::Index loudest = 0;
         channel.row(i).cwiseAbs2().maxCoeff(&loudest);

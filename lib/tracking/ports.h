@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "tracking/delay_line.h"
 #include "tracking/ensemble.h"
 
 #include <optional>
@@ -11,7 +12,7 @@ namespace gr::bca {
 class port_map
 {
 public:
-    port_map(int ports, int inputs);
+    explicit port_map(const separator_settings& settings);
 
     //! Hands the ports over from the tracks of one search to those of the next, and turns each
     //! new row to the phase, or the nearest quarter-turn, that its transmitter had.
@@ -45,6 +46,7 @@ private:
 
     std::vector<port_state> d_ports;
     bool d_square;
+    int d_main_tap; //!< the input where antenna 0 has each transmitter's strongest path
 };
 
 } // namespace gr::bca

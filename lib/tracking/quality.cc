@@ -78,13 +78,9 @@ void rate(ensemble& state, int index, double count)
         return;
     }
     source.disturbance = source.reading.disturbance;
-    // Two levels a rail fit any QAM after a fashion, unless they fit well.
-    const grid_model* grid = source.model.grid();
-    const bool recognised =
-        grid != nullptr && source.reading.holds && (grid->decided() || grid->levels_re > 2);
-    if (recognised) {
+    if (source.model.recognised() && source.reading.holds) {
         // Two constellations can add up to a third, but not with its points equally likely.
-        if (grid->levels_im > 2) {
+        if (source.model.multilevel()) {
             const bool single = could_be_single(source, 1 / (1 + source.disturbance), count);
             source.disturbance = std::max(source.disturbance, single ? source.entanglement : 1);
         }

@@ -9,10 +9,30 @@
 namespace gr::bca {
 namespace {
 
+//! How far the echoes reach that limit some output; 0 if none do.
+int echo_reach(const ensemble& state)
+{
+    // Echoes matter from this share of an output's disturbance on. Pulse-shaped transmitters
+    // beyond the antennas' number tie the outputs too, but less than this.
+    constexpr double telling_share = 0.3;
+    constexpr double least_shaped_echo = 0.15;
+    int reach = 0;
+    for (const track& source : state.tracks) {
+        const double least = source.white
+                                 ? telling_share * source.disturbance / (1 + source.disturbance)
+                                 : least_shaped_echo;
+        reach = std::max(reach, source.echo > least ? source.echo_reach : 0);
+    }
+    return reach;
+}
+
 obstacle find_obstacle(const ensemble& state)
 {
     if (state.size() == 0) {
         return obstacle::NO_SIGNAL;
+    }
+    if (echo_reach(state) > 0) {
+        return obstacle::ECHOES;
     }
     const auto locked = [](const track& source) { return source.locked; };
     const auto count = std::count_if(state.tracks.begin(), state.tracks.end(), locked);
@@ -108,9 +128,17 @@ const block_report& report_builder::finish(const ensemble& state,
             report.alpha = settings.alpha > 0 ? settings.alpha : report.alpha;
         }
     }
-    d_report.num_sources = d_heard ? state.size() : 0;
+    const auto original = [](const track& source) { return !source.copy; };
+    d_report.num_sources =
+        d_heard
+            ? static_cast<int>(std::count_if(state.tracks.begin(), state.tracks.end(), original))
+            : 0;
     d_report.objective_value = std::isfinite(state.objective_value) ? state.objective_value : 0;
     d_report.obstacle = d_heard ? find_obstacle(state) : obstacle::NO_SIGNAL;
+    // An equaliser needs about the echoes' reach on either side of the main path.
+    const int wanted_taps = std::max(2 * echo_reach(state) + 3, 2 * settings.taps + 1);
+    d_report.suggested_taps =
+        d_report.obstacle == obstacle::ECHOES ? std::min(wanted_taps, most_taps(settings)) : 0;
     return d_report;
 }
 

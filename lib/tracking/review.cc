@@ -2,6 +2,7 @@
 #include "tracking/review.h"
 
 #include "bca/range_estimate.h"
+#include "estimation/echoes.h"
 #include "estimation/spectrum.h"
 #include "kernels/matrix.h"
 #include "kernels/sequence.h"
@@ -14,9 +15,9 @@ namespace {
 
 // Two samples a symbol have a colour near 1.9; symbols with a little echo stay below this.
 constexpr double white_colour = 1.5;
-// Fitting a model and a direction to Gaussian noise finds this much information in a block, at
-// most, and this much more for each other output to choose the direction among.
-constexpr double chance_information = 12;
+// Fitting a model and a direction to Gaussian noise seldom finds more information in a block
+// than this, and this much more for each other output to choose the direction among.
+constexpr double chance_information = 80;
 constexpr double chance_for_each_rival = 2;
 // Below this a model's own estimate of its information is too hopeful, and kurtosis decides.
 constexpr double least_information = 0.4;
@@ -35,7 +36,8 @@ bool is_evident(const track& source, block_shape block, int rivals)
     const double deviation = std::sqrt((block.rails == 2 ? 4 : 24) / independent);
     const double chance_kurtosis = (kurtosis_deviations + std::sqrt(rivals) / 2) * deviation;
     const double doubt = source.evident ? benefit_of_the_doubt : 1;
-    return source.attested.value_or(unknown_disturbance) < unknown_disturbance ||
+    return source.model.recognised() ||
+           source.attested.value_or(unknown_disturbance) < unknown_disturbance ||
            source.reading.information() > doubt * std::max(chance, least_information) ||
            -source.kurtosis > doubt * std::max(chance_kurtosis, least_kurtosis);
 }
@@ -109,6 +111,42 @@ void reviewer::review_envelopes(std::vector<track>& tracks,
                                     std::min(tracks[i].colour, tracks[j].colour) / count;
             if (covariance(i, j) < -significance * std::sqrt(variance)) {
                 tracks[i].entanglement -= covariance(i, j);
+            }
+        }
+    }
+}
+
+void reviewer::seek_echoes(std::vector<track>& tracks, const kernels::planar& outputs, int taps)
+{
+    // The work grows with the square of the outputs, so only the block's start is looked at.
+    constexpr std::size_t most_samples = 1024;
+    constexpr int usual_reach = 12;
+    // Outputs that share half of their power at one lag carry one transmitter.
+    constexpr double copy_share = 0.5;
+    const std::size_t padded = std::min(outputs.padded(), most_samples);
+    const auto count = static_cast<double>(std::min(outputs.length(), most_samples));
+    const auto start = [&](int i) {
+        return kernels::signal{ outputs.row(i).re, outputs.row(i).im, padded };
+    };
+    for (track& source : tracks) {
+        source.echo = 0;
+        source.echo_reach = 0;
+        source.copy = false;
+    }
+    for (int i = 0; i < outputs.rows(); ++i) {
+        // Only symbols are known to have no correlation of their own.
+        for (int j = tracks[i].white ? i : i + 1; j < outputs.rows(); ++j) {
+            const double colour = std::min(tracks[i].colour, tracks[j].colour);
+            const lagged_ties ties =
+                measure_lagged_ties(start(i), start(j), usual_reach + 2 * taps, count / colour);
+            for (track* source : { &tracks[i], &tracks[j] }) {
+                source->echo += ties.total / (i == j ? 2 : colour);
+                source->echo_reach = std::max(source->echo_reach, ties.reach);
+            }
+            if (i != j && ties.peak > copy_share) {
+                const bool clearer =
+                    tracks[i].reading.information() > tracks[j].reading.information();
+                tracks[clearer ? j : i].copy = true;
             }
         }
     }

@@ -12,6 +12,9 @@ class reviewer
 public:
     void review(std::vector<track>& tracks, const kernels::planar& outputs, block_shape block);
 
+    //! Looks for outputs that repeat each other, or themselves, at a lag.
+    void seek_echoes(std::vector<track>& tracks, const kernels::planar& outputs, int taps);
+
     //! Measures the floor of each track whose SINR will rest on it.
     void measure_floors(ensemble& state, const kernels::planar& outputs);
 

@@ -29,6 +29,11 @@ void require_between(const char* name, int value, int low, int high, const std::
 
 } // namespace
 
+int most_taps(const separator_settings& settings)
+{
+    return std::min(max_coefficients, settings.block_length - 1) / settings.num_inputs;
+}
+
 void validate(const separator_settings& s)
 {
     require_between("num_inputs", s.num_inputs, 1, max_inputs);
@@ -36,7 +41,7 @@ void validate(const separator_settings& s)
     require_between("block_length", s.block_length, min_block_length, max_block_length);
     require_between("block_length", s.block_length, s.num_inputs + 1, max_block_length,
                     " (above num_inputs)");
-    require_between("taps", s.taps, 1, std::min(max_coefficients, s.block_length - 1) / s.num_inputs,
+    require_between("taps", s.taps, 1, most_taps(s),
                     " (num_inputs * taps at most " + std::to_string(max_coefficients) +
                         " and below block_length)");
     require_between("objective", static_cast<int>(s.objective), 0,

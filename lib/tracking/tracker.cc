@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/tracker.h"
 
+#include "tracking/appraisal.h"
+
 #include <algorithm>
 
 namespace gr::bca {
@@ -14,6 +16,7 @@ constexpr int longest_retry_wait = 512;
 constexpr int wary_spell = 8;
 // A stretch shorter than both of these, and than most of a block, keeps the last matrix.
 constexpr double shortest_lesson = 128;
+constexpr double shortest_burst_lesson = 32;
 constexpr double samples_for_each_input = 4;
 constexpr double most_of_a_block = 0.75;
 // A new search must be this much more likely, in nats a sample, to replace tracks with a memory.
@@ -22,16 +25,17 @@ constexpr double replacement_margin = 0.25;
 } // namespace
 
 tracker::tracker(const separator_settings& settings)
-    : d_settings(settings), d_follower(settings), d_search(settings), d_real_follower(settings),
-      d_ports(settings.num_outputs, settings.num_inputs), d_review(longest_review_wait),
-      d_retry(longest_retry_wait)
+    : d_settings(settings), d_follower(settings), d_space(settings), d_search(settings, d_space),
+      d_real_follower(settings), d_tap_search(settings, d_space), d_ports(settings),
+      d_review(longest_review_wait), d_retry(longest_retry_wait)
 {
     d_state.rows.resize(0, settings.num_inputs * settings.taps + 1);
 }
 
 bool tracker::too_short(const observation& block) const
 {
-    const double lesson = std::max(shortest_lesson, samples_for_each_input * block.inputs());
+    const double lesson = std::max(d_settings.bursts ? shortest_burst_lesson : shortest_lesson,
+                                   samples_for_each_input * block.inputs());
     return block.count() < std::min(lesson, most_of_a_block * d_settings.block_length);
 }
 
@@ -71,7 +75,7 @@ bool tracker::follow(observation& block)
         return false;
     }
     std::swap(d_state, d_trial);
-    if ((d_state.size() == 0 || looks_unresolved(d_state)) && d_retry.tick()) {
+    if (looks_unresolved(d_state) && d_retry.tick()) {
         search_again(block);
     }
     return true;
@@ -97,22 +101,32 @@ follower::verdict tracker::try_following(observation& block, bool review)
         return d_follower.follow(d_trial, block, follower::task::refine, review);
     }
     if (d_trial.size() > 0) {
-        d_search.solve_again(d_trial, block);
+        array_survey survey = survey_array(block, d_settings.num_outputs);
+        survey.rank = d_trial.rank;
+        d_space.prepare(block, survey);
+        d_search.solve_again(d_trial);
     }
     return d_follower.follow(d_trial, block, follower::task::assess, review);
 }
 
+ensemble tracker::run_search(observation& block, const ensemble& known)
+{
+    const double known_noise = known.remembered > 0 ? d_noise_level : 0;
+    d_space.prepare(block,
+                    survey_array(block, d_settings.num_outputs * d_settings.taps, known_noise));
+    return d_settings.taps > 1 ? d_tap_search.run(known) : d_search.run(known);
+}
+
 void tracker::acquire(observation& block)
 {
-    adopt(d_search.run(block, d_state.size() > 0 ? channel_rows(d_state.rows, d_state.moments)
-                                                 : matrix()));
+    adopt(run_search(block, d_state));
     d_retry.restart();
     d_started = true;
 }
 
 void tracker::search_again(observation& block)
 {
-    ensemble found = d_search.run(block, matrix());
+    ensemble found = run_search(block, {});
     // A change in the count is worth having even when it explains no more.
     const double margin = found.size() == d_state.size() ? replacement_margin : -replacement_margin;
     if (merit(found) > merit(d_state) + margin) {
@@ -124,6 +138,7 @@ void tracker::adopt(ensemble found)
 {
     d_ports.hand_over(d_state, found);
     d_state = std::move(found);
+    d_noise_level = d_state.noise.has_spare() ? d_state.noise.level() : d_noise_level;
     d_review.restart();
 }
 

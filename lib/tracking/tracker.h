@@ -6,6 +6,7 @@
 #include "tracking/ports.h"
 #include "tracking/real_follower.h"
 #include "tracking/search.h"
+#include "tracking/tap_search.h"
 
 namespace gr::bca {
 
@@ -35,20 +36,24 @@ private:
     bool too_short(const observation& block) const;
     void follow_real(observation& block);
     follower::verdict try_following(observation& block, bool review);
+    ensemble run_search(observation& block, const ensemble& known);
     void search_again(observation& block);
     void adopt(ensemble found);
 
     const separator_settings& d_settings;
     follower d_follower;
+    search_space d_space;
     search d_search;
     real_follower d_real_follower;
+    tap_search d_tap_search;
     impulse_screen d_screen;
     port_map d_ports;
     ensemble d_state;
     ensemble d_trial;
     backoff d_review;
     backoff d_retry;
-    int d_wary_blocks = 0; //!< left to screen for impulses before anything looks wrong
+    double d_noise_level = 0; //!< when a direction was last spare
+    int d_wary_blocks = 0;    //!< left to screen for impulses before anything looks wrong
     bool d_started = false;
     bool d_heard = false;
 };

@@ -71,7 +71,7 @@ TEST(model_choice, claims_little_for_noise)
 }
 
 // Fails: the few distinct points of a mixture often lie near those of a fine grid.
-TEST(model_choice, DISABLED_claims_little_for_a_mixture)
+TEST(model_choice, claims_little_for_a_mixture)
 {
     for (unsigned seed = 1; seed <= 10; ++seed) {
         const matrix mixture = received({ modulation::QAM16 }, 40, block_length, seed) +

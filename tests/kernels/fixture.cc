@@ -81,7 +81,7 @@ planar unwritten(int rows, std::size_t length)
 
 ::testing::AssertionResult agrees(signal actual, const series& expected, double tolerance)
 {
-    for (std::size_t n = 0; n < actual.padded + planar::max_lag; ++n) {
+    for (std::size_t n = 0; n < actual.padded + planar::granule; ++n) {
         const complex found(actual.re[n], actual.im[n]);
         const complex wanted = n < expected.size() ? expected[n] : 0.0;
         const double allowed = wanted == 0.0 ? 0 : tolerance * std::max(std::abs(wanted), 1.0);

@@ -22,7 +22,7 @@ TEST_P(kernel, lagged_product_at_every_lag)
     for (const std::size_t length : awkward_lengths) {
         const table rows = random_table(2, length);
         const planar block = to_planar(rows);
-        for (std::size_t lag = 0; lag <= planar::max_lag; ++lag) {
+        for (std::size_t lag = 0; lag <= planar::granule; ++lag) {
             ASSERT_TRUE(same_sum(lagged_product(block.row(0), block.row(1), lag),
                                  reference::lagged_product(rows[0], rows[1], lag), length))
                 << "lag " << lag;

@@ -53,6 +53,9 @@ struct separator_settings {
     bool bursts = false;   //!< true: blocks are cut where transmissions start and end
 };
 
+//! The largest `taps` that the other settings allow.
+BCA_API int most_taps(const separator_settings& settings);
+
 //! Throws std::invalid_argument, naming the parameter and its range.
 BCA_API void validate(const separator_settings& settings);
 

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/appraisal.h"
+
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+//! Nats a sample over a Gaussian. A constellation pays for naming its point; a ring or an envelope
+//! pins down one of two dimensions at best.
+double likelihood_gain(const track& source)
+{
+    constexpr double radial_share = 0.3;
+    const double sharpness = std::log1p(source.reading.information());
+    const grid_model* grid = source.model.grid();
+    return std::max(radial_share * sharpness,
+                    grid != nullptr ? sharpness - std::log(grid->levels_re * grid->levels_im) : 0);
+}
+
+} // namespace
+
+bool is_sharp(const track& source)
+{
+    // 13 dB. The sum of two sources stays below 10.
+    constexpr double sharp_disturbance = 0.05;
+    return source.evident && source.reading.holds &&
+           (source.model.decided() || source.reading.disturbance < sharp_disturbance);
+}
+
+bool looks_mixed(const track& source)
+{
+    // One constellation plus the right share of another is a finer one, correlated with that other.
+    return (!is_sharp(source) || source.model.multilevel()) &&
+           (source.correlated || source.entanglement > 0);
+}
+
+matrix output_correlation(const ensemble& state)
+{
+    const matrix moments = times_adjoint(times(state.rows, state.moments), state.rows);
+    const Eigen::VectorXd scale = moments.diagonal().real().cwiseSqrt().cwiseInverse();
+    return scale.asDiagonal() * moments * scale.asDiagonal();
+}
+
+bool looks_unresolved(const ensemble& state)
+{
+    const int gaussian = count_tracks(state, [](const track& source) { return !source.evident; });
+    const int unlocked = count_tracks(state, [](const track& source) { return !source.locked; });
+    // One Gaussian output is whatever the others leave; several may hide something. Without a
+    // direction to spare for each track, an unlocked output may be the noise itself.
+    const bool crowded = !state.noise.has_spare() || state.rank > state.size();
+    return state.size() == 0 || count_tracks(state, looks_mixed) > 0 || gaussian > 1 ||
+           (crowded && unlocked > 0);
+}
+
+double merit(const ensemble& state)
+{
+    matrix correlation = output_correlation(state);
+    // Doubled, so that a copy of a sharp output always costs more than it gains.
+    double sum = 2 * factorise(correlation);
+    for (const track& source : state.tracks) {
+        sum += source.evident && !source.copy ? likelihood_gain(source) : 0;
+    }
+    return sum;
+}
+
+} // namespace gr::bca

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// How good a search's result is.
+
+#include "tracking/ensemble.h"
+
+#include <algorithm>
+
+namespace gr::bca {
+
+//! Whether the output is so close to its model that it must be one source.
+bool is_sharp(const track& source);
+//! Whether its ties to other outputs suggest that it is a mixture.
+bool looks_mixed(const track& source);
+
+template <typename Test>
+int count_tracks(const ensemble& state, Test test)
+{
+    return static_cast<int>(std::count_if(state.tracks.begin(), state.tracks.end(), test));
+}
+
+//! The correlation coefficients of the outputs, over the memory.
+matrix output_correlation(const ensemble& state);
+
+//! Whether another search might find more.
+bool looks_unresolved(const ensemble& state);
+
+//! The log likelihood of the outputs under their models, roughly and up to a constant.
+double merit(const ensemble& state);
+
+} // namespace gr::bca
