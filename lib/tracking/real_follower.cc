@@ -23,6 +23,8 @@ constexpr double jump_mean_square = 0.05;
 constexpr double centre_error_share = 0.05;
 // A centre further than this many deviations from the mean belongs to a lopsided source.
 constexpr double lopsided_deviations = 4;
+// From this many independent samples on, a source that looks Gaussian very nearly is.
+constexpr double telling_samples = 500;
 
 //! An output of zero mean and unit power in this block, as it should come out.
 struct level {
@@ -109,13 +111,33 @@ int rank_to_search(const array_survey& survey, int inputs, int ports)
                                              : survey.rank;
 }
 
-//! A Gaussian output may be a source, and is kept while there are no more than `expected` in all.
-void drop_surplus_noise(std::vector<real_output>& outputs, int expected)
+//! A Gaussian output may be a source. It is noise beyond the `expected` number, or when it is the
+//! inputs' weakest direction and that lies 20 dB below their strongest.
+void drop_noise(std::vector<real_output>& outputs, const array_survey& survey, int expected)
 {
-    const auto noise = std::stable_partition(outputs.begin(), outputs.end(),
-                                             [](const real_output& each) { return each.evident; });
-    const auto wanted = std::max<std::size_t>(noise - outputs.begin(), expected);
-    outputs.resize(std::min(outputs.size(), wanted));
+    constexpr double weakest_share = 0.9;
+    constexpr double far_below = 0.01;
+    const auto size = static_cast<Eigen::Index>(outputs.size());
+    matrix rows(size, size);
+    for (Eigen::Index i = 0; i < size; ++i) {
+        rows.row(i) = outputs[i].direction;
+    }
+    const Eigen::RowVectorXd in_weakest =
+        inverse(rows).colwise().normalized().row(size - 1).cwiseAbs2();
+    const auto levels = survey.covariance.values.tail(size);
+    const bool has_floor = levels(0) < far_below * levels(size - 1);
+
+    auto room = expected - std::count_if(outputs.begin(), outputs.end(),
+                                         [](const real_output& each) { return each.evident; });
+    std::vector<real_output> kept;
+    for (Eigen::Index i = 0; i < size; ++i) {
+        const bool floor = has_floor && in_weakest(i) > weakest_share &&
+                           outputs[i].independent_samples >= telling_samples;
+        if (outputs[i].evident || (!floor && room-- > 0)) {
+            kept.push_back(outputs[i]);
+        }
+    }
+    outputs = std::move(kept);
 }
 
 } // namespace
@@ -137,7 +159,9 @@ ensemble real_follower::next(const ensemble& before, observation& block)
     }
     d_locked_count = solution.locked_count();
     d_evident_count = solution.evident_count();
-    drop_surplus_noise(solution.outputs, std::min(survey.rank, d_settings.num_outputs));
+    if (rank > 0) {
+        drop_noise(solution.outputs, survey, std::min(survey.rank, d_settings.num_outputs));
+    }
 
     ensemble state;
     state.moments = block.moments();

@@ -135,6 +135,21 @@ TEST_P(real_samples, symbols_get_a_tag_near_the_truth_and_spare_ports_idle)
     EXPECT_TRUE(result.streams.bottomRows(2).isZero(0));
 }
 
+TEST_P(real_samples, one_spare_input_makes_no_source)
+{
+    const run result(mix(uniform(2, 3 * length, 16), 3, 0.003), 3, GetParam());
+    for (const block_report& report : result.reports) {
+        EXPECT_EQ(report.num_sources, 2);
+    }
+}
+
+TEST_P(real_samples, a_gaussian_source_keeps_its_port)
+{
+    MatrixXd sources = binary(3, length, 17);
+    sources.row(2) = gaussian(1, length, 18);
+    EXPECT_EQ(run(mix(sources, 3, 0.01), 3, GetParam()).reports[0].num_sources, 3);
+}
+
 TEST_P(real_samples, recover_at_once_from_a_jump_of_the_channel)
 {
     const MatrixXd sources = binary(3, 8 * length, 3);
