@@ -186,7 +186,7 @@ read_faces(const MatrixXd& whitened, const VectorXd& direction, double independe
     const std::vector<double> steps = steps_between_levels(output(order));
     reading.hidden = hidden_share(steps);
     const auto is_level = [](double step) { return step > least_level_step; };
-    reading.multilevel = std::count_if(steps.begin(), steps.end(), is_level) > 1;
+    reading.levels += static_cast<int>(std::count_if(steps.begin(), steps.end(), is_level));
     for (const double inward : { 1, -1 }) {
         const VectorXd sorted = output(order);
         const VectorXd depths = inward * (sorted.array() - sorted(0));

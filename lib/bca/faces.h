@@ -10,8 +10,8 @@ struct face_reading {
     double unwanted = 1;
     //! The part of that which shows as uneven levels: several discrete sources in one output.
     double hidden = 0;
-    bool multilevel = false; //!< discrete, with more than two levels
-    double centre = 0;       //!< halfway between the faces
+    int levels = 1;    //!< that have clear gaps between them
+    double centre = 0; //!< halfway between the faces
 };
 
 /*!

@@ -169,7 +169,7 @@ void real_solver::doubt_tied_levels(real_solution& solution) const
                    std::abs(other.direction.dot(output.direction)) >
                        chance_deviations / std::sqrt(output.independent_samples);
         };
-        if (output.faces.multilevel &&
+        if (output.faces.levels > 2 &&
             std::any_of(solution.outputs.begin(), solution.outputs.end(), tied)) {
             output.disturbance = unknown_disturbance;
             output.bounded = output.isolated = output.unmixed = false;
@@ -178,6 +178,7 @@ void real_solver::doubt_tied_levels(real_solution& solution) const
 }
 
 //! Outputs without sharp faces give way to the sources that show in the increments, if any do.
+//! Discrete ones stay: their levels say more than their increments, which double the noise.
 void real_solver::sharpen(real_solution& solution, const MatrixXd& warm_rows) const
 {
     const int size = d_block.rows();
@@ -194,7 +195,7 @@ void real_solver::sharpen(real_solution& solution, const MatrixXd& warm_rows) co
     const std::vector<int> replaced = best_assignment(likeness);
     for (std::size_t k = 0; k < found.size(); ++k) {
         real_output& output = solution.outputs[replaced[k]];
-        if (!output.bounded || found.size() == replaced.size()) {
+        if (output.faces.levels == 1 && (!output.bounded || found.size() == replaced.size())) {
             const double alpha = output.alpha;
             output = rate(found[k].direction);
             output.alpha = alpha;

@@ -243,6 +243,15 @@ TEST(real_bca, refining_sharpens_sources_that_move_in_jumps)
     }
 }
 
+TEST(real_bca, refining_leaves_slow_symbols_alone)
+{
+    const MatrixXd symbols = binary(3, length / 32, 19);
+    const MatrixXd sources =
+        MatrixXd::NullaryExpr(3, length, [&](Index i, Index n) { return symbols(i, n / 32); });
+    const MatrixXd heard = mix(sources, 3, 0.05);
+    EXPECT_EQ(run(heard, 3, method::BCA).streams, run(heard, 3, method::BCA, false).streams);
+}
+
 TEST(real_dca, keeps_the_peaks_of_sparse_sources)
 {
     const MatrixXd sources =
