@@ -4,7 +4,7 @@
 import argparse
 from pathlib import Path
 
-from . import caiafa, inan
+from . import caiafa, inan, tags
 from .trials import Trials
 
 FIGURES = {
@@ -18,6 +18,7 @@ FIGURES = {
     "caiafa-4": caiafa.source_families,
     "caiafa-5": caiafa.sample_size,
     "caiafa-7": caiafa.map_abundances,
+    "tags": tags.tags_against_truth,
 }
 PAPERS_TRIALS = 50
 
