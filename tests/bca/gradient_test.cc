@@ -102,11 +102,12 @@ TEST(soft_ascent, gradient_is_the_slope_of_its_objective)
         const whitened_sources data(uniform_sources(3, 500, rails, 6), rails);
         for (int octaves = 2; octaves <= 6; ++octaves) {
             soft_ascent soft;
-            const matrix weights = near_identity(3, 3, rails, octaves);
-            const matrix along = random_matrix(3, 3, rails, 50 + octaves).normalized();
+            const int outputs = 2 + octaves % 2; // wide and square in turn
+            const matrix weights = near_identity(outputs, 3, rails, octaves);
+            const matrix along = random_matrix(outputs, 3, rails, 50 + octaves).normalized();
             const double measured =
                 slope([&](const matrix& at) { return soft.evaluate(data.block, at, octaves); },
-                      weights, times(along, weights));
+                      weights, along);
             soft.evaluate(data.block, weights, octaves);
             EXPECT_NEAR(inner(soft.gradient(), along), measured, 2e-3) << rails << " " << octaves;
         }
