@@ -25,6 +25,8 @@ constexpr double centre_error_share = 0.05;
 constexpr double lopsided_deviations = 4;
 // From this many independent samples on, a source that looks Gaussian very nearly is.
 constexpr double telling_samples = 500;
+// White noise that long stays below this correlation between neighbours.
+constexpr double white_smoothness = 0.15;
 
 //! An output of zero mean and unit power in this block, as it should come out.
 struct level {
@@ -111,8 +113,14 @@ int rank_to_search(const array_survey& survey, int inputs, int ports)
                                              : survey.rank;
 }
 
-//! A Gaussian output may be a source. It is noise beyond the `expected` number, or when it is the
-//! inputs' weakest direction and that lies 20 dB below their strongest.
+bool is_white(const real_output& output)
+{
+    return output.independent_samples >= telling_samples &&
+           std::abs(output.smoothness) < white_smoothness;
+}
+
+//! A Gaussian output may be a source. It is noise beyond the `expected` number, or when it is white
+//! and the inputs' weakest direction, 20 dB below their strongest.
 void drop_noise(std::vector<real_output>& outputs, const array_survey& survey, int expected)
 {
     constexpr double weakest_share = 0.9;
@@ -131,8 +139,7 @@ void drop_noise(std::vector<real_output>& outputs, const array_survey& survey, i
                                          [](const real_output& each) { return each.evident; });
     std::vector<real_output> kept;
     for (Eigen::Index i = 0; i < size; ++i) {
-        const bool floor = has_floor && in_weakest(i) > weakest_share &&
-                           outputs[i].independent_samples >= telling_samples;
+        const bool floor = has_floor && in_weakest(i) > weakest_share && is_white(outputs[i]);
         if (outputs[i].evident || (!floor && room-- > 0)) {
             kept.push_back(outputs[i]);
         }

@@ -150,6 +150,8 @@ real_output real_solver::rate(const VectorXd& direction) const
     output.direction = direction.normalized();
     const VectorXd samples = d_samples.transpose() * output.direction;
     output.independent_samples = dca::effective_samples(samples);
+    const Eigen::Index pairs = samples.size() - 1;
+    output.smoothness = samples.head(pairs).dot(samples.tail(pairs)) / d_block.count;
     output.faces =
         read_faces(d_samples, output.direction, output.independent_samples / d_block.count);
     output.disturbance = disturbance_of(output.faces.unwanted);

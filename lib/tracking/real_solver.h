@@ -17,6 +17,7 @@ struct real_output {
     Eigen::VectorXd direction; //!< a unit vector in the whitened space
     double disturbance = unknown_disturbance;
     double independent_samples = 0;
+    double smoothness = 0; //!< the correlation of neighbouring samples
     face_reading faces;
     double alpha = 0;
     bool bounded = false;  //!< its faces prove it to be one source

@@ -150,6 +150,14 @@ TEST_P(real_samples, a_gaussian_source_keeps_its_port)
     EXPECT_EQ(run(mix(sources, 3, 0.01), 3, GetParam()).reports[0].num_sources, 3);
 }
 
+TEST_P(real_samples, a_faint_gaussian_texture_keeps_its_port)
+{
+    MatrixXd sources = binary(3, length, 20);
+    const MatrixXd noise = gaussian(1, length + 1, 21) / 30;
+    sources.row(2) = noise.leftCols(length) + noise.rightCols(length);
+    EXPECT_EQ(run(mix(sources, 3, 0), 3, GetParam()).reports[0].num_sources, 3);
+}
+
 TEST_P(real_samples, recover_at_once_from_a_jump_of_the_channel)
 {
     const MatrixXd sources = binary(3, 8 * length, 3);
