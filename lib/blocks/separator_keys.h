@@ -10,6 +10,9 @@ struct separator_keys {
     const pmt::pmt_t sinr = pmt::intern("sinr");
     const pmt::pmt_t locked = pmt::intern("locked");
     const pmt::pmt_t new_source = pmt::intern("new_source");
+    const pmt::pmt_t burst = pmt::intern("burst");
+    const pmt::pmt_t burst_start = pmt::intern("SOB");
+    const pmt::pmt_t burst_end = pmt::intern("EOB");
     const pmt::pmt_t rx_freq = pmt::intern("rx_freq");
     const pmt::pmt_t rx_rate = pmt::intern("rx_rate");
     const pmt::pmt_t rx_time = pmt::intern("rx_time");

@@ -27,11 +27,13 @@ stream_adapter<Block>::stream_adapter(const std::string& name, const separator_s
           name,
           io_signature::make(settings.num_inputs, settings.num_inputs, sizeof(sample_type)),
           io_signature::make(settings.num_outputs, settings.num_outputs, sizeof(sample_type))),
-      d_separator(settings), d_upstream(settings.num_inputs, settings.block_length),
+      d_separator(settings), d_upstream(settings),
       d_advisor(settings.block_length, std::is_same_v<Block, separator_cc>),
       d_inputs(settings.num_inputs), d_outputs(settings.num_outputs)
 {
     d_report.ports.resize(settings.num_outputs);
+    if (settings.bursts)
+        d_bursts.emplace(settings.num_outputs);
     this->set_output_multiple(settings.block_length);
     // The scheduler would repeat a tag for each antenna that has it.
     this->set_tag_propagation_policy(gr::block::TPP_DONT);
@@ -205,7 +207,7 @@ try {
     const int usable =
         std::min(noutput_items, *std::min_element(available.begin(), available.end()));
     if (usable == 0)
-        return gr::block::WORK_DONE;
+        return finish(outputs);
     const int length = std::min(usable, this->output_multiple());
 
     int done = 0;
@@ -217,11 +219,20 @@ try {
         done += separate_block(done, length);
     }
     this->consume_each(done);
-    return done;
+    return d_bursts ? d_held.exchange(outputs, done) : done;
 } catch (const std::exception& error) {
     // Let through, it would end this thread alone and leave the flowgraph waiting for ever.
     this->d_logger->error("stopping: {:s}", error.what());
     return gr::block::WORK_DONE;
+}
+
+template <typename Block>
+int stream_adapter<Block>::finish(const gr_vector_void_star& outputs)
+{
+    if (!d_bursts || d_held.count() == 0)
+        return gr::block::WORK_DONE;
+    write_burst_tags(d_bursts->finish(this->nitems_written(0) + d_held.count()));
+    return d_held.release(outputs);
 }
 
 // Separates the block that begins `start` samples into this call, and returns its length.
@@ -233,8 +244,10 @@ int stream_adapter<Block>::separate_block(int start, int available)
     const std::lock_guard lock(d_mutex);
     const int unbroken = heed_breaks(available);
     d_report = d_separator.process(d_inputs.data(), d_outputs.data(), unbroken);
-    const auto offset = this->nitems_written(0) + start;
+    const auto offset = this->nitems_written(0) + d_held.count() + start;
     write_tags(offset);
+    if (d_bursts)
+        write_burst_tags(d_bursts->observe(d_report, offset));
     report(offset);
     d_position += d_report.length;
     return static_cast<int>(d_report.length);
@@ -297,6 +310,17 @@ void stream_adapter<Block>::write_tags(std::uint64_t offset)
             add(k, d_keys.new_source, pmt::PMT_T);
         add(k, d_keys.sinr, pmt::from_double(port.sinr_db));
         add(k, d_keys.locked, pmt::from_bool(port.locked));
+    }
+}
+
+// Tagged File Sink reads one key with two values, and Tags To PDU two keys.
+template <typename Block>
+void stream_adapter<Block>::write_burst_tags(const std::vector<burst_marker::edge>& edges)
+{
+    for (const auto& [port, offset, start] : edges) {
+        this->add_item_tag(port, offset, d_keys.burst, pmt::from_bool(start), d_tag_source);
+        this->add_item_tag(port, offset, start ? d_keys.burst_start : d_keys.burst_end, pmt::PMT_T,
+                           d_tag_source);
     }
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "blocks/burst_marker.h"
+#include "blocks/held_sample.h"
 #include "blocks/lock_advisor.h"
 #include "blocks/separator_keys.h"
 #include "blocks/separator_status.h"
@@ -10,6 +12,7 @@
 #include <gnuradio/bca/separator_block.h>
 
 #include <mutex>
+#include <optional>
 
 namespace gr::bca {
 
@@ -59,6 +62,8 @@ private:
     void read_tags(int start, int available);
     int heed_breaks(int available);
     void write_tags(std::uint64_t offset);
+    void write_burst_tags(const std::vector<burst_marker::edge>& edges);
+    int finish(const gr_vector_void_star& outputs);
     void report(std::uint64_t offset);
 
     const separator_keys& d_keys = separator_keys::get();
@@ -71,8 +76,10 @@ private:
 
     upstream_tags d_upstream;
     lock_advisor d_advisor;
-    std::uint64_t d_position = 0;  // samples taken; unlike nitems_read(), it survives a restart
-    std::uint64_t d_tags_read = 0; // the position up to which tags have been read
+    std::optional<burst_marker> d_bursts;
+    held_sample<sample_type> d_held; // only the next block tells whether a burst ends on it
+    std::uint64_t d_position = 0;    // samples taken; unlike nitems_read(), it survives a restart
+    std::uint64_t d_tags_read = 0;   // the position up to which tags have been read
     pmt::pmt_t d_tag_source;
 
     // Scratch, kept so that a block allocates nothing but its tags.

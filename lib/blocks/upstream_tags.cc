@@ -14,13 +14,6 @@ namespace {
 // Samples are lost whole, so a smaller error in time is rounding.
 constexpr double smallest_gap = 0.5;
 
-// An earlier separator's verdict on an input says nothing about our outputs.
-bool is_verdict(const pmt::pmt_t& key)
-{
-    const auto& keys = separator_keys::get();
-    return key == keys.sinr || key == keys.locked || key == keys.new_source;
-}
-
 } // namespace
 
 bool upstream_tags::receiver::retunes(const tag_t& rx_freq)
@@ -64,9 +57,19 @@ void upstream_tags::receiver::set_rate(std::uint64_t offset, double new_rate)
     rate = new_rate;
 }
 
-upstream_tags::upstream_tags(int num_inputs, int block_length)
-    : d_block_length(block_length), d_receivers(num_inputs)
+upstream_tags::upstream_tags(const separator_settings& settings)
+    : d_block_length(settings.block_length), d_marks_bursts(settings.bursts),
+      d_receivers(settings.num_inputs)
 {
+}
+
+// An earlier block's verdict on an input says nothing about our outputs.
+bool upstream_tags::is_verdict(const pmt::pmt_t& key) const
+{
+    const auto& keys = separator_keys::get();
+    const bool marks_burst = key == keys.burst || key == keys.burst_start || key == keys.burst_end;
+    return key == keys.sinr || key == keys.locked || key == keys.new_source ||
+           (d_marks_bursts && marks_burst);
 }
 
 void upstream_tags::add(int input, const tag_t& tag)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/bca/settings.h>
 #include <gnuradio/tags.h>
 
 #include <cstdint>
@@ -23,7 +24,7 @@ public:
         bool retune; //!< otherwise samples were lost
     };
 
-    upstream_tags(int num_inputs, int block_length);
+    explicit upstream_tags(const separator_settings& settings);
 
     //! Takes one input's tags in order. Inputs are added one by one, each over the same stretch.
     void add(int input, const tag_t& tag);
@@ -62,10 +63,12 @@ private:
         void set_rate(std::uint64_t offset, double new_rate);
     };
 
+    bool is_verdict(const pmt::pmt_t& key) const;
     void merge_tags();
     void merge_breaks();
 
     std::uint64_t d_block_length;
+    bool d_marks_bursts;
     std::vector<receiver> d_receivers;
     std::optional<double> d_sample_rate;
     std::optional<std::uint64_t> d_last_gap;
