@@ -18,6 +18,8 @@ constexpr std::size_t least_length = 1 << 14;
 constexpr double polish_ratio = 10;
 //! With two antennas, a small shift can mimic most of an echo's dispersion, but not this much.
 constexpr double convincing_ratio = 100;
+//! Bounds the work. Larger offsets stand clear of all but the widest correlation peaks.
+constexpr int longest_lag_weighed = 256;
 //! Shifts that differ by less than this may come from one and the same echo.
 constexpr double far_over_together = 1.5;
 //! Antennas: polishing costs their fifth power.
@@ -159,6 +161,18 @@ std::vector<int> polish(const dispersion_meter& meter, const std::vector<int>& s
     return least * polish_ratio < at_start ? best : start;
 }
 
+//! A late antenna shows most at the lag by which it is late, so the lags reach that far.
+bool removes_dispersion(const stretch& rows, const std::vector<int>& offsets)
+{
+    const std::vector<int> none(offsets.size());
+    const int latest = *std::max_element(offsets.begin(), offsets.end());
+    const int max_lag = std::clamp(latest, max_delay_spread, longest_lag_weighed);
+    const dispersion_meter shifted(rows, offsets, max_lag);
+    const double unshifted = dispersion_meter(rows, none, max_lag).total(none);
+    return unshifted > shifted.chance_level() &&
+           unshifted > convincing_ratio * shifted.total(offsets);
+}
+
 } // namespace
 
 std::size_t stretch_length(int max_offset)
@@ -175,14 +189,9 @@ std::vector<int> find_offsets(const stretch& antennas, int max_offset)
     if (joined == none)
         return none;
 
-    const dispersion_meter meter(rows, joined, max_delay_spread);
-    const std::vector<int> best = polish(meter, joined);
-    if (are_far_apart(pairs, joined))
-        return from_earliest(best);
-    const double unshifted = dispersion_meter(rows, none, max_delay_spread).total(none);
-    const bool convincing =
-        unshifted > meter.chance_level() && unshifted > convincing_ratio * meter.total(best);
-    return convincing ? from_earliest(best) : none;
+    const std::vector<int> best =
+        from_earliest(polish(dispersion_meter(rows, joined, max_delay_spread), joined));
+    return are_far_apart(pairs, joined) || removes_dispersion(rows, best) ? best : none;
 }
 
 int find_delay_spread(const stretch& antennas, const std::vector<int>& offsets)

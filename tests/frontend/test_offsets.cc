@@ -54,6 +54,8 @@ TEST_P(offsets, are_found_exactly)
     expect_found(shaped(4, 3, modulation::QPSK, 4, 0.01, seed), { 0, 0, 1, 0 });
     expect_found(shaped(4, 3, modulation::GMSK, 5, 0.03, seed), { 2500, 2501, 0, 3999 });
     expect_found(shaped(4, 2, modulation::QPSK, 20, 0, seed), { 0, 0, 50, 0 });
+    expect_found(shaped(4, 2, modulation::QPSK, 32, 0, seed), { 0, 0, 40, 0 });
+    expect_found(shaped(5, 4, modulation::QPSK, 32, 0.1, seed), { 0, 0, 40, 0, 0 });
     expect_found(shaped(5, 8, modulation::QPSK, 30, 0.1, seed), { 0, 1000, 400, 2000, 3000 });
 }
 
