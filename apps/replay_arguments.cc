@@ -84,7 +84,7 @@ void add_separator_options(option_table& table, separate_options& options)
               fmt::format("samples in each update ({})", settings.block_length), [&](text value) {
                   settings.block_length = to_int(value, min_block_length, max_block_length);
               });
-    table.add("taps", "N", "of a filter on each antenna, against echoes (1)",
+    table.add("taps", "N", "of a filter on each antenna, against echoes (from the capture)",
               [&](text value) { options.taps = to_int(value, 1, max_coefficients); });
     table.add_flag("keep-dc", "keep a carrier at the capture's centre",
                    [&] { options.input.keep_dc = true; });

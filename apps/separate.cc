@@ -3,6 +3,8 @@
 #include "capture/output_names.h"
 #include "progress.h"
 #include "summary.h"
+#include "survey/directions.h"
+#include "survey/taps.h"
 #include "text.h"
 
 #include <fmt/format.h>
@@ -85,6 +87,27 @@ void introduce(const input& from)
     }
 }
 
+//! Bursts each come by their own paths, and are over before a filter has settled.
+int choose_taps(const input& from, const separator_settings& settings)
+{
+    if (!from.source().is_complex() || settings.bursts) {
+        return 1;
+    }
+    const survey::stretch selected = from.selected();
+    if (survey::find_directions(survey::centred(selected)).bursty) {
+        say("Chose 1 tap, since the capture looks bursty; --bursts would suit it better.");
+        return 1;
+    }
+    const survey::tap_choice choice = survey::choose_taps(selected, settings);
+    if (choice.taps == 1) {
+        say("Chose 1 tap, since more would not clearly help.");
+        return 1;
+    }
+    say(fmt::format("Chose {} taps against echoes or late channels; they gain {:.0f} dB over 1.",
+                    choice.taps, choice.gain_db));
+    return choice.taps;
+}
+
 //! Says why, if nothing was locked or some source was unlocked most of the time.
 void say_obstacle(const separation& result, const input& from, const separator_settings& settings)
 {
@@ -136,9 +159,12 @@ void separate(const separate_options& options)
     require_array(source);
     check_output(options, source);
     const input from(std::move(source), options.input);
-    const separator_settings settings = choose_settings(options, from);
+    separator_settings settings = choose_settings(options, from);
 
     introduce(from);
+    if (!options.taps) {
+        settings.taps = choose_taps(from, settings);
+    }
     auto names = capture::output_names::of_transmitters(options.output);
     names.by_first_use = !options.sources;
     const separation result = run_flowgraph(from, settings, names, options.force);

@@ -4,6 +4,7 @@
 #include "frontend/channel_selector.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace gr::bca::survey {
@@ -45,6 +46,68 @@ Key commonest(const std::map<Key, int>& blocks, Key otherwise)
     return most == blocks.end() ? otherwise : most->first;
 }
 
+std::vector<double> ranked_capacities_db(const block_report& report)
+{
+    std::vector<double> capacities;
+    for (const port_report& port : report.ports) {
+        if (port.active) {
+            capacities.push_back(10 * std::log10(1 + std::pow(10, port.sinr_db / 10)));
+        }
+    }
+    std::sort(capacities.rbegin(), capacities.rend());
+    return capacities;
+}
+
+//! Sums up a separator's reports.
+class tally
+{
+public:
+    void add(const block_report& report)
+    {
+        if (report.num_sources > 0 && ++d_blocks_by_sources[report.num_sources] > 1) {
+            d_most_sources = std::max(d_most_sources, report.num_sources);
+        }
+        if (report.obstacle != obstacle::NO_SIGNAL) {
+            ++d_blocks_by_obstacle[report.obstacle];
+        }
+        if (report.suggested_taps > 0) {
+            ++d_blocks_by_taps[report.suggested_taps];
+        }
+        const std::vector<double> used = ranked_capacities_db(report);
+        d_capacity_sums.resize(report.ports.size());
+        for (std::size_t rank = 0; rank < used.size(); ++rank) {
+            d_capacity_sums[rank] += static_cast<double>(report.length) * used[rank];
+        }
+        if (!used.empty()) {
+            ++d_blocks_by_ports[static_cast<int>(used.size())];
+            d_samples += static_cast<double>(report.length);
+        }
+    }
+
+    trial result() const
+    {
+        trial summed;
+        summed.usual_sources = commonest(d_blocks_by_sources, 0);
+        summed.most_sources = std::max(d_most_sources, summed.usual_sources);
+        summed.obstacle = commonest(d_blocks_by_obstacle, obstacle::NO_SIGNAL);
+        summed.suggested_taps = commonest(d_blocks_by_taps, 0);
+        summed.usual_ports = commonest(d_blocks_by_ports, 0);
+        for (const double sum : d_capacity_sums) {
+            summed.capacities_db.push_back(sum / std::max(d_samples, 1.0));
+        }
+        return summed;
+    }
+
+private:
+    std::map<int, int> d_blocks_by_sources;
+    std::map<obstacle, int> d_blocks_by_obstacle;
+    std::map<int, int> d_blocks_by_taps;
+    std::map<int, int> d_blocks_by_ports;
+    int d_most_sources = 0;
+    double d_samples = 0;
+    std::vector<double> d_capacity_sums;
+};
+
 } // namespace
 
 template <typename Sample>
@@ -55,27 +118,16 @@ trial try_separator(const stretch& channels, const separator_settings& settings)
                                              std::vector<Sample>(settings.block_length));
     separator<Sample> engine(settings);
 
-    trial result;
-    std::map<int, int> blocks_by_count;
-    std::map<obstacle, int> blocks_by_obstacle;
+    tally reports;
     const std::size_t length = channels.front().size();
     for (std::size_t start = 0; start < length;) {
         const block_report& report =
             engine.process(pointers_into(inputs, start).data(), pointers_into(outputs).data(),
                            std::min<std::size_t>(settings.block_length, length - start));
         start += report.length;
-        if (report.num_sources > 0 && ++blocks_by_count[report.num_sources] > 1) {
-            result.most_sources = std::max(result.most_sources, report.num_sources);
-        }
-        if (report.obstacle != obstacle::NO_SIGNAL) {
-            ++blocks_by_obstacle[report.obstacle];
-        }
-        result.suggested_taps = std::max(result.suggested_taps, report.suggested_taps);
+        reports.add(report);
     }
-    result.usual_sources = commonest(blocks_by_count, 0);
-    result.most_sources = std::max(result.most_sources, result.usual_sources);
-    result.obstacle = commonest(blocks_by_obstacle, obstacle::NO_SIGNAL);
-    return result;
+    return reports.result();
 }
 
 template trial try_separator<sample>(const stretch&, const separator_settings&);

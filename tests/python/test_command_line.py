@@ -20,6 +20,8 @@ from capture_bench import scratch_folder  # noqa: F401
 pytestmark = pytest.mark.usefixtures("scratch_folder")
 
 FROM_PIPE = ["gr_bca", "separate", "-", "--format", "fc32", "--channels", "2", "--output", "out"]
+SHIPS = ["--antennas", 2, "--modulation", "gmsk", "--samples-per-symbol", 5, "--snr", 25,
+         "--burst-length", 1280, "--burst-slot", 1400]
 
 
 def test_the_table_the_log_and_the_annotations_tell_the_truth():
@@ -116,10 +118,50 @@ def test_with_taps_the_output_is_whole_and_in_step_with_the_input(length):
     separate("scene", "--taps", 5, "--sources", 2)
     outputs = streams()
     assert outputs.shape == truth.shape
-    assert min(true_sinr_db(outputs, truth)) > 10  # a sample out of step would give less than 0
-    assert min(true_sinr_db(outputs[:, -20:], truth[:, -20:])) > 5
+    assert min(true_sinr_db(outputs, truth)) > 20
+    assert min(true_sinr_db(outputs[:, -20:], truth[:, -20:])) > 10
     assert bench.sinr_log()[0, 0] == metadata()["annotations"][0]["core:sample_start"] == 0
     assert len(metadata()["captures"]) == 1
+
+
+def chosen_taps(printed):
+    return int(re.search(r"Chose (\d+) tap", printed)[1])
+
+
+@pytest.mark.parametrize("scene", [
+    ["--echo", "1:-6", "--echo", "2.5:-10"],
+    ["--antennas", 3, "--delay", "0,0.4,0", "--seed", 2],
+    ["--antennas", 2, "--echo", "1:-12", "--seed", 3],
+], ids=["echoes", "a longer cable", "two by two"])
+def test_taps_are_chosen_where_they_help_unless_told(scene):
+    _, truth = simulate("--samples", 40000, *scene)
+    assert chosen_taps(separate("scene")) > 1 and streams().shape == truth.shape
+    chosen = min(true_sinr_db(streams(), truth))
+    assert "Chose" not in separate("scene", "--taps", 1, "--force")
+    assert chosen > max(20, min(true_sinr_db(streams(), truth)) + 2)
+
+
+def test_taps_are_chosen_after_a_quiet_start():
+    antennas, _ = simulate("--samples", 40000, "--echo", "1:-6")
+    quiet = np.zeros((4, 70000), np.complex64)
+    assert chosen_taps(separate(bench.write_sigmf("rec", np.hstack([quiet, antennas])))) > 1
+
+
+@pytest.mark.parametrize("scene", [
+    [], ["--sources", 0], ["--sources", 3, "--samples-per-symbol", 4],
+    ["--antennas", 2, "--sources", 3],
+    ["--antennas", 3, "--sources", 4, "--modulation", "gmsk", "--samples-per-symbol", 8],
+    [*SHIPS, "--echo", "3:-10"],
+], ids=["flat", "noise", "flat and shaped", "overloaded", "overloaded and shaped", "bursts"])
+def test_one_tap_is_kept_where_more_do_not_help(scene):
+    simulate("--samples", 40000, *scene)
+    assert chosen_taps(separate("scene")) == 1
+
+
+def test_an_offset_of_about_a_symbol_makes_no_further_transmitter():
+    simulate("--samples-per-symbol", 32, "--delay", "0,0,40,0")
+    assert "offsets of 0, 0, 40, 0" in separate("scene")
+    assert len(streams()) == 2
 
 
 def test_dependent_component_analysis_takes_unbounded_real_sources():
@@ -130,16 +172,31 @@ def test_dependent_component_analysis_takes_unbounded_real_sources():
 
 
 def test_a_burst_scene_has_its_truth_annotated_and_looks_bursty():
-    _, truth = simulate("--antennas", 2, "--modulation", "gmsk", "--samples-per-symbol", 5,
-                        "--burst-length", 1280, "--burst-slot", 1400, "--burst-load", 0.3)
+    _, truth = simulate(*SHIPS, "--burst-load", 0.3)
     on_air = np.zeros(truth.shape[1], bool)
     for sent in metadata("scene_truth/source1")["annotations"]:
         on_air[sent["core:sample_start"]:][:sent["core:sample_count"]] = True
     assert 0.1 < on_air.mean() < 0.5
     np.testing.assert_array_equal(on_air, truth[1] != 0)
     assert "looks bursty" in gr_bca("info", "scene")
-    separate("scene", "--bursts")
-    assert streams().shape == truth.shape
+    assert "--bursts would suit it" in separate("scene")
+
+
+def test_hundreds_of_bursts_are_each_annotated_with_a_true_sinr_and_fit_a_short_table():
+    _, truth = simulate(*SHIPS, "--samples", 300000)
+    printed = separate("scene", "--bursts")
+    assert len(re.findall(r"source\d +\d+ times", printed)) == 2 and printed.count("\n") < 10
+    outputs, errors = streams(), []
+    assert outputs.shape == truth.shape
+    for k, output in enumerate(outputs):
+        for burst in metadata(f"out/source{k}")["annotations"]:
+            span = slice(start := burst["core:sample_start"], start + burst["core:sample_count"])
+            if abs(burst["core:sample_count"] - 1280) <= 3 and burst["bca:sinr_db"] > 12:
+                sent = [row for row in truth[:, span] if row.any()]
+                errors.append(burst["bca:sinr_db"] - max(true_sinr_db([output[span]], sent)))
+    sent = sum(len(metadata(f"scene_truth/source{k}")["annotations"]) for k in range(2))
+    assert 200 < sent and 0.9 * sent < len(errors) <= sent
+    assert np.quantile(np.abs(errors), 0.9) < 1.5
 
 
 def test_info_tells_what_a_capture_holds():
