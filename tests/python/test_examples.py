@@ -114,6 +114,13 @@ def test_no_text_arrives_without_the_separator(tmp_path):
     assert not set(sum(texts_received(tmp_path), [])) & set(sum(TEXTS, []))
 
 
+def test_the_separator_saves_three_times_as_many_colliding_packets(compiled):
+    printed = output_of(sys.executable, compiled / "packets.py")
+    count = {name: int(number) for name, number in re.findall(r"^([a-z ]+): (\d+)", printed, re.M)}
+    assert count["separator"] >= 3 * count["one antenna"] > 0
+    assert count["separator"] > 0.8 * count["sent"] > 300
+
+
 def test_replay_aligns_and_separates_a_capture(compiled, tmp_path):
     simulator = bca.simulator_c(4, ["qpsk", "16qam"], antenna_delays=[0, 900, 0, 40])
     heard, sent = simulate(simulator, 80000)
