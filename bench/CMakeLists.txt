@@ -9,7 +9,7 @@ set(measured bca_tracking bca_dca bca_test_support)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/soak\\.cc$")
 add_executable(bca_bench ${sources})
-target_link_libraries(bca_bench PRIVATE ${measured} benchmark::benchmark_main)
+target_link_libraries(bca_bench PRIVATE ${measured} bca_frontend benchmark::benchmark_main)
 
 add_executable(bca_soak soak.cc resident_memory.cc)
 target_link_libraries(bca_soak PRIVATE ${measured})
