@@ -100,7 +100,7 @@ int choose_taps(const input& from, const separator_settings& settings)
     }
     const survey::tap_choice choice = survey::choose_taps(selected, settings);
     if (choice.taps == 1) {
-        say("Chose 1 tap, since more would not clearly help.");
+        say("Chose 1 tap: found no echoes that more would clearly mend.");
         return 1;
     }
     say(fmt::format("Chose {} taps against echoes or late channels; they gain {:.0f} dB over 1.",

@@ -131,8 +131,8 @@ documentation: |-
 
     Objective, Alpha, Refine: the defaults choose from the data and end near the best linear receiver. With Refine off, the block runs the paper's iteration alone.
     Remove DC: turn off to keep a carrier at 0 Hz.
-    Taps: above 1, an FIR filter on each antenna, against echoes and unequal cables. The log suggests a number when one is needed.
-    Bursts: for short packets; blocks are cut where transmissions start and end.
+    Taps: above 1, an FIR filter on each antenna, against echoes and unequal cables. The log suggests a number when one is needed. The outputs and their tags then lag by Taps / 2 samples.
+    Bursts: for short packets; blocks are cut where transmissions start and end, and Block Length is the longest block. Each burst is tagged for Tagged File Sink (burst) and Tags To PDU (SOB, EOB).
     Freeze: holds the matrix. The tags stay true.
     Status Interval: samples between status messages; 0 gives a few a second.
 
