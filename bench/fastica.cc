@@ -62,7 +62,7 @@ matrix fastica::iterate(const matrix& weights)
     Eigen::VectorXd slopes(d_sources);
     for (int i = 0; i < d_sources; ++i) {
         const kernels::envelope_sums sums =
-            kernels::envelope_residual(d_outputs.row(i), nonlinearity, d_outputs.mutable_row(i));
+            kernels::envelope_residual(d_outputs.row(i), nonlinearity, 1, d_outputs.mutable_row(i));
         slopes(i) = (sums.gain + sums.bend) / d_whitened.count;
     }
     matrix correlation;

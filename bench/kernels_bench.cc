@@ -117,9 +117,9 @@ void add_residual_kernels()
     add("grid_residual/soft_turning",
         [](operands& d) { grid_residual(d.in(), soft_turning, d.out()); });
     add("ring_residual", [](operands& d) { ring_residual(d.in(), { 0.4F, 1, 1.3F }, d.out()); });
-    add("sum_envelope_moments", [](operands& d) { sum_envelope_moments(d.in()); });
+    add("sum_envelope_moments", [](operands& d) { sum_envelope_moments(d.in(), 1); });
     add("envelope_residual", [](operands& d) {
-        envelope_residual(d.in(), { 1, 1, 1, 1, 1 }, d.out());
+        envelope_residual(d.in(), { 1, 1, 1, 1, 1 }, 1, d.out());
     });
 }
 

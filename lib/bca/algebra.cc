@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bca/algebra.h"
 
+#include "kernels/dense.h"
+
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 
@@ -8,15 +10,25 @@
 #include <random>
 
 namespace gr::bca {
+namespace {
+
+kernels::dense_view view(const matrix_view& m)
+{
+    return { m.data(), m.rows(), m.cols(), m.outerStride() };
+}
+
+} // namespace
 
 void multiply(const matrix_view& a, const matrix_view& b, matrix& product)
 {
-    product = a.lazyProduct(b);
+    product.resize(a.rows(), b.cols());
+    kernels::multiply(view(a), view(b), false, product.data());
 }
 
 void multiply_adjoint(const matrix_view& a, const matrix_view& b, matrix& product)
 {
-    product = a.lazyProduct(b.adjoint());
+    product.resize(a.rows(), b.rows());
+    kernels::multiply(view(a), view(b), true, product.data());
 }
 
 matrix times(const matrix_view& a, const matrix_view& b)

@@ -17,22 +17,24 @@ struct constellation {
 };
 
 // Coarsest first. Cross QAM is a square grid with its corners unused.
-constexpr std::array<constellation, 7> complex_constellations{ { { 2, 1, 1 },
-                                                                 { 2, 2, 2 },
-                                                                 { 4, 4, 10 },
-                                                                 { 6, 6, 20 },
-                                                                 { 8, 8, 42 },
-                                                                 { 12, 12, 82 },
-                                                                 { 16, 16, 170 } } };
-constexpr std::array<constellation, 3> real_constellations{
-    { { 2, 1, 1 }, { 4, 1, 5 }, { 8, 1, 21 } }
-};
+constexpr std::array<constellation, 7> constellations{ { { 2, 1, 1 },
+                                                         { 2, 2, 2 },
+                                                         { 4, 4, 10 },
+                                                         { 6, 6, 20 },
+                                                         { 8, 8, 42 },
+                                                         { 12, 12, 82 },
+                                                         { 16, 16, 170 } } };
 
 // At unit power: 16-APSK, 32-APSK and 16-QAM. Each fit then finds the radii in use.
 constexpr std::array<kernels::ring_radii, 3> ring_starts{
     { { 0.41F, 1.13F, 1.13F }, { 0.25F, 0.7F, 1.27F }, { 0.45F, 1.0F, 1.34F } }
 };
 
+// APSK's radii vary this much with the code rate. Rings elsewhere are a sum of two constellations.
+constexpr float radius_tolerance = 0.07F;
+
+// An envelope that reads worse than this has a kurtosis above -0.1, and shows no constellation.
+constexpr double gaussian_disturbance = 2.2;
 // A later, finer model has to say this much more to displace an earlier one.
 constexpr double finer_model_margin = 1.15;
 // True multilevel QAM leaves at least 6 dB less unexplained than a constant envelope does.
@@ -49,15 +51,15 @@ constexpr double line_prominence = 14;
 
 } // namespace
 
-source_model
-model_chooser::choose(kernels::signal z, block_shape block, bool white, source_model present)
+source_model model_chooser::choose(
+    kernels::signal z, block_shape block, bool white, source_model present, bool clips)
 {
     d_output = z;
     d_block = block;
     d_scratch.resize(scratch_rows, block.length);
-    d_best = source_model(envelope_model::fit(z, block));
+    d_best = source_model(envelope_model::fit(z, block, clips));
     d_best_reading = read(d_best);
-    if (!white) {
+    if (!white || d_best_reading.disturbance > gaussian_disturbance) {
         return d_best;
     }
     if (present.decided()) {
@@ -66,7 +68,7 @@ model_chooser::choose(kernels::signal z, block_shape block, bool white, source_m
     if (!d_best.decided()) {
         seek_grid();
     }
-    if (block.rails == 2 && (!d_best.decided() || d_best.multilevel())) {
+    if (!d_best.decided() || d_best.multilevel()) {
         try_rings();
     }
     return d_best;
@@ -74,13 +76,11 @@ model_chooser::choose(kernels::signal z, block_shape block, bool white, source_m
 
 void model_chooser::seek_grid()
 {
-    if (d_block.rails == 2) {
-        kernels::square(d_output, d_scratch.mutable_row(fourth_power_row));
-        kernels::square(d_scratch.row(fourth_power_row), d_scratch.mutable_row(fourth_power_row));
-        try_grids(fourth_power_carrier(0));
-    }
+    kernels::square(d_output, d_scratch.mutable_row(fourth_power_row));
+    kernels::square(d_scratch.row(fourth_power_row), d_scratch.mutable_row(fourth_power_row));
+    try_grids(fourth_power_carrier(0));
     try_grids({ 0, 0 }); // the box stands QAM upright, more surely than a few fourth powers do
-    if (d_block.rails == 2 && !d_best.decided()) {
+    if (!d_best.decided()) {
         if (const double frequency = fourth_power_line(); frequency != 0) {
             try_grids(fourth_power_carrier(frequency));
         }
@@ -141,13 +141,7 @@ void model_chooser::try_grids(carrier start)
         try_grid({ shape.levels_re, shape.levels_im, spacing, spacing, 0, start.phase + turn,
                    start.frequency });
     };
-    if (d_block.rails == 1) {
-        for (const constellation& shape : real_constellations) {
-            fit(shape, 0);
-        }
-        return;
-    }
-    for (const constellation& shape : complex_constellations) {
+    for (const constellation& shape : constellations) {
         if (shape.levels_im == 1) { // BPSK lies on one of the diagonals
             fit(shape, M_PI_4);
             fit(shape, -M_PI_4);
@@ -183,7 +177,10 @@ void model_chooser::try_rings()
         for (int step = 0; step < trial_steps; ++step) {
             holds = read(model).holds;
         }
-        if (holds) {
+        const auto near = [](float found, float usual) {
+            return std::abs(found - usual) < radius_tolerance;
+        };
+        if (holds && std::equal(radii.begin(), radii.end(), model.radii.begin(), near)) {
             offer(source_model(model));
         }
     }
@@ -230,7 +227,7 @@ void model_chooser::offer(source_model model)
     if (model.multilevel()) {
         better = better && fills(*model.grid());
         better = better && multilevel_margin * reading.disturbance < d_best_reading.disturbance;
-    } else if (d_best.multilevel()) {
+    } else if (model.grid() == nullptr || d_best.multilevel()) {
         better = chance * multilevel_margin * reading.disturbance < d_best_reading.disturbance;
     }
     if (better) {

@@ -14,7 +14,8 @@ class model_chooser
 {
 public:
     //! Only an output at one sample a symbol (`white`) is tried against constellations.
-    source_model choose(kernels::signal z, block_shape block, bool white, source_model present);
+    source_model choose(
+        kernels::signal z, block_shape block, bool white, source_model present, bool clips = false);
 
 private:
     enum scratch_row { residual_row, fourth_power_row, scratch_rows };

@@ -10,7 +10,8 @@ void centre(const matrix& moments, matrix& covariance)
 {
     const Eigen::Index antennas = moments.rows() - 1;
     const auto mean = moments.col(0).tail(antennas);
-    covariance = moments.bottomRightCorner(antennas, antennas) - mean.lazyProduct(mean.adjoint());
+    multiply_adjoint(mean, mean, covariance);
+    covariance = moments.bottomRightCorner(antennas, antennas) - covariance;
 }
 
 double rounding_floor(double variance, complex mean)

@@ -25,9 +25,10 @@ void noise_subspace::follow(const whitener& remembered, const matrix& block_mome
     const Eigen::Index inputs = d_directions.cols();
     const auto transform = remembered.transform().bottomRightCorner(inputs, inputs);
     // Idle directions belong to the hardware and stay. Iterating on them would swamp the others.
-    d_product = d_directions.lazyProduct(transform.adjoint());
+    multiply_adjoint(d_directions, transform, d_product);
+    multiply(d_product, transform, d_iterated);
     const Eigen::Index spare = d_directions.rows() - d_idle;
-    d_directions.bottomRows(spare) = d_product.bottomRows(spare).lazyProduct(transform);
+    d_directions.bottomRows(spare) = d_iterated.bottomRows(spare);
     orthonormalise_rows(d_directions);
 
     centre(block_moments, d_covariance);
@@ -56,9 +57,9 @@ void noise_subspace::measure_distortion(observation& block, kernels::planar& scr
         kurtosis += kernels::lagged_product(scratch.row(k), scratch.row(k), 0).real() *
                     block.count() / (energy * energy);
     }
-    const bool real = block.rails() == 1;
-    const double excess = kurtosis / scratch.rows() - (real ? 3 : 2);
-    const double deviation = std::sqrt((real ? 24 : 4) / (block.count() * scratch.rows()));
+
+    const double excess = kurtosis / scratch.rows() - 2;
+    const double deviation = 2 / std::sqrt(block.count() * scratch.rows());
     d_distortion = excess > significance * deviation ? std::min(excess, 1.0) : 0;
 }
 

@@ -42,6 +42,7 @@ private:
     double d_distortion = 0;
     matrix d_covariance;
     matrix d_product;
+    matrix d_iterated;
     matrix d_rows;
 };
 

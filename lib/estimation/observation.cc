@@ -24,12 +24,23 @@ observation::observation(int inputs, int rails, bool remove_dc)
     d_block.resize(inputs, 0);
 }
 
-void observation::load(const sample* const* inputs, std::size_t begin, std::size_t length)
+void observation::point_at(const sample* const* inputs, std::size_t begin, std::size_t length)
 {
     for (std::size_t k = 0; k < d_inputs.size(); ++k) {
         d_inputs[k] = inputs[k] + begin;
     }
     d_block.resize(static_cast<int>(d_inputs.size()), length);
+}
+
+void observation::glance(const sample* const* inputs, std::size_t begin, std::size_t length)
+{
+    point_at(inputs, begin, length);
+    read_samples();
+}
+
+void observation::load(const sample* const* inputs, std::size_t begin, std::size_t length)
+{
+    point_at(inputs, begin, length);
     leave_out_zero_runs();
     measure();
     if (!std::isfinite(d_moments.trace().real())) {
@@ -116,7 +127,8 @@ void observation::measure()
         corner *= 1 / std::max(count(), 1.0);
     } while (moves++ < most_moves && move_origin());
 
-    corner -= d_mean.lazyProduct(d_mean.adjoint());
+    multiply_adjoint(d_mean, d_mean, d_square);
+    corner -= d_square;
     d_moments.col(0) << 1, d_origin + d_mean;
     const auto mean = d_moments.col(0).tail(inputs());
     for (int k = 0; k < inputs(); ++k) {
@@ -125,7 +137,8 @@ void observation::measure()
         corner(k, k) = variance + d_floors(k);
         d_moments(0, k + 1) = std::conj(mean(k));
     }
-    corner += mean.lazyProduct(mean.adjoint());
+    multiply_adjoint(mean, mean, d_square);
+    corner += d_square;
 }
 
 const complex* observation::offsets(const matrix& rows)
@@ -152,7 +165,8 @@ void observation::correlate(const kernels::planar& signals,
     mean.resize(signals.rows(), inputs() + 1);
     kernels::correlate(signals, d_block.samples, mean.col(1).data(), signals.rows());
     mean.col(0) = sums * (d_remove_dc ? 1 : 0);
-    mean.rightCols(inputs()) += sums.lazyProduct(d_origin.adjoint());
+    multiply_adjoint(sums, d_origin, d_shift);
+    mean.rightCols(inputs()) += d_shift;
     mean *= 1 / count();
 }
 

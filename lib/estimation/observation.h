@@ -25,6 +25,12 @@ public:
     //! Leaves out those that are not finite, and runs of zeros.
     void load(const sample* const* inputs, std::size_t begin, std::size_t length);
 
+    //! Takes them in as they are, for mix() alone: nothing is left out, and there are no moments.
+    void glance(const sample* const* inputs, std::size_t begin, std::size_t length);
+
+    //! Rounding then no longer depends on earlier samples.
+    void forget_origin() { d_origin.setZero(); }
+
     //! Leaves out the given samples too.
     void leave_out(const std::vector<std::size_t>& indices);
 
@@ -47,6 +53,7 @@ public:
     void emit(const matrix& rows, sample* const* outputs);
 
 private:
+    void point_at(const sample* const* inputs, std::size_t begin, std::size_t length);
     void leave_out_zero_runs();
     void leave_out_overflows();
     void read_samples();
@@ -62,6 +69,8 @@ private:
     Eigen::VectorXd d_floors;
     sample_block d_block;
     matrix d_moments;
+    matrix d_square;
+    matrix d_shift;
 };
 
 } // namespace gr::bca

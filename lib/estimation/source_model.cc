@@ -74,7 +74,7 @@ grid_model::read(kernels::signal z, block_shape block, kernels::mutable_signal r
         reading.holds = false;
         return reading;
     }
-    reading.residual = { soft ? 1 - sums.doubt / (rail_variance * block.rails * block.count) : 1,
+    reading.residual = { soft ? 1 - sums.doubt / (2 * rail_variance * block.count) : 1,
                          sums.residual_energy / block.count,
                          (sums.along.real() + sums.residual_energy) / block.count };
 
@@ -95,11 +95,11 @@ grid_model::read(kernels::signal z, block_shape block, kernels::mutable_signal r
     phase = middle_phase - frequency * middle;
     spacing *= std::abs(gain);
     const double disturbance = bounded_ratio(noise, signal * std::norm(gain));
-    rail_variance = disturbance * signal * std::norm(gain) / (block.rails * block.count);
+    rail_variance = disturbance * signal * std::norm(gain) / (2 * block.count);
 
     // Two levels a rail fit at any noise; more must show that they are there.
     const double margin = (fine() ? fine_significance : coarse_significance) * gridless_deviation /
-                          std::sqrt(block.rails * block.count);
+                          std::sqrt(2 * block.count);
     reading.holds = levels_re == 2 || blur() < gridless_blur - margin;
     reading.disturbance = reading.holds ? disturbance : unknown_disturbance;
     return reading;
@@ -139,12 +139,16 @@ ring_model::read(kernels::signal z, block_shape block, kernels::mutable_signal r
     return reading;
 }
 
-envelope_model envelope_model::fit(kernels::signal z, block_shape block)
+envelope_model envelope_model::fit(kernels::signal z, block_shape block, bool clips)
 {
+    // A modulus a tenth above its root mean square.
+    constexpr float below_peaks = 0.1F;
+    envelope_model model;
+    model.ceiling = clips ? below_peaks : 1;
     // In samples: holds back the higher terms where a handful of samples would set them.
     constexpr double ridge = 0.1;
     constexpr int terms = kernels::envelope_terms;
-    const kernels::envelope_moments sums = kernels::sum_envelope_moments(z);
+    const kernels::envelope_moments sums = kernels::sum_envelope_moments(z, model.ceiling);
     Eigen::Matrix<double, terms, terms> gram;
     Eigen::Matrix<double, terms, 1> slopes;
     for (int k = 0; k < terms; ++k) {
@@ -153,9 +157,8 @@ envelope_model envelope_model::fit(kernels::signal z, block_shape block)
         }
         gram(k, k) += k > 1 ? ridge : least_disturbance * block.count;
         const double bend = k > 0 ? k * (sums.plain[k - 1] - sums.plain[k + 1]) : 0;
-        slopes(k) = sums.plain[k] + bend / block.rails;
+        slopes(k) = sums.plain[k] + sums.held * std::pow(model.ceiling, k) + bend / 2;
     }
-    envelope_model model;
     Eigen::Map<Eigen::Matrix<float, terms, 1>>(model.gain.data()) =
         gram.ldlt().solve(slopes).cast<float>();
     return model;
@@ -164,15 +167,18 @@ envelope_model envelope_model::fit(kernels::signal z, block_shape block)
 model_reading
 envelope_model::read(kernels::signal z, block_shape block, kernels::mutable_signal residual) const
 {
-    const kernels::envelope_sums sums = kernels::envelope_residual(z, gain, residual);
+    const kernels::envelope_sums sums = kernels::envelope_residual(z, gain, ceiling, residual);
     model_reading reading;
     reading.power = sums.energy / block.count;
-    reading.residual = { (sums.gain + 2 * sums.bend / block.rails) / block.count,
-                         sums.residual_energy / block.count, sums.along / block.count };
+    reading.residual = { (sums.gain + sums.bend) / block.count, sums.residual_energy / block.count,
+                         sums.along / block.count };
     // The M2M4 estimate for a constant envelope. Any other signal ripples more, and reads lower.
     const double ripple = sums.ripple / block.count - std::pow(reading.power - 1, 2);
-    const double signal =
-        std::sqrt(std::max(std::pow(reading.power, 2) - ripple * block.rails / 2, 0.0));
+    const double offset = reading.power - 1;
+    const double skew = sums.skew / block.count - 3 * offset * ripple - std::pow(offset, 3);
+    const double variance = ripple / std::pow(reading.power, 2);
+    reading.cumulants = { variance - 1, skew / std::pow(reading.power, 3) - 6 * variance + 4 };
+    const double signal = std::sqrt(std::max(std::pow(reading.power, 2) - ripple, 0.0));
     reading.disturbance = bounded_ratio(reading.power - signal, signal);
     return reading;
 }

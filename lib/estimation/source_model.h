@@ -7,6 +7,7 @@
 #include "bca/sample_block.h"
 #include "kernels/residual.h"
 
+#include <optional>
 #include <variant>
 
 namespace gr::bca {
@@ -28,12 +29,19 @@ struct influence {
     double information(double power) const;
 };
 
+//! Cumulants of a signal of unit power. Those of independent signals add up.
+struct cumulants {
+    double fourth = 0;
+    double sixth = 0;
+};
+
 struct model_reading {
     influence residual;
     double power = 0;
     //! Noise and interference over the signal, or more: the model's own faults count too.
     double disturbance = unknown_disturbance;
-    bool holds = true; //!< false: the output does not look like the model
+    std::optional<bca::cumulants> cumulants; //!< from an envelope model
+    bool holds = true;                       //!< false: the output does not look like the model
 
     double information() const { return holds ? residual.information(power) : 0; }
 };
@@ -42,10 +50,9 @@ struct model_reading {
 struct block_shape {
     std::size_t length;
     double count;
-    int rails;
 };
 
-//! BPSK, PAM, square and cross QAM at one sample a symbol, on a carrier of its own.
+//! BPSK, square and cross QAM at one sample a symbol, on a carrier of its own.
 struct grid_model {
     int levels_re = 2;
     int levels_im = 2;
@@ -79,9 +86,11 @@ struct ring_model {
 //! Any signal, by the distribution of its modulus: pulse-shaped, constant-envelope or buried.
 struct envelope_model {
     kernels::envelope_polynomial gain{};
+    float ceiling = 1;
 
-    //! The polynomial nearest to the score of z's distribution (score matching).
-    static envelope_model fit(kernels::signal z, block_shape block);
+    //! The polynomial nearest to the score of z's distribution (score matching). If the receiver
+    //! `clips`, it leaves the peaks alone, since clipping and not the source has shaped them.
+    static envelope_model fit(kernels::signal z, block_shape block, bool clips = false);
 
     model_reading
     read(kernels::signal z, block_shape block, kernels::mutable_signal residual) const;

@@ -81,6 +81,14 @@ struct stream_sink {
     }
 };
 
+void interleave(signal from, std::size_t length, sample* to)
+{
+    const stream_sink sink{ &to, length };
+    for (std::size_t n = 0; n < length; n += lanes) {
+        sink.put(0, n, read(from.re + n), read(from.im + n));
+    }
+}
+
 //! Outputs first to first + Outputs, samples begin to end, with every sum held in a register.
 template <int Outputs, typename Sink>
 void mix_group(const affine_map& map,
@@ -145,10 +153,11 @@ void mix_all(const affine_map& map, const planar& from, const Sink& sink)
         for (; first + group <= map.outputs; first += group) {
             mix_group<group>(map, first, from, begin, end, sink);
         }
-        for (; first + 2 <= map.outputs; first += 2) {
+        if (first + 3 == map.outputs) {
+            mix_group<3>(map, first, from, begin, end, sink);
+        } else if (first + 2 == map.outputs) {
             mix_group<2>(map, first, from, begin, end, sink);
-        }
-        if (first < map.outputs) {
+        } else if (first < map.outputs) {
             mix_group<1>(map, first, from, begin, end, sink);
         }
     }
@@ -216,6 +225,10 @@ void correlate_columns(const correlation_pass& pass, int row, int column)
     for (; row + 2 * unroll <= pass.a.rows(); row += 2 * unroll) {
         correlate_patch<2 * unroll, Columns>(pass, row, column);
     }
+    if (unroll == 2 && row + 3 == pass.a.rows()) {
+        correlate_patch<3, Columns>(pass, row, column);
+        return;
+    }
     for (; row + 2 <= pass.a.rows(); row += 2) {
         correlate_patch<2, Columns>(pass, row, column);
     }
@@ -265,6 +278,7 @@ HWY_AFTER_NAMESPACE();
 namespace gr::bca::kernels {
 
 HWY_EXPORT(deinterleave);
+HWY_EXPORT(interleave);
 HWY_EXPORT(mix);
 HWY_EXPORT(mix_to_streams);
 HWY_EXPORT(correlate);
@@ -274,6 +288,11 @@ std::complex<double> deinterleave(
     const sample* from, std::size_t length, sample origin, const float* kept, mutable_signal to)
 {
     return HWY_DYNAMIC_DISPATCH(deinterleave)(from, length, origin, kept, to);
+}
+
+void interleave(signal from, std::size_t length, sample* to)
+{
+    HWY_DYNAMIC_DISPATCH(interleave)(from, length, to);
 }
 
 void mix(const affine_map& map, const planar& from, const float* kept, planar& to)

@@ -25,6 +25,9 @@ struct affine_map {
 std::complex<double> deinterleave(
     const sample* from, std::size_t length, sample origin, const float* kept, mutable_signal to);
 
+//! Writes `length` samples. What is not finite becomes zero.
+void interleave(signal from, std::size_t length, sample* to);
+
 //! Applies the map, with zeros where `kept` (padded) is zero. `to` has been sized.
 void mix(const affine_map& map, const planar& from, const float* kept, planar& to);
 

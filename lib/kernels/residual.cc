@@ -210,25 +210,29 @@ ring_sums ring_residual(signal z, const ring_radii& radii, mutable_signal residu
     return sums;
 }
 
-envelope_moments sum_envelope_moments(signal z)
+envelope_moments sum_envelope_moments(signal z, float ceiling)
 {
     constexpr std::size_t plain_terms = std::tuple_size_v<decltype(envelope_moments::plain)>;
     constexpr std::size_t terms = std::tuple_size_v<decltype(envelope_moments::weighted)>;
     vec plain[terms];
     vec weighted[terms];
+    std::size_t held = 0;
     for (std::size_t k = 0; k < terms; ++k) {
         plain[k] = weighted[k] = zero();
     }
     for (std::size_t n = 0; n < z.padded; n += lanes) {
         const vec energy = norm(read(z.re + n), read(z.im + n));
-        const vec t = (energy - splat(1)) / (energy + splat(1));
+        const vec t = hn::Min((energy - splat(1)) / (energy + splat(1)), splat(ceiling));
+        const mask free = t < splat(ceiling);
+        held += hn::CountTrue(tag, hn::Not(free));
         vec power = hn::IfThenElseZero(energy > zero(), splat(1));
         for (std::size_t k = 0; k < terms; ++k, power *= t) {
-            plain[k] += power;
+            plain[k] = add_where(free, plain[k], power);
             weighted[k] = hn::MulAdd(energy, power, weighted[k]);
         }
     }
     envelope_moments moments{};
+    moments.held = static_cast<double>(held);
     for (std::size_t k = 0; k < plain_terms; ++k) {
         moments.plain[k] = total(plain[k]);
     }
@@ -238,7 +242,8 @@ envelope_moments sum_envelope_moments(signal z)
     return moments;
 }
 
-envelope_sums envelope_residual(signal z, const envelope_polynomial& h, mutable_signal residual)
+envelope_sums
+envelope_residual(signal z, const envelope_polynomial& h, float ceiling, mutable_signal residual)
 {
     vec coefficient[envelope_terms];
     for (int k = 0; k < envelope_terms; ++k) {
@@ -250,6 +255,7 @@ envelope_sums envelope_residual(signal z, const envelope_polynomial& h, mutable_
     vec bend = zero();
     vec energy_sum = zero();
     vec ripple = zero();
+    vec skew = zero();
     for (std::size_t n = 0; n < z.padded; n += lanes) {
         const vec re = read(z.re + n);
         const vec im = read(z.im + n);
@@ -257,7 +263,7 @@ envelope_sums envelope_residual(signal z, const envelope_polynomial& h, mutable_
         const mask present = energy > zero();
         const vec excess = hn::IfThenElseZero(present, energy - splat(1));
         const vec inverse = splat(1) / (energy + splat(1));
-        const vec t = excess * inverse;
+        const vec t = hn::Min(excess * inverse, splat(ceiling));
         vec gain = coefficient[envelope_terms - 1];
         vec derivative = zero();
         for (int k = envelope_terms - 2; k >= 0; --k) {
@@ -270,12 +276,13 @@ envelope_sums envelope_residual(signal z, const envelope_polynomial& h, mutable_
         residual_energy = hn::MulAdd(projection, gain, residual_energy);
         along += projection;
         gain_sum = add_where(present, gain_sum, gain);
-        bend = hn::MulAdd(derivative, energy * inverse * inverse, bend);
+        bend = add_where(t < splat(ceiling), bend, derivative * energy * inverse * inverse);
         energy_sum += energy;
         ripple = hn::MulAdd(excess, excess, ripple);
+        skew = hn::MulAdd(excess * excess, excess, skew);
     }
-    return { total(residual_energy), total(along),      total(gain_sum),
-             2 * total(bend),        total(energy_sum), total(ripple) };
+    return { total(residual_energy), total(along),  total(gain_sum), 2 * total(bend),
+             total(energy_sum),      total(ripple), total(skew) };
 }
 
 } // namespace gr::bca::kernels::HWY_NAMESPACE
@@ -299,14 +306,15 @@ ring_sums ring_residual(signal z, const ring_radii& radii, mutable_signal residu
     return HWY_DYNAMIC_DISPATCH(ring_residual)(z, radii, residual);
 }
 
-envelope_moments sum_envelope_moments(signal z)
+envelope_moments sum_envelope_moments(signal z, float ceiling)
 {
-    return HWY_DYNAMIC_DISPATCH(sum_envelope_moments)(z);
+    return HWY_DYNAMIC_DISPATCH(sum_envelope_moments)(z, ceiling);
 }
 
-envelope_sums envelope_residual(signal z, const envelope_polynomial& h, mutable_signal residual)
+envelope_sums
+envelope_residual(signal z, const envelope_polynomial& h, float ceiling, mutable_signal residual)
 {
-    return HWY_DYNAMIC_DISPATCH(envelope_residual)(z, h, residual);
+    return HWY_DYNAMIC_DISPATCH(envelope_residual)(z, h, ceiling, residual);
 }
 
 } // namespace gr::bca::kernels

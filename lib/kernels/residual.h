@@ -51,10 +51,12 @@ using envelope_polynomial = std::array<float, envelope_terms>;
 
 struct envelope_moments {
     std::array<double, envelope_terms + 1> plain;        //!< t^k
+    double held;                                         //!< samples at the ceiling
     std::array<double, 2 * envelope_terms - 1> weighted; //!< |z|^2 t^k
 };
 
-envelope_moments sum_envelope_moments(signal z);
+//! t is held at `ceiling`. The plain moments then count only samples below it.
+envelope_moments sum_envelope_moments(signal z, float ceiling);
 
 struct envelope_sums {
     double residual_energy;
@@ -63,9 +65,11 @@ struct envelope_sums {
     double bend;   //!< |z|^2 dh / d|z|^2
     double energy; //!< |z|^2
     double ripple; //!< (|z|^2 - 1)^2
+    double skew;   //!< (|z|^2 - 1)^3
 };
 
-//! The residual is h(t) z.
-envelope_sums envelope_residual(signal z, const envelope_polynomial& h, mutable_signal residual);
+//! The residual is h(t) z, with t held at `ceiling`.
+envelope_sums
+envelope_residual(signal z, const envelope_polynomial& h, float ceiling, mutable_signal residual);
 
 } // namespace gr::bca::kernels

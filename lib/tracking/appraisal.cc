@@ -43,13 +43,8 @@ matrix output_correlation(const ensemble& state)
 
 bool looks_unresolved(const ensemble& state)
 {
-    const int gaussian = count_tracks(state, [](const track& source) { return !source.evident; });
-    const int unlocked = count_tracks(state, [](const track& source) { return !source.locked; });
-    // One Gaussian output is whatever the others leave; several may hide something. Without a
-    // direction to spare for each track, an unlocked output may be the noise itself.
-    const bool crowded = !state.noise.has_spare() || state.rank > state.size();
-    return state.size() == 0 || count_tracks(state, looks_mixed) > 0 || gaussian > 1 ||
-           (crowded && unlocked > 0);
+    const auto doubtful = [](const track& source) { return !source.locked || looks_mixed(source); };
+    return state.size() == 0 || count_tracks(state, doubtful) > 0;
 }
 
 double merit(const ensemble& state)

@@ -12,6 +12,8 @@ public:
     void restart() { d_left = d_period = 1; }
     //! Counts a block, and tells whether the wait is over.
     bool tick();
+    //! Whether the next tick() will end the wait.
+    bool due() const { return d_left <= 1; }
 
 private:
     int d_longest;

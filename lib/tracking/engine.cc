@@ -33,6 +33,7 @@ void engine::reset()
 {
     d_tracker.emplace(d_settings);
     d_taps.clear();
+    d_block.forget_origin();
     if (!d_frozen) {
         d_port_rows.setZero(d_settings.num_outputs, d_block.inputs() + 1);
     }
@@ -71,7 +72,8 @@ engine::process(const sample* const* antennas, sample* const* outputs, std::size
     // Real data are often images or spectra, whose statistics change under one mixing matrix.
     int cuts_left = d_block.rails() == 2 && !d_settings.bursts ? most_cuts : 0;
     d_report.begin();
-    for (std::size_t begin = 0; begin < length;) {
+    const bool skimmed = !d_frozen && !d_settings.bursts && skim(inputs, outputs, length);
+    for (std::size_t begin = 0; begin < length && !skimmed;) {
         const std::size_t end = learn(inputs, begin, length, cuts_left);
         emit(outputs, begin);
         d_tracker->advance(end - begin);
@@ -80,6 +82,24 @@ engine::process(const sample* const* antennas, sample* const* outputs, std::size
     d_taps.consume(length);
     d_tracker->ports().age();
     return d_report.finish(d_tracker->state(), d_settings);
+}
+
+bool engine::skim(const sample* const* inputs, sample* const* outputs, std::size_t length)
+{
+    const kernels::planar* tracks = d_tracker->skim(inputs, length, d_block);
+    if (tracks == nullptr) {
+        return false;
+    }
+    d_tracker->ports().gather(d_tracker->state().rows, d_port_rows);
+    d_report.add(*d_tracker, d_block);
+    for (int port = 0; port < d_settings.num_outputs; ++port) {
+        if (const auto track = d_tracker->ports().track_of(port)) {
+            kernels::interleave(tracks->row(*track), length, outputs[port]);
+        } else {
+            std::fill_n(outputs[port], length, sample());
+        }
+    }
+    return true;
 }
 
 //! Learns from the samples from `begin` to the first change, and returns where that is.

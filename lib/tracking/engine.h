@@ -37,6 +37,7 @@ public:
 private:
     std::size_t
     learn(const sample* const* inputs, std::size_t begin, std::size_t end, int& cuts_left);
+    bool skim(const sample* const* inputs, sample* const* outputs, std::size_t length);
     void emit(sample* const* outputs, std::size_t begin);
 
     separator_settings d_settings;

@@ -6,7 +6,7 @@
 #include "estimation/source_model.h"
 
 #include <array>
-#include <optional>
+#include <cstdint>
 #include <vector>
 
 namespace gr::bca {
@@ -35,13 +35,14 @@ struct track {
 
     // Renewed in each block.
     model_reading reading;
+    bca::cumulants cumulants;   //!< the mean of the readings'
+    double cumulant_count = 0;  //!< independent samples in that mean
     double power = 1;           //!< over the memory
     double leak = 0;            //!< expected from the errors of all rows
     bool correlated = false;    //!< with another output, beyond chance
     bool spare_is_noise = true; //!< false: its row needs a direction that was taken for noise
     double floor = 1;           //!< the noise under its spectrum
-    //! The disturbance that a block solver vouches for, in place of the sum of leaks and noise.
-    std::optional<double> attested;
+    double noise = 1;           //!< as far as it is known
     double disturbance = unknown_disturbance; //!< 1 / SINR
     bool locked = false;
 };
@@ -60,7 +61,8 @@ struct ensemble {
     noise_subspace noise;
     double spare_level = 0; //!< the strongest of the other levels, when the tracks were found
 
-    int blocks_followed = 0; //!< since the tracks were found
+    std::int64_t blocks_followed = 0; //!< since the tracks were found
+    std::int64_t suspect_until = 0;   //!< the block from which hints of a crowd no longer count
     double objective_value = 0;
 
     int size() const { return static_cast<int>(tracks.size()); }

@@ -5,7 +5,6 @@
 #include "tracking/quality.h"
 
 #include <algorithm>
-#include <climits>
 #include <cmath>
 
 namespace gr::bca {
@@ -26,6 +25,9 @@ constexpr double lost_step = 0.05;
 // A disturbance 6 dB up; or 1.5 dB, for a look for impulses.
 constexpr double lost_disturbance_ratio = 4;
 constexpr double strained_disturbance_ratio = 1.4;
+// Before its step, an output that reads below 10 dB and 4 dB worse than it did.
+constexpr double mixture_disturbance = 0.1;
+constexpr double mixture_ratio = 2.5;
 // Deviations of a power measured in one block.
 constexpr double chance_deviations = 4;
 
@@ -34,8 +36,8 @@ constexpr double self_sufficient_count = 512;
 // A constellation is turned upright by at most this many noise deviations a block, so that its
 // phase never jumps. A carrier that turns faster stays on the output.
 constexpr double unnoticed_turn = 0.7;
-// Beyond this a disturbance is more often ignorance than noise, and must not change the gain.
-constexpr double most_noise_in_gain = 0.3;
+// Beyond this share, noise is more often ignorance.
+constexpr double most_noise_in_gain = 0.5;
 
 bool differs(double ratio, double independent_samples)
 {
@@ -56,7 +58,13 @@ double unit_gain(const track& source)
     if (source.model.decided() && source.reading.holds) {
         return source.model.grid()->unit_spacing / source.model.grid()->spacing;
     }
-    const double noise = source.evident ? std::min(source.disturbance, most_noise_in_gain) : 0;
+    // Only measured noise counts: a tag that errs low must not change the gain.
+    double noise = 0;
+    if (source.noise < most_noise_in_gain) {
+        noise = std::min(source.noise / (1 - source.noise), source.disturbance);
+    } else if (source.locked) {
+        noise = source.disturbance;
+    }
     return source.power > 0 ? std::sqrt((1 + noise) / source.power) : 1;
 }
 
@@ -66,11 +74,13 @@ follower::verdict follower::follow(ensemble& state, observation& block, task wha
 {
     const bool moved = what != task::hold && moments_have_moved(state, block);
     if (what != task::hold) {
-        if ((moved || review) && spare_level_changed(state, block)) {
+        // Between bursts, a row can carry on with another transmitter as if nothing had happened.
+        if ((moved && d_settings.bursts) ||
+            ((moved || review) && spare_level_changed(state, block))) {
             return verdict::lost;
         }
         remember(state, block, moved);
-        state.blocks_followed = std::min(state.blocks_followed + 1, INT_MAX - 1);
+        ++state.blocks_followed;
     }
     verdict result = moved ? verdict::strained : verdict::calm;
     if (state.size() == 0) {
@@ -115,6 +125,7 @@ void follower::settle(ensemble& state, observation& block, task what)
     }
     begin(state);
     for (int pass = 0; pass < most_settling_passes; ++pass) {
+        state.suspect_until = 0; // rows that have not settled prove nothing
         measure(state, block, true);
         if (take_step(state, block, what) && pass > 0) {
             break;
@@ -139,8 +150,7 @@ void follower::measure(ensemble& state, observation& block, bool review)
     }
     block.mix(state.rows, d_outputs);
     if (review) {
-        d_reviewer.review(state.tracks, d_outputs,
-                          { block.length(), block.count(), block.rails() });
+        d_reviewer.review(state, d_outputs, { block.length(), block.count() });
     }
     d_step.measure(state, block, d_outputs, d_settings);
 }
@@ -163,7 +173,13 @@ follower::verdict follower::watch(ensemble& state, const observation& block, tas
         const track& source = state.tracks[i];
         const double surprise = watch_steps(state, i, d_step.whitened(), d_step.variance(i), moved);
         d_before[i].error = source.error;
-        if (differs(source.reading.power / source.power, block.count() / source.colour) ||
+        // Further passes could still pull the row in, but perhaps to another transmitter.
+        const bool strange =
+            moved && source.locked && source.reading.holds &&
+            source.reading.disturbance >
+                std::max(mixture_disturbance, mixture_ratio * d_before[i].reading.disturbance);
+        if (strange ||
+            differs(source.reading.power / source.power, block.count() / source.colour) ||
             (what == task::refine && source.locked && surprise > lost_step)) {
             result = verdict::lost;
         }
@@ -179,6 +195,9 @@ bool follower::take_step(ensemble& state, observation& block, task what)
     bool self_sufficient = block.count() >= self_sufficient_count && state.blocks_followed > 0;
     for (int i = 0; i < state.size(); ++i) {
         track& source = state.tracks[i];
+        source.cumulants = d_before[i].cumulants; // each pass takes in the same block
+        source.cumulant_count = d_before[i].cumulant_count;
+        remember_cumulants(source, block.count());
         const double prior_error = d_before[i].error;
         const double length = d_step.whitened().row(i).squaredNorm();
         const bool decided = source.model.decided() && source.reading.holds;
@@ -215,13 +234,11 @@ bool follower::take_step(ensemble& state, observation& block, task what)
         d_fusion.inspect(state);
     }
     d_reviewer.measure_floors(state, d_outputs);
-    for (int i = 0; i < state.size(); ++i) {
-        rate(state, i, block.count());
-        if (what != task::hold) {
-            const double gain = unit_gain(state.tracks[i]);
-            state.scale(i, gain);
-            d_prior_rows.row(i) *= gain;
-        }
+    rate(state, block.count());
+    for (int i = 0; i < state.size() && what != task::hold; ++i) {
+        const double gain = unit_gain(state.tracks[i]);
+        state.scale(i, gain);
+        d_prior_rows.row(i) *= gain;
     }
     return still;
 }
@@ -232,7 +249,7 @@ void follower::finish(ensemble& state, const observation& block, double largest_
     for (int i = 0; i < state.size(); ++i) {
         const grid_model* grid = state.tracks[i].model.grid();
         const double deviation = std::sqrt(state.tracks[i].disturbance);
-        if (grid != nullptr && state.tracks[i].reading.holds && block.rails() == 2 &&
+        if (grid != nullptr && state.tracks[i].reading.holds &&
             std::abs(grid->frequency) * length < unnoticed_turn * deviation) {
             const double tilt =
                 std::remainder(grid->phase + grid->frequency * (length - 1) / 2, grid->symmetry());

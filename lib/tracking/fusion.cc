@@ -11,6 +11,8 @@ namespace {
 constexpr double chance_variances = 6;
 // A correlation is sure when this share of its square lies beyond that: once in 20000 by chance.
 constexpr double sure_surprise = 0.4;
+// A capture played in a loop keeps its chance correlations for ever. Squared, they stay below this.
+constexpr double least_correlation = 0.002;
 // What lies beyond chance widens the measurement's variance by this multiple of itself.
 constexpr double distrust = 4;
 // Noise figures a dB apart put about this share of an output's noise in each spare direction.
@@ -26,7 +28,7 @@ constexpr double distortion_bias = 0.3;
 double noise_share(const track& source)
 {
     constexpr double most = 0.3; // beyond it, the figure is ignorance and not noise
-    return std::min(source.disturbance, most);
+    return std::min({ source.noise, source.disturbance, most });
 }
 
 //! A model that is not a constellation also steers by how distortion changes the signal's peaks.
@@ -136,7 +138,8 @@ void fusion::decorrelate(ensemble& state, bool move)
             const double kept = 1 - apart.share * (1 + row_error(state, j) / row_error(state, i));
             // An MMSE row lets another source through by as much as the outputs stay correlated.
             source.leak += other.evident ? std::max(square * kept * kept - chance, 0.0) : 0;
-            source.correlated = source.correlated || apart.surprise > sure_surprise * square;
+            source.correlated = source.correlated || (apart.surprise > sure_surprise * square &&
+                                                      square > least_correlation);
         }
     }
     if (move) {

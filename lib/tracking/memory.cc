@@ -79,6 +79,22 @@ watch_steps(ensemble& state, int index, const matrix& steps, double step_varianc
     return in_step;
 }
 
+void remember_cumulants(track& source, double count)
+{
+    // Independent samples. More would sharpen the estimate beyond the spread of real signals.
+    constexpr double most_remembered = 10000;
+    const auto& latest = source.reading.cumulants;
+    if (!latest) {
+        source.cumulant_count = 0;
+        return;
+    }
+    const double independent = count / source.colour;
+    source.cumulant_count = std::min(source.cumulant_count, most_remembered) + independent;
+    const double share = independent / source.cumulant_count;
+    source.cumulants.fourth += share * (latest->fourth - source.cumulants.fourth);
+    source.cumulants.sixth += share * (latest->sixth - source.cumulants.sixth);
+}
+
 double error_after(double error, double step_variance)
 {
     return std::max(error * step_variance / (error + step_variance),

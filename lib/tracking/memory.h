@@ -24,6 +24,9 @@ void remember(ensemble& state, const observation& block, bool forget);
 double
 watch_steps(ensemble& state, int index, const matrix& steps, double step_variance, bool moved);
 
+//! Adds the reading's cumulants, if it has any, to those of the last blocks.
+void remember_cumulants(track& source, double count);
+
 //! The error after a block with this step variance has been taken in.
 double error_after(double error, double step_variance);
 

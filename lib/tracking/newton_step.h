@@ -37,11 +37,13 @@ private:
                           track& source,
                           kernels::signal z,
                           block_shape block,
+                          double distortion,
                           const separator_settings& settings);
-    double evaluate_objective(const matrix& rows, objective kind, int rails);
+    double evaluate_objective(const matrix& rows, objective kind);
 
     kernels::planar d_pulls;
     Eigen::VectorXcd d_pull_sums;
+    Eigen::VectorXcd d_offset_pulls;
     std::vector<influence> d_influences;
     Eigen::ArrayXXd d_ranges; //!< a column of rails for each output
     Eigen::ArrayXd d_range_weights;

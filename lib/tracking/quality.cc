@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/quality.h"
 
+#include "tracking/appraisal.h"
+#include "tracking/purity.h"
+
 #include <algorithm>
-#include <cmath>
 
 namespace gr::bca {
 namespace {
@@ -13,53 +15,97 @@ constexpr double noisy_locking_disturbance = 0.5;
 // A lock holds for one more dB, so that it does not flicker.
 constexpr double lock_hysteresis = 1.26;
 
-// No single transmitter has a kurtosis above these; sums of several do. Dense QAM has -0.6, and
-// a pulse with a roll-off of 0.2 brings it to -0.45.
-constexpr double highest_symbol_kurtosis = -0.6;
-constexpr double highest_shaped_kurtosis = -0.42;
-// Four deviations of a measured kurtosis, times the root of the independent samples.
-constexpr double kurtosis_slack = 2.2;
+// Without a spare direction, hints of a crowd need this many samples to show; more
+// where an output could well be a sum.
+constexpr double probation_samples = 5000;
+constexpr double long_probation_samples = 16000;
+// They come and go with chance, so each counts for this many blocks.
+constexpr int suspicion_blocks = 16;
 
-// Without a spare direction, a sum of parts is trusted after this many blocks, or in one this long.
-constexpr int probation_blocks = 2;
-constexpr double probation_samples = 6000;
+//! What all outputs together say.
+struct air {
+    bool spare;         //!< a direction holds only noise
+    bool crowded;       //!< none does, and some output is not separated
+    bool accounted_for; //!< every transmitter has a track
+};
 
 double noise_share(const ensemble& state, int index)
 {
     const track& source = state.tracks[index];
+    if (source.model.decided()) {
+        return source.reading.disturbance / (1 + source.reading.disturbance);
+    }
     return state.noise.has_spare()
                ? std::min(state.noise.output_noise(state.rows, index) / source.power, source.floor)
                : source.floor;
 }
 
-//! Whether the output's kurtosis fits one transmitter with this share of the power.
-bool could_be_single(const track& source, double signal, double count)
+//! Whether the tracks account for everything on the air. A spare direction proves it.
+bool all_accounted_for(ensemble& state, double count)
 {
-    const double highest = source.white ? highest_symbol_kurtosis : highest_shaped_kurtosis;
-    return source.kurtosis <
-           highest * signal * signal + kurtosis_slack * std::sqrt(source.colour / count);
+    if (state.noise.has_spare()) {
+        return true;
+    }
+    const double heard = static_cast<double>(state.blocks_followed + 1) * count;
+    if (heard < probation_samples) {
+        return false;
+    }
+    bool on_probation = false;
+    for (const track& source : state.tracks) {
+        on_probation = on_probation ||
+                       (heard < long_probation_samples && could_be_sum(source, 1 - source.noise));
+        if (hints_at_crowd(source, 1 - source.noise, count)) {
+            state.suspect_until = state.blocks_followed + suspicion_blocks;
+        }
+    }
+    return state.size() > 1 && !on_probation && state.blocks_followed >= state.suspect_until;
 }
 
-//! Whether the tracks account for everything on the air. A spare direction at the noise level
-//! proves it. Without one, a further transmitter would tie the outputs together, which shows
-//! within a few blocks.
-bool accounted_for(const ensemble& state, double count)
+//! What the output's model shows, unless the model may have been fitted to a mixture.
+double read_disturbance(const track& source, air around, double count)
 {
-    const auto tied = [](const track& source) {
-        return !source.model.decided() && (source.correlated || source.entanglement > 0);
-    };
-    return state.noise.has_spare() ||
-           (state.size() > 1 &&
-            (state.blocks_followed >= probation_blocks || count >= probation_samples) &&
-            std::none_of(state.tracks.begin(), state.tracks.end(), tied));
+    const double disturbance = source.reading.disturbance;
+    // Two levels, or one modulus, bound the disturbance of any signal.
+    if (source.reading.cumulants ||
+        (source.model.grid() != nullptr && !source.model.multilevel())) {
+        return disturbance;
+    }
+    // Two constellations can add up to a third, but not with its points equally likely.
+    if (!could_be_single(source, 1 / (1 + disturbance), count)) {
+        return std::max(disturbance, 1.0);
+    }
+    // In a crowd a row can even build 16-QAM, from one QPSK signal and half of another. Outputs
+    // that share that half are correlated by 0.2, and by 0.4 with a third that carries it.
+    constexpr double two_qpsk_disturbance = 0.25;
+    constexpr double shared_half_leak = 0.04;
+    const bool tied = source.correlated || source.entanglement > 0;
+    const bool built = around.crowded ? tied || source.leak > shared_half_leak / 2
+                                      : !around.spare && tied && source.leak < 2 * shared_half_leak;
+    return std::max(
+        { disturbance, around.spare ? 0 : source.entanglement, built ? two_qpsk_disturbance : 0 });
 }
 
-double summed_disturbance(const track& source, double noise, double count)
+double summed_disturbance(const track& source, double count)
 {
-    const double signal = 1 - noise - source.leak - source.entanglement;
-    return could_be_single(source, signal, count) && signal > 1 / unknown_disturbance
+    const double signal = 1 - source.noise - source.leak - source.entanglement;
+    return signal > 1 / unknown_disturbance && could_be_single(source, signal, count)
                ? 1 / signal - 1
                : unknown_disturbance;
+}
+
+void rate_track(track& source, air around, double count)
+{
+    source.disturbance =
+        source.evident ? read_disturbance(source, around, count) : unknown_disturbance;
+    bool only_noisy = false;
+    if (source.evident && around.accounted_for &&
+        !(source.model.recognised() && source.reading.holds)) {
+        source.disturbance = std::min(source.disturbance, summed_disturbance(source, count));
+        only_noisy =
+            around.spare && 2 * source.noise * (1 + source.disturbance) > source.disturbance &&
+            source.disturbance < noisy_locking_disturbance * (source.locked ? lock_hysteresis : 1);
+    }
+    source.locked = only_noisy || within_lock(source.disturbance, source.locked);
 }
 
 } // namespace
@@ -69,37 +115,20 @@ bool within_lock(double disturbance, bool was_locked)
     return disturbance < locking_disturbance * (was_locked ? lock_hysteresis : 1);
 }
 
-void rate(ensemble& state, int index, double count)
+void rate(ensemble& state, double count)
 {
-    track& source = state.tracks[index];
-    if (!source.evident) {
-        source.disturbance = unknown_disturbance;
-        source.locked = false;
-        return;
+    for (int i = 0; i < state.size(); ++i) {
+        state.tracks[i].noise = noise_share(state, i);
     }
-    source.disturbance = source.reading.disturbance;
-    if (source.model.recognised() && source.reading.holds) {
-        // Two constellations can add up to a third, but not with its points equally likely.
-        if (source.model.multilevel()) {
-            const bool single = could_be_single(source, 1 / (1 + source.disturbance), count);
-            source.disturbance = std::max(source.disturbance, single ? source.entanglement : 1);
-        }
-        source.locked = within_lock(source.disturbance, source.locked);
-        return;
+    const bool spare = state.noise.has_spare();
+    const auto blunt = [](const track& source) {
+        return source.evident && source.white && !is_sharp(source);
+    };
+    const air around{ spare, !spare && count_tracks(state, blunt) > 0,
+                      all_accounted_for(state, count) };
+    for (track& source : state.tracks) {
+        rate_track(source, around, count);
     }
-    if (source.attested) {
-        source.disturbance = std::min(source.disturbance, *source.attested);
-        source.locked = within_lock(source.disturbance, source.locked);
-        return;
-    }
-    const double noise = noise_share(state, index);
-    if (accounted_for(state, count)) {
-        source.disturbance = std::min(source.disturbance, summed_disturbance(source, noise, count));
-    }
-    const bool only_noisy =
-        state.noise.has_spare() && 2 * noise * (1 + source.disturbance) > source.disturbance &&
-        source.disturbance < noisy_locking_disturbance * (source.locked ? lock_hysteresis : 1);
-    source.locked = only_noisy || within_lock(source.disturbance, source.locked);
 }
 
 } // namespace gr::bca

@@ -33,26 +33,27 @@ bool is_evident(const track& source, block_shape block, int rivals)
 {
     const double independent = block.count / source.step_colour;
     const double chance = (chance_information + chance_for_each_rival * rivals) / independent;
-    const double deviation = std::sqrt((block.rails == 2 ? 4 : 24) / independent);
+    const double deviation = 2 / std::sqrt(independent);
     const double chance_kurtosis = (kurtosis_deviations + std::sqrt(rivals) / 2) * deviation;
     const double doubt = source.evident ? benefit_of_the_doubt : 1;
     return source.model.recognised() ||
-           source.attested.value_or(unknown_disturbance) < unknown_disturbance ||
+
            source.reading.information() > doubt * std::max(chance, least_information) ||
            -source.kurtosis > doubt * std::max(chance_kurtosis, least_kurtosis);
 }
 
 } // namespace
 
-void reviewer::review(std::vector<track>& tracks, const kernels::planar& outputs, block_shape block)
+void reviewer::review(ensemble& state, const kernels::planar& outputs, block_shape block)
 {
+    std::vector<track>& tracks = state.tracks;
     d_scratch.resize(1, block.length);
     d_powers.resize(outputs.rows());
     for (int i = 0; i < outputs.rows(); ++i) {
         const kernels::signal z = outputs.row(i);
         d_powers(i) = kernels::lagged_product(z, z, 0).real() / block.count;
-        review_model(tracks[i], z, block);
-        for (int rail = 0; rail < block.rails; ++rail) {
+        review_model(tracks[i], z, block, state.noise.distortion() > 0);
+        for (int rail = 0; rail < 2; ++rail) {
             const kernels::signal alone{ z.rail(rail), z.rail(rail), z.padded };
             const double variance =
                 kernels::lagged_product(alone, alone, 0).real() / 2 / block.count;
@@ -65,7 +66,7 @@ void reviewer::review(std::vector<track>& tracks, const kernels::planar& outputs
     }
 }
 
-void reviewer::review_model(track& source, kernels::signal z, block_shape block)
+void reviewer::review_model(track& source, kernels::signal z, block_shape block, bool clips)
 {
     const kernels::mutable_signal scratch = d_scratch.mutable_row(0);
     autocorrelation lags{ 1.0 };
@@ -74,7 +75,7 @@ void reviewer::review_model(track& source, kernels::signal z, block_shape block)
     }
     source.colour = colour(lags, lags, block.count);
     source.white = source.colour < white_colour;
-    source.model = d_chooser.choose(z, block, source.white, source.model);
+    source.model = d_chooser.choose(z, block, source.white, source.model, clips);
     source.reading = source.model.read(z, block, scratch);
 
     source.step_colour = 1;
@@ -104,7 +105,7 @@ void reviewer::review_envelopes(std::vector<track>& tracks,
         return d_products(i, j).real() / (count * d_powers(i) * d_powers(j)) - 1;
     };
     for (int i = 0; i < size; ++i) {
-        tracks[i].kurtosis = covariance(i, i) - 2.0 / block.rails;
+        tracks[i].kurtosis = covariance(i, i) - 1;
         tracks[i].entanglement = 0;
         for (int j = 0; j < size; ++j) {
             const double variance = std::abs(covariance(i, i) * covariance(j, j)) *

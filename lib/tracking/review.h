@@ -10,7 +10,7 @@ namespace gr::bca {
 class reviewer
 {
 public:
-    void review(std::vector<track>& tracks, const kernels::planar& outputs, block_shape block);
+    void review(ensemble& state, const kernels::planar& outputs, block_shape block);
 
     //! Looks for outputs that repeat each other, or themselves, at a lag.
     void seek_echoes(std::vector<track>& tracks, const kernels::planar& outputs, int taps);
@@ -19,7 +19,7 @@ public:
     void measure_floors(ensemble& state, const kernels::planar& outputs);
 
 private:
-    void review_model(track& source, kernels::signal z, block_shape block);
+    void review_model(track& source, kernels::signal z, block_shape block, bool clips);
     void
     review_envelopes(std::vector<track>& tracks, const kernels::planar& outputs, block_shape block);
 

@@ -77,7 +77,7 @@ std::optional<matrix> search::start_from(const ensemble& known) const
     const matrix channel = channel_rows(known.rows, known.moments);
     const matrix whitened = times_adjoint(channel, d_space.whitening().rightCols(channel.cols()));
     const matrix subspace = d_space.survey().covariance.rows.bottomRows(rank);
-    matrix columns = random_matrix(rank, rank, d_space.block().rails(), 0);
+    matrix columns = random_matrix(rank, rank, 2, 0);
     int present = 0;
     for (int i = 0; i < channel.rows() && present < rank; ++i) {
         // A transmitter that has gone leaves its direction empty, or outside the signal subspace.
@@ -104,7 +104,7 @@ std::optional<matrix> search::start_from(const ensemble& known) const
 matrix search::shaken_best(unsigned seed) const
 {
     const matrix best = d_space.whiten(d_best->rows);
-    matrix rows = random_matrix(d_space.rank(), d_space.rank(), d_space.block().rails(), seed);
+    matrix rows = random_matrix(d_space.rank(), d_space.rank(), 2, seed);
     int kept = 0;
     for (int i = 0; i < d_best->size(); ++i) {
         const double nearest =

@@ -19,8 +19,10 @@ constexpr int evaluations_for_each_octave = 100;
 constexpr std::size_t most_samples = 16384;
 // Starts for each transmitter, unless one ends sharp.
 constexpr int most_attempts = 3;
-// Outputs that share this much of their power, over all lags, carry one transmitter.
-constexpr double copy_share = 0.5;
+// Outputs whose squared correlations add up to this over all lags carry one transmitter.
+constexpr double tied_share = 0.3;
+// A row that has kept this share of its output is on the same transmitter and delay.
+constexpr double kept_share = 0.5;
 // A direction belongs to a transmitter whose delays explain more than this share of it.
 constexpr double explained_share = 0.5;
 
@@ -64,7 +66,7 @@ std::optional<ensemble> tap_search::find_next(const matrix& known_rows, int& nex
         ensemble found = climb(d_space.whiten(row));
         const double kept =
             times_adjoint(d_space.whiten(found.rows), d_space.whiten(row)).squaredNorm();
-        if (found.tracks[0].locked && kept > copy_share && is_new(found)) {
+        if (found.tracks[0].locked && kept > kept_share && is_new(found)) {
             return found;
         }
     }
@@ -151,7 +153,7 @@ bool tap_search::is_new(const ensemble& found)
         const double at_once = std::norm(cross_product(a, b, 0) / d_space.block().count());
         const lagged_ties ties =
             measure_lagged_ties(a, b, 3 * d_settings.taps, d_space.block().count() / colour);
-        if (at_once + ties.total > copy_share * colour) {
+        if (at_once + ties.total > tied_share) {
             return false;
         }
     }

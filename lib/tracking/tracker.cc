@@ -25,9 +25,9 @@ constexpr double replacement_margin = 0.25;
 } // namespace
 
 tracker::tracker(const separator_settings& settings)
-    : d_settings(settings), d_follower(settings), d_space(settings), d_search(settings, d_space),
-      d_real_follower(settings), d_tap_search(settings, d_space), d_ports(settings),
-      d_review(longest_review_wait), d_retry(longest_retry_wait)
+    : d_settings(settings), d_follower(settings), d_skimmer(settings), d_space(settings),
+      d_search(settings, d_space), d_real_follower(settings), d_tap_search(settings, d_space),
+      d_ports(settings), d_review(longest_review_wait), d_retry(longest_retry_wait)
 {
     d_state.rows.resize(0, settings.num_inputs * settings.taps + 1);
 }
@@ -37,6 +37,23 @@ bool tracker::too_short(const observation& block) const
     const double lesson = std::max(d_settings.bursts ? shortest_burst_lesson : shortest_lesson,
                                    samples_for_each_input * block.inputs());
     return block.count() < std::min(lesson, most_of_a_block * d_settings.block_length);
+}
+
+const kernels::planar*
+tracker::skim(const sample* const* inputs, std::size_t length, observation& block)
+{
+    if (uses_block_solver(d_settings) || d_wary_blocks > 0 || d_review.due() ||
+        !d_skimmer.applies(d_state, length)) {
+        return nullptr;
+    }
+    d_trial = d_state;
+    if (!d_skimmer.skim(d_trial, inputs, length, block)) {
+        return nullptr;
+    }
+    std::swap(d_state, d_trial);
+    d_review.tick();
+    d_heard = true;
+    return &d_skimmer.outputs();
 }
 
 bool tracker::follow(observation& block)
@@ -126,6 +143,7 @@ void tracker::acquire(observation& block)
 
 void tracker::search_again(observation& block)
 {
+    d_screen.apply(block);
     ensemble found = run_search(block, {});
     // A change in the count is worth having even when it explains no more.
     const double margin = found.size() == d_state.size() ? replacement_margin : -replacement_margin;

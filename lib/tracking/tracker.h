@@ -6,6 +6,7 @@
 #include "tracking/ports.h"
 #include "tracking/real_follower.h"
 #include "tracking/search.h"
+#include "tracking/skimmer.h"
 #include "tracking/tap_search.h"
 
 namespace gr::bca {
@@ -17,6 +18,10 @@ public:
     //! The settings must outlive it.
     explicit tracker(const separator_settings& settings);
 
+    //! Takes a whole block the short way (see skimmer.h), and returns an output for each track. If
+    //! that does not apply it returns null, and nothing has changed but `block`.
+    const kernels::planar*
+    skim(const sample* const* inputs, std::size_t length, observation& block);
     //! Learns from a stretch if that needs no search. If not, nothing has changed.
     bool follow(observation& block);
     //! Searches a stretch that could not be followed.
@@ -42,6 +47,7 @@ private:
 
     const separator_settings& d_settings;
     follower d_follower;
+    skimmer d_skimmer;
     search_space d_space;
     search d_search;
     real_follower d_real_follower;

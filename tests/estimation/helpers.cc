@@ -48,10 +48,10 @@ observation observe(const streams& antennas, bool remove_dc)
     return block;
 }
 
-output::output(const matrix& row, int rails)
+output::output(const matrix& row)
 {
-    d_block.assign(row, rails);
-    d_scratch.assign(row, rails);
+    d_block.assign(row, 2);
+    d_scratch.assign(row, 2);
 }
 
 matrix received(const sim::transmitter& source, double snr_db, int length, unsigned seed)

@@ -35,10 +35,10 @@ observation observe(const streams& antennas, bool remove_dc = true);
 class output
 {
 public:
-    explicit output(const matrix& row, int rails = 2);
+    explicit output(const matrix& row);
 
     kernels::signal signal() const { return d_block.samples.row(0); }
-    block_shape shape() const { return { d_block.length(), d_block.count, d_block.rails }; }
+    block_shape shape() const { return { d_block.length(), d_block.count }; }
     kernels::mutable_signal scratch() { return d_scratch.samples.mutable_row(0); }
     //! What the last read left over.
     matrix residual() const { return d_scratch.to_matrix(); }

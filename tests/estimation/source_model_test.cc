@@ -25,22 +25,22 @@ model_reading settle(Model& model, output& z)
 
 //! Checks the influence that a model reports against the residual that it writes.
 template <typename Model>
-void check_influence(const Model& model, const matrix& z, int rails, double slope_tolerance)
+void check_influence(const Model& model, const matrix& z, double slope_tolerance)
 {
     const auto residual_at = [&](complex shift) {
-        output shifted(z.array() + shift, rails);
+        output shifted(z.array() + shift);
         Model copy = model;
         shifted.read(copy);
         return shifted.residual();
     };
     constexpr double step = 1e-3;
     double slope = 0;
-    for (int rail = 0; rail < rails; ++rail) {
+    for (int rail = 0; rail < 2; ++rail) {
         const complex shift = rail == 0 ? complex(step, 0) : complex(0, step);
-        slope += ((residual_at(shift) - residual_at(-shift)).mean() / (2.0 * shift)).real() / rails;
+        slope += ((residual_at(shift) - residual_at(-shift)).mean() / (2.0 * shift)).real() / 2;
     }
     Model copy = model;
-    const model_reading reading = output(z, rails).read(copy);
+    const model_reading reading = output(z).read(copy);
     const matrix residual = residual_at(0);
     const double energy = residual.cwiseAbs2().mean();
     EXPECT_NEAR(reading.residual.slope / slope, 1, slope_tolerance);
@@ -57,7 +57,7 @@ TEST(grid_model, reports_the_influence_of_hard_and_soft_decisions)
         output z(samples);
         grid_model model = square_grid(4);
         settle(model, z);
-        check_influence(model, samples, 2, 0.05);
+        check_influence(model, samples, 0.05);
     }
 }
 
@@ -106,7 +106,7 @@ TEST(ring_model, reports_its_influence_and_measures_known_noise)
         output z(samples);
         ring_model model = apsk16_rings;
         EXPECT_NEAR(-decibels(settle(model, z).disturbance), snr_db, 0.3);
-        check_influence(model, samples, 2, 0.03);
+        check_influence(model, samples, 0.03);
     }
 }
 
@@ -121,26 +121,20 @@ TEST(source_model, grids_and_rings_do_not_hold_on_gaussian_noise)
     }
 }
 
-TEST(envelope_model, reports_its_influence_on_complex_and_real_signals)
+TEST(envelope_model, reports_its_influence)
 {
     const matrix shaped = received({ modulation::QPSK, 0, 4 }, 20);
-    for (const int rails : { 2, 1 }) {
-        const matrix samples =
-            rails == 2 ? shaped : matrix(M_SQRT2 * shaped.real().cast<complex>());
-        const output z(samples, rails);
-        check_influence(envelope_model::fit(z.signal(), z.shape()), samples, rails, 0.005);
-    }
+    const output z(shaped);
+    check_influence(envelope_model::fit(z.signal(), z.shape()), shaped, 0.005);
 }
 
 TEST(envelope_model, finds_no_information_in_gaussian_noise)
 {
-    for (const int rails : { 1, 2 }) {
-        output z(random_matrix(1, long_block, rails, 1), rails);
-        const envelope_model model = envelope_model::fit(z.signal(), z.shape());
-        const model_reading reading = z.read(model);
-        EXPECT_NEAR(reading.residual.slope, 1, 0.05);         // the score of a unit Gaussian is z
-        EXPECT_LT(reading.information(), 400.0 / long_block); // what fitting alone can find
-    }
+    output z(random_matrix(1, long_block, 2, 1));
+    const envelope_model model = envelope_model::fit(z.signal(), z.shape());
+    const model_reading reading = z.read(model);
+    EXPECT_NEAR(reading.residual.slope, 1, 0.05);         // the score of a unit Gaussian is z
+    EXPECT_LT(reading.information(), 400.0 / long_block); // what fitting alone can find
 }
 
 TEST(envelope_model, is_true_for_a_constant_envelope_and_errs_low_otherwise)

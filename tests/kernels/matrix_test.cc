@@ -90,6 +90,17 @@ TEST_P(kernel, deinterleave_drops_what_is_left_out_even_if_not_finite)
     }
 }
 
+TEST_P(kernel, interleave)
+{
+    for (const std::size_t length : awkward_lengths) {
+        const table from = random_table(1, length);
+        std::vector<sample> stream(length + 1, guard);
+        interleave(to_planar(from).row(0), length, stream.data());
+        EXPECT_EQ(series(stream.begin(), stream.end() - 1), from[0]);
+        EXPECT_EQ(stream.back(), guard);
+    }
+}
+
 TEST_P(kernel, mix_and_mix_to_streams)
 {
     for (const auto [inputs, outputs, length] : awkward_shapes()) {

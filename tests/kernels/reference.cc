@@ -46,13 +46,16 @@ double expect_level(double x, int levels, const grid& points, double& doubt)
     return first / total;
 }
 
-double envelope_coordinate(double energy) { return (energy - 1) / (energy + 1); }
+double envelope_coordinate(double energy, double ceiling)
+{
+    return std::min((energy - 1) / (energy + 1), ceiling);
+}
 
-double envelope_gain(const envelope_polynomial& h, double energy)
+double envelope_gain(const envelope_polynomial& h, double ceiling, double energy)
 {
     double gain = 0;
     for (int k = 0; k < envelope_terms; ++k) {
-        gain += h[k] * std::pow(envelope_coordinate(energy), k);
+        gain += h[k] * std::pow(envelope_coordinate(energy, ceiling), k);
     }
     return gain;
 }
@@ -235,13 +238,14 @@ ring_sums ring_residual(const series& z, const ring_radii& radii, series& residu
     return sums;
 }
 
-envelope_moments sum_envelope_moments(const series& z)
+envelope_moments sum_envelope_moments(const series& z, double ceiling)
 {
     envelope_moments moments{};
     for (const complex value : z) {
-        const double t = envelope_coordinate(std::norm(value));
+        const double t = envelope_coordinate(std::norm(value), ceiling);
+        moments.held += t < ceiling ? 0 : 1;
         for (std::size_t k = 0; k < moments.plain.size(); ++k) {
-            moments.plain[k] += value != 0.0 ? std::pow(t, k) : 0;
+            moments.plain[k] += value != 0.0 && t < ceiling ? std::pow(t, k) : 0;
         }
         for (std::size_t k = 0; k < moments.weighted.size(); ++k) {
             moments.weighted[k] += std::norm(value) * std::pow(t, k);
@@ -250,7 +254,8 @@ envelope_moments sum_envelope_moments(const series& z)
     return moments;
 }
 
-envelope_sums envelope_residual(const series& z, const envelope_polynomial& h, series& residual)
+envelope_sums
+envelope_residual(const series& z, const envelope_polynomial& h, double ceiling, series& residual)
 {
     constexpr double step = 1e-5; // of the central difference, as a share of the energy
     envelope_sums sums{};
@@ -260,15 +265,16 @@ envelope_sums envelope_residual(const series& z, const envelope_polynomial& h, s
         if (energy == 0) {
             continue;
         }
-        residual[n] = envelope_gain(h, energy) * z[n];
+        residual[n] = envelope_gain(h, ceiling, energy) * z[n];
         sums.residual_energy += std::norm(residual[n]);
         sums.along += (residual[n] * std::conj(z[n])).real();
-        sums.gain += envelope_gain(h, energy);
-        sums.bend +=
-            (envelope_gain(h, energy * (1 + step)) - envelope_gain(h, energy * (1 - step))) /
-            (2 * step);
+        sums.gain += envelope_gain(h, ceiling, energy);
+        sums.bend += (envelope_gain(h, ceiling, energy * (1 + step)) -
+                      envelope_gain(h, ceiling, energy * (1 - step))) /
+                     (2 * step);
         sums.energy += energy;
         sums.ripple += std::pow(energy - 1, 2);
+        sums.skew += std::pow(energy - 1, 3);
     }
     return sums;
 }

@@ -47,7 +47,8 @@ grid_posterior expect_points(const series& z, const grid& points);
 grid_sums sum_grid(const series& z, const grid_posterior& expected, double middle);
 
 ring_sums ring_residual(const series& z, const ring_radii& radii, series& residual);
-envelope_moments sum_envelope_moments(const series& z);
-envelope_sums envelope_residual(const series& z, const envelope_polynomial& h, series& residual);
+envelope_moments sum_envelope_moments(const series& z, double ceiling);
+envelope_sums
+envelope_residual(const series& z, const envelope_polynomial& h, double ceiling, series& residual);
 
 } // namespace gr::bca::kernels::reference

@@ -8,6 +8,7 @@ namespace gr::bca::kernels {
 namespace {
 
 constexpr float spacing = 0.25F;
+constexpr float ceiling = 0.5F; // about half of the random samples reach it
 constexpr envelope_polynomial polynomial{ 0.3F, 1.1F, -0.7F, 0.4F, -0.2F };
 
 //! BPSK, PAM, QPSK and QAM; upright, tilted and turning.
@@ -74,8 +75,9 @@ TEST_P(kernel, grid_residual_with_hard_decisions)
 
 TEST_P(kernel, grid_residual_with_soft_decisions_is_near_the_exact_posterior)
 {
-    // The kernel's tanh is within 0.03, which moves a point by that share of half a spacing a rail.
-    constexpr double point_tolerance = 0.03 * spacing / 2 * M_SQRT2;
+    // The kernel's tanh is within 0.002, which moves a point by that share of half a spacing a
+    // rail.
+    constexpr double point_tolerance = 0.002 * spacing / 2 * M_SQRT2;
     constexpr float deviation = 0.25F * spacing;
     for (const std::size_t length : awkward_lengths) {
         const double doubt_share = length < 100 ? 0.025 : 0.008; // errors average out
@@ -111,8 +113,9 @@ TEST_P(kernel, sum_envelope_moments)
 {
     for (const std::size_t length : awkward_lengths) {
         const table z = random_table(1, length);
-        const envelope_moments expected = reference::sum_envelope_moments(z[0]);
-        const envelope_moments found = sum_envelope_moments(to_planar(z).row(0));
+        const envelope_moments expected = reference::sum_envelope_moments(z[0], ceiling);
+        const envelope_moments found = sum_envelope_moments(to_planar(z).row(0), ceiling);
+        EXPECT_EQ(found.held, expected.held);
         for (std::size_t k = 0; k < found.plain.size(); ++k) {
             EXPECT_TRUE(same_sum(found.plain[k], expected.plain[k], length)) << k;
         }
@@ -128,10 +131,10 @@ TEST_P(kernel, envelope_residual)
         const table z = random_table(1, length);
         series expected_residual;
         const envelope_sums expected =
-            reference::envelope_residual(z[0], polynomial, expected_residual);
+            reference::envelope_residual(z[0], polynomial, ceiling, expected_residual);
         planar residual = unwritten(1, length);
         const envelope_sums found =
-            envelope_residual(to_planar(z).row(0), polynomial, residual.mutable_row(0));
+            envelope_residual(to_planar(z).row(0), polynomial, ceiling, residual.mutable_row(0));
         EXPECT_TRUE(agrees(residual.row(0), expected_residual));
         EXPECT_TRUE(same_sum(found.residual_energy, expected.residual_energy, length));
         EXPECT_TRUE(same_sum(found.along, expected.along, length));
@@ -139,6 +142,8 @@ TEST_P(kernel, envelope_residual)
         EXPECT_TRUE(same_sum(found.bend, expected.bend, length));
         EXPECT_TRUE(same_sum(found.energy, expected.energy, length));
         EXPECT_TRUE(same_sum(found.ripple, expected.ripple, length));
+        constexpr double skew_size = 30;
+        EXPECT_TRUE(same_sum(found.skew / skew_size, expected.skew / skew_size, length));
     }
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Short transmissions, each from a new direction.
 
+#include "bca/algebra.h"
 #include "tracking/trial.h"
 
 namespace gr::bca::test {
@@ -14,13 +15,36 @@ constexpr int ais_samples = 1280;
 sim::scene
 traffic(int antennas, modulation kind, double samples_per_symbol, sim::burst_traffic bursts)
 {
-    sim::scene description = sim::make_scene(antennas, { kind, kind }, 22, seed());
+    sim::scene description = sim::make_scene(antennas, { kind, kind }, 22, seed()); // 25 dB for two
     for (sim::transmitter& source : description.transmitters) {
         source.samples_per_symbol = samples_per_symbol;
         source.bursts = bursts;
     }
     description.transmitters[0].carrier_offset = 0.002;
     return description;
+}
+
+//! Each burst reaches the array from a random direction, all with the same power.
+recording record_equally_strong(const sim::scene& description)
+{
+    recording scene = record(description, length);
+    sim::scene silence = description;
+    for (sim::transmitter& source : silence.transmitters) {
+        source.power_db = -100;
+    }
+    scene.antennas = record(silence, length).antennas;
+    unsigned draw = 1000 * seed();
+    for (const sim::transmission& burst : sim::transmissions(description, length)) {
+        const auto start = static_cast<Eigen::Index>(burst.time.start);
+        const auto samples = static_cast<Eigen::Index>(burst.time.end) - start;
+        const Eigen::VectorXcf direction = random_matrix(description.num_antennas, 1, 2, ++draw)
+                                               .cast<std::complex<float>>()
+                                               .normalized() *
+                                           std::sqrt(description.num_antennas);
+        scene.antennas.middleCols(start, samples) +=
+            direction * scene.truth.row(burst.transmitter).segment(start, samples);
+    }
+    return scene;
 }
 
 separation separate_bursts(const recording& scene)
@@ -33,7 +57,7 @@ separation separate_bursts(const recording& scene)
 //! The share of the bursts that one port carries from first sample to last, above 12 dB.
 double share_received(const sim::scene& description)
 {
-    const recording scene = record(description, length);
+    const recording scene = record_equally_strong(description);
     const separation result = separate_bursts(scene);
     double received = 0;
     double sent = 0;
@@ -58,10 +82,24 @@ TEST(bursts, two_new_ships_in_each_used_slot)
         0.9);
 }
 
+TEST(bursts, a_ship_that_follows_another_without_a_gap_is_a_new_source)
+{
+    const sim::scene description =
+        traffic(2, modulation::GMSK, 5, { ais_samples, ais_samples, 0, 1, 1 });
+    int news = 0;
+    for (const block_report& report : separate_bursts(record_equally_strong(description)).reports) {
+        for (const port_report& port : report.ports) {
+            news += port.new_source ? 1 : 0;
+        }
+    }
+    EXPECT_NEAR(news / static_cast<double>(sim::transmissions(description, length).size()), 1,
+                0.15);
+}
+
 TEST(bursts, slots_with_guard_time_and_jitter)
 {
     EXPECT_GT(share_received(traffic(2, modulation::FSK, 5, { 1120, ais_samples, 150, 0.8, 1 })),
-              0.85);
+              0.9);
 }
 
 TEST(bursts, unslotted_traffic_of_any_modulation)

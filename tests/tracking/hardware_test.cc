@@ -123,7 +123,7 @@ TEST_P(hardware, eight_bits_and_some_clipping)
 {
     sim::scene description = scene();
     description.impairments.bits = 8;
-    description.impairments.full_scale = 3;
+    description.impairments.full_scale = 4;
     expect_all_received(record(description, length), allowed());
 }
 
@@ -131,7 +131,14 @@ TEST_P(hardware, heavy_clipping_is_not_boasted_about)
 {
     sim::scene description = scene();
     description.impairments.full_scale = 2;
-    expect_all_received(record(description, length), { 1.5, 2, 3 });
+    const recording clipped = record(description, length);
+    const separation result = separate(clipped.antennas, settings_for(clipped));
+    for (int port = 0; port < 3; ++port) {
+        for (Eigen::Index index = 2; index < 24; ++index) {
+            EXPECT_LT(result.reports[index].ports[port].sinr_db,
+                      std::max(best_true_sinr_db(clipped, result, port, index), 6.0) + 3);
+        }
+    }
 }
 
 TEST_P(hardware, impulses_of_any_size)

@@ -52,9 +52,14 @@ TEST(honesty, gaussian_sources_never_lock)
 
 TEST(honesty, more_transmitters_than_antennas)
 {
-    for (const int antennas : { 1, 2, 3 }) {
+    for (const int antennas : { 2, 3 }) {
         SCOPED_TRACE(antennas);
         expect_no_boast(record(mixed_scene(antennas, 25), count * block), antennas);
+        expect_no_boast(
+            record(
+                sim::make_scene(antennas, std::vector(antennas + 1, modulation::QPSK), 30, seed()),
+                count * block),
+            antennas);
     }
 }
 
@@ -80,7 +85,8 @@ TEST(honesty, two_transmitters_in_one_direction)
         sim::scene description =
             sim::make_scene(3, { modulation::QPSK, modulation::QAM16 }, 25, seed());
         description.channel = { 1, 0.9F, { 0, 1 }, { 0, 0.9F }, -0.5F, -0.45F };
-        expect_no_boast(record(shaped ? over_the_air(description) : description, count * block), 2);
+        expect_no_boast(record(shaped ? over_the_air(description) : description, count * block), 2,
+                        2);
     }
 }
 

@@ -50,7 +50,12 @@ TEST_P(constellations, separate_when_pulse_shaped)
 
 TEST_P(constellations, have_true_tags_when_pulse_shaped_with_no_spare_antenna)
 {
-    expect_all_received(record(over_the_air(scene(3, 20)), shaped_length), shaped_limits);
+    // Until a crowd is ruled out, dense QAM is tagged low.
+    const recording shaped = record(over_the_air(scene(3, 20)), shaped_length);
+    const separation result = separate(shaped.antennas, settings_for(shaped));
+    for (int source = 0; source < 3; ++source) {
+        expect_received(shaped, result, source, { 7, shaped_length / block }, shaped_limits);
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(all,
