@@ -20,6 +20,19 @@ constexpr std::size_t tile = 2048;
 // Accumulators take half of the vector registers: AVX-512 and NEON have 32, the others 16.
 constexpr int unroll = (lanes == 16 || HWY_ARCH_ARM) ? 2 : 1;
 constexpr int group = 4;
+// Streams come from, and go to, another core's cache. The processor's own prefetcher stops at
+// each page and starts slowly; 2 KiB ahead covers the latency.
+constexpr std::size_t prefetch_samples = 256;
+
+//! Asks for the cache lines of one vector of samples, some way after `n`.
+template <int ForWriting>
+HWY_INLINE void prefetch(const sample* stream, std::size_t n, std::size_t length)
+{
+    constexpr std::size_t line = 8;
+    for (std::size_t k = 0; k < lanes; k += line) {
+        __builtin_prefetch(stream + std::min(n + k + prefetch_samples, length), ForWriting);
+    }
+}
 
 std::complex<double> deinterleave(
     const sample* from, std::size_t length, sample origin, const float* kept, mutable_signal to)
@@ -32,6 +45,7 @@ std::complex<double> deinterleave(
         vec re;
         vec im;
         if (HWY_LIKELY(n + lanes <= length)) {
+            prefetch<0>(from, n, length);
             hn::LoadInterleaved2(tag, reinterpret_cast<const float*>(from + n), re, im);
         } else {
             std::array<sample, lanes> tail{};
@@ -72,6 +86,7 @@ struct stream_sink {
         re = hn::IfThenElseZero(finite, re);
         im = hn::IfThenElseZero(finite, im);
         if (HWY_LIKELY(n + lanes <= length)) {
+            prefetch<1>(to[output], n, length);
             hn::StoreInterleaved2(re, im, tag, reinterpret_cast<float*>(to[output] + n));
         } else if (n < length) {
             std::array<sample, lanes> tail;

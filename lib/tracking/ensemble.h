@@ -23,6 +23,7 @@ struct track {
     double kurtosis = 0;
     double entanglement = 0; //!< the leak that shows in its envelope's ties with the others'
 
+    double incoherence = 0; //!< of its band edges
     double echo = 0; //!< the share of its power that other outputs, or its own, repeat at a lag
     int echo_reach = 0;
     bool copy = false; //!< a better track carries the same transmitter at another delay

@@ -112,7 +112,7 @@ follower::verdict follower::follow(ensemble& state, observation& block, task wha
         review = review || misfit;
     }
     if (review && !std::all_of(state.tracks.begin(), state.tracks.end(), is_clean)) {
-        d_reviewer.seek_echoes(state.tracks, d_outputs, d_settings.taps);
+        inspect_outputs(state, block);
     }
     finish(state, block, what == task::hold ? 0 : unnoticed_turn);
     return std::max(result, compare_readings(state));
@@ -131,7 +131,7 @@ void follower::settle(ensemble& state, observation& block, task what)
             break;
         }
     }
-    d_reviewer.seek_echoes(state.tracks, d_outputs, d_settings.taps);
+    inspect_outputs(state, block);
     finish(state, block, HUGE_VAL);
 }
 
@@ -153,6 +153,14 @@ void follower::measure(ensemble& state, observation& block, bool review)
         d_reviewer.review(state, d_outputs, { block.length(), block.count() });
     }
     d_step.measure(state, block, d_outputs, d_settings);
+}
+
+//! The costly checks, which are made once on outputs that stand still.
+void follower::inspect_outputs(ensemble& state, const observation& block)
+{
+    d_reviewer.seek_echoes(state.tracks, d_outputs, d_settings.taps);
+    d_reviewer.check_band_edges(state, d_outputs);
+    rate(state, block.count());
 }
 
 bool follower::spare_level_changed(const ensemble& state, const observation& block)

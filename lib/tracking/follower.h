@@ -41,6 +41,7 @@ public:
 private:
     void begin(ensemble& state);
     void measure(ensemble& state, observation& block, bool review);
+    void inspect_outputs(ensemble& state, const observation& block);
     bool take_step(ensemble& state, observation& block, task what);
     void finish(ensemble& state, const observation& block, double largest_turn);
     bool spare_level_changed(const ensemble& state, const observation& block);

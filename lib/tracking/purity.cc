@@ -69,7 +69,10 @@ bool hints_at_crowd(const track& source, double signal, double count)
     const bool unlike_any =
         !could_be_single(source, signal, count) ||
         cumulant_ratio(source).low > ratio_intercept + ratio_slope * own_kurtosis;
-    return source.correlated || source.echo > 0 || source.entanglement > 0 ||
+    // Real transmitters and receivers keep their band edges alike to -20 dB or so.
+    constexpr double crowded_incoherence = 0.02;
+    return source.incoherence > crowded_incoherence + 2 * (1 - signal) || source.correlated ||
+           source.echo > 0 || source.entanglement > 0 ||
            (source.evident && !source.white && unlike_any);
 }
 

@@ -17,8 +17,9 @@ bool could_be_sum(const track& source, double signal);
 /*!
  * Whether the output hints at a transmitter that no track carries.
  *
- * With more transmitters than antennas, the one left over ties the outputs together, or makes
- * one of them look like a plainer signal in noise that its spectrum does not show.
+ * With more transmitters than antennas, the one left over ties the outputs together, spoils their
+ * band edges, or makes one of them look like a plainer signal in noise that its spectrum does not
+ * show.
  */
 bool hints_at_crowd(const track& source, double signal, double count);
 

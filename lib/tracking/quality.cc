@@ -79,15 +79,18 @@ double read_disturbance(const track& source, air around, double count)
     constexpr double two_qpsk_disturbance = 0.25;
     constexpr double shared_half_leak = 0.04;
     const bool tied = source.correlated || source.entanglement > 0;
-    const bool built = around.crowded ? tied || source.leak > shared_half_leak / 2
-                                      : !around.spare && tied && source.leak < 2 * shared_half_leak;
+    const bool built = around.crowded
+                           ? tied || source.leak > shared_half_leak / 2
+                           : !around.spare && source.correlated &&
+                                 std::abs(source.leak - shared_half_leak) < shared_half_leak / 2;
     return std::max(
         { disturbance, around.spare ? 0 : source.entanglement, built ? two_qpsk_disturbance : 0 });
 }
 
 double summed_disturbance(const track& source, double count)
 {
-    const double signal = 1 - source.noise - source.leak - source.entanglement;
+    const double signal =
+        1 - std::max(source.noise + source.leak + source.entanglement, source.incoherence);
     return signal > 1 / unknown_disturbance && could_be_single(source, signal, count)
                ? 1 / signal - 1
                : unknown_disturbance;

@@ -6,6 +6,7 @@
 #include "estimation/spectrum.h"
 #include "kernels/matrix.h"
 #include "kernels/sequence.h"
+#include "tracking/appraisal.h"
 
 #include <algorithm>
 #include <cmath>
@@ -26,6 +27,10 @@ constexpr double least_kurtosis = 0.2;
 constexpr double kurtosis_deviations = 2.5;
 // Once evident, a track stays so down to this share of either limit.
 constexpr double benefit_of_the_doubt = 0.5;
+// Band edges that differ by more than -10 dB are not those of one transmitter, however poor.
+constexpr double hidden_incoherence = 0.1;
+// Steady envelopes are also tied by a gain that wanders, but less than this.
+constexpr double least_entanglement = 0.01;
 // Deviations by which two envelopes must be tied.
 constexpr double significance = 4.5;
 
@@ -110,7 +115,8 @@ void reviewer::review_envelopes(std::vector<track>& tracks,
         for (int j = 0; j < size; ++j) {
             const double variance = std::abs(covariance(i, i) * covariance(j, j)) *
                                     std::min(tracks[i].colour, tracks[j].colour) / count;
-            if (covariance(i, j) < -significance * std::sqrt(variance)) {
+            if (covariance(i, j) <
+                -std::max(significance * std::sqrt(variance), least_entanglement)) {
                 tracks[i].entanglement -= covariance(i, j);
             }
         }
@@ -150,6 +156,21 @@ void reviewer::seek_echoes(std::vector<track>& tracks, const kernels::planar& ou
                 tracks[clearer ? j : i].copy = true;
             }
         }
+    }
+}
+
+void reviewer::check_band_edges(ensemble& state, const kernels::planar& outputs)
+{
+    for (int i = 0; i < state.size(); ++i) {
+        track& source = state.tracks[i];
+        // With a spare direction only a transmitter on the same bearing can hide in an output, and
+        // it would have been there from the start.
+        const bool spare = state.noise.has_spare();
+        const bool needed = source.evident && !source.white && !is_sharp(source) &&
+                            (!spare || state.blocks_followed == 0 || source.incoherence > 0);
+        const double found =
+            needed ? d_band_edges.incoherence(outputs.row(i), outputs.length(), source.noise) : 0;
+        source.incoherence = !spare || found > hidden_incoherence + source.noise ? found : 0;
     }
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 // Blocks between reviews of the models, and between searches of input that stays unresolved.
 // Both are a few per cent of the work of following for that long.
-constexpr int longest_review_wait = 32;
+constexpr int longest_review_wait = 64;
 constexpr int longest_retry_wait = 512;
 // Impulses come in spells.
 constexpr int wary_spell = 8;

@@ -15,7 +15,7 @@ BLOCK = 2048
 SAMPLES = 16000
 # Alone, back to back, longer than two blocks, and open at the end of the stream.
 BURSTS = [(700, 1900), (3000, 4200), (4200, 5500), (7000, 12000), (14900, SAMPLES)]
-DIRECTIONS = [(1, 1j), (1, -1), (1, 1), (1, -1j), (0.3, 1)]
+DIRECTIONS = [(1, 1j), (1, -1), (1, 1j), (1, -1j), (0.3, 1)]
 EDGE_ERROR = 3
 
 

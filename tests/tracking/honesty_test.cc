@@ -71,6 +71,16 @@ TEST(honesty, more_pulse_shaped_transmitters_than_antennas)
     }
 }
 
+TEST(honesty, one_transmitter_too_many_at_the_same_symbol_rate)
+{
+    sim::scene description =
+        over_the_air(sim::make_scene(2, std::vector(3, modulation::QPSK), 30, seed()));
+    for (sim::transmitter& source : description.transmitters) {
+        source.samples_per_symbol = 4;
+    }
+    expect_no_boast(record(description, count * block), 2);
+}
+
 TEST(honesty, a_crowd_is_named_as_the_obstacle)
 {
     const recording scene =
