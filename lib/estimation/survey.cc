@@ -16,7 +16,7 @@ constexpr double quiet_power = 0.1;
 constexpr double quiet_gap = 3;
 // Room for slightly coloured or unequal noise among the directions that the user expects to be
 // transmitters, and for noise figures 4 dB apart among the others.
-constexpr double strict_tolerance = 1.15;
+constexpr double strict_tolerance = 1.08;
 constexpr double loose_tolerance = 2.5;
 // A block has to hold this many samples for each source beyond those expected.
 constexpr double samples_for_each_source = 16;
@@ -119,8 +119,8 @@ array_survey survey_array(observation& block, int expected_sources, double known
     const auto sources_at = [&](double tolerance) {
         return usable - count_noise_levels(levels, block.count(), tolerance);
     };
-    int rank = std::max(std::min(sources_at(strict_tolerance), expected_sources),
-                        sources_at(loose_tolerance));
+    survey.prominent = sources_at(strict_tolerance);
+    int rank = std::max(std::min(survey.prominent, expected_sources), sources_at(loose_tolerance));
     if (rank + 1 >= usable) { // one level alone cannot be told from noise, except by memory
         const bool as_before =
             levels(0) < loose_tolerance * known_noise && known_noise < loose_tolerance * levels(0);

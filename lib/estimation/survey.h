@@ -10,7 +10,8 @@ struct array_survey {
     eigen_decomposition covariance;
     int dead = 0;  //!< directions with nothing but rounding in them
     int quiet = 0; //!< the next ones: antennas of low gain, whose noise says nothing of the others'
-    int rank = 0;  //!< the strongest directions, in which to look for transmitters
+    int prominent = 0; //!< directions that stand out from white noise, however little
+    int rank = 0;      //!< the strongest directions, in which to look for transmitters
 
     //! Rows that reduce the block to its `count` strongest directions, centred and whitened.
     matrix whitening_rows(int count, const matrix& moments) const;

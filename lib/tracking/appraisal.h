@@ -26,6 +26,13 @@ matrix output_correlation(const ensemble& state);
 //! Whether another search might find more.
 bool looks_unresolved(const ensemble& state);
 
+//! Whether a fresh search should replace tracks that have a memory.
+bool should_replace(const ensemble& known, const ensemble& found);
+
+//! Whether the first explains more, track by track, with no two tracks on one transmitter. Unlike
+//! merit(), it does not hold it against weak signals that their outputs are correlated.
+bool outweighs(const ensemble& first, const ensemble& second);
+
 //! The log likelihood of the outputs under their models, roughly and up to a constant.
 double merit(const ensemble& state);
 

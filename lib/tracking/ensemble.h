@@ -20,8 +20,9 @@ struct track {
     bool white = true;             //!< at one sample a symbol
     double colour = 1;             //!< samples for each independent one
     double step_colour = 1;        //!< the same for its steps
-    double kurtosis = 0;
-    double entanglement = 0; //!< the leak that shows in its envelope's ties with the others'
+    double kurtosis = 0;           //!< the mean over the last reviews
+    double kurtosis_count = 0;     //!< independent samples in that mean
+    double entanglement = 0;       //!< the leak that shows in its envelope's ties with the others'
 
     double incoherence = 0; //!< of its band edges
     double echo = 0; //!< the share of its power that other outputs, or its own, repeat at a lag

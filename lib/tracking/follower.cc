@@ -146,6 +146,10 @@ void follower::begin(ensemble& state)
 void follower::measure(ensemble& state, observation& block, bool review)
 {
     if (review) {
+        for (int i = 0; i < state.size(); ++i) { // each pass takes in the same block
+            state.tracks[i].kurtosis = d_before[i].kurtosis;
+            state.tracks[i].kurtosis_count = d_before[i].kurtosis_count;
+        }
         state.noise.measure_distortion(block, d_outputs);
     }
     block.mix(state.rows, d_outputs);

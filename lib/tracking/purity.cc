@@ -11,12 +11,16 @@ namespace {
 // -0.4.
 constexpr double highest_symbol_kurtosis = -0.58;
 constexpr double highest_shaped_kurtosis = -0.39;
+// 16-QAM has -0.68, and room is left for data that are not quite random.
+constexpr double highest_16qam_kurtosis = -0.63;
 // Three deviations of a measured kurtosis, times the root of the independent samples.
 constexpr double kurtosis_slack = 1.8;
 
 // The sixth cumulant over the fourth to the power 3/2 is blind to Gaussian noise. Pulse-shaped
 // 32-APSK has 3.0, the lowest of any signal, and a sum of two like signals 2.6 or less.
 constexpr double lowest_ratio = 2.95;
+// At one sample a symbol, QAM and PSK have 3.55 or more, and APSK is known by its rings.
+constexpr double lowest_symbol_ratio = 3.5;
 // From 256-QAM to QPSK, with any pulse, the ratio stays under this line in the kurtosis.
 constexpr double ratio_intercept = 3.0;
 constexpr double ratio_slope = -1.36;
@@ -43,13 +47,16 @@ interval cumulant_ratio(const track& source)
 
 bool could_be_single(const track& source, double signal, double count)
 {
-    const double highest = source.white ? highest_symbol_kurtosis : highest_shaped_kurtosis;
+    double highest = source.white ? highest_symbol_kurtosis : highest_shaped_kurtosis;
+    if (source.model.multilevel() && !source.model.grid()->fine()) {
+        highest = highest_16qam_kurtosis;
+    }
     const bool remembered = source.cumulant_count > 0;
     const double kurtosis = remembered ? source.cumulants.fourth : source.kurtosis;
     const double slack =
         kurtosis_slack / std::sqrt(remembered ? source.cumulant_count : count / source.colour);
     return kurtosis < highest * signal * signal + slack &&
-           cumulant_ratio(source).high > lowest_ratio;
+           cumulant_ratio(source).high > (source.white ? lowest_symbol_ratio : lowest_ratio);
 }
 
 bool could_be_sum(const track& source, double signal)

@@ -22,8 +22,9 @@ constexpr double chance_information = 80;
 constexpr double chance_for_each_rival = 2;
 // Below this a model's own estimate of its information is too hopeful, and kurtosis decides.
 constexpr double least_information = 0.4;
-// QPSK at 0 dB has a kurtosis of -0.25; quantisation noise, spread over antennas, is nearer zero.
-constexpr double least_kurtosis = 0.2;
+// That of QPSK at -3 dB, and the independent samples that are remembered to see it.
+constexpr double least_kurtosis = 0.11;
+constexpr double kurtosis_memory = 8000;
 constexpr double kurtosis_deviations = 2.5;
 // Once evident, a track stays so down to this share of either limit.
 constexpr double benefit_of_the_doubt = 0.5;
@@ -38,7 +39,7 @@ bool is_evident(const track& source, block_shape block, int rivals)
 {
     const double independent = block.count / source.step_colour;
     const double chance = (chance_information + chance_for_each_rival * rivals) / independent;
-    const double deviation = 2 / std::sqrt(independent);
+    const double deviation = 2 / std::sqrt(source.kurtosis_count);
     const double chance_kurtosis = (kurtosis_deviations + std::sqrt(rivals) / 2) * deviation;
     const double doubt = source.evident ? benefit_of_the_doubt : 1;
     return source.model.recognised() ||
@@ -110,7 +111,11 @@ void reviewer::review_envelopes(std::vector<track>& tracks,
         return d_products(i, j).real() / (count * d_powers(i) * d_powers(j)) - 1;
     };
     for (int i = 0; i < size; ++i) {
-        tracks[i].kurtosis = covariance(i, i) - 1;
+        track& source = tracks[i];
+        const double independent = count / source.step_colour;
+        source.kurtosis_count = std::min(source.kurtosis_count, kurtosis_memory) + independent;
+        source.kurtosis +=
+            (covariance(i, i) - 1 - source.kurtosis) * independent / source.kurtosis_count;
         tracks[i].entanglement = 0;
         for (int j = 0; j < size; ++j) {
             const double variance = std::abs(covariance(i, i) * covariance(j, j)) *

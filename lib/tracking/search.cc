@@ -26,6 +26,8 @@ constexpr int most_restarts = 12;
 constexpr double telling_count = 400;
 // A Gaussian output is noise, not a jammer, when the antennas' noise is this share of it.
 constexpr double noise_share = 0.2;
+// That of QPSK at -4 dB.
+constexpr double promising_kurtosis = -0.08;
 // A known transmitter is still there if it keeps this share of its power, and is not within this
 // squared sine of the span of others.
 constexpr double present_share = 0.1;
@@ -48,8 +50,20 @@ ensemble search::run(const ensemble& known)
     for (int restart = 0; restart < restarts && !done; ++restart) {
         done = climb_from(shaken_best(++d_restarts), lowest_octave + restart % 3);
     }
-    const matrix rows = without_noise(*d_best);
-    return rows.rows() == rank ? std::move(*d_best) : d_space.assemble(rows);
+    ensemble found = without_noise(std::move(*d_best));
+    if (!uses_block_solver(d_settings) && d_weak_search.applies(found)) {
+        ensemble weak = without_noise(d_space.assemble(d_weak_search.run(found)));
+        if (outweighs(weak, found)) {
+            return weak;
+        }
+    }
+    return found;
+}
+
+ensemble search::without_noise(ensemble found)
+{
+    const matrix rows = transmitter_rows(found);
+    return rows.rows() == found.size() ? std::move(found) : d_space.assemble(rows);
 }
 
 void search::solve_again(ensemble& state)
@@ -160,7 +174,7 @@ bool search::try_rows(whitened_rows start)
 }
 
 //! The rows that carry a transmitter: not the antennas' noise, and not a copy of another row.
-matrix search::without_noise(const ensemble& found) const
+matrix search::transmitter_rows(const ensemble& found) const
 {
     const matrix correlation = output_correlation(found);
     std::vector<int> evident;
@@ -170,7 +184,11 @@ matrix search::without_noise(const ensemble& found) const
             return std::norm(correlation(i, j)) > copy_correlation;
         });
         if (!copy) {
-            (found.tracks[i].evident ? evident : gaussian).push_back(i);
+            // A direction that stands out from the noise may prove itself over the next blocks.
+            const bool promising =
+                found.size() <= std::min(d_space.survey().prominent, d_settings.num_outputs) &&
+                found.tracks[i].kurtosis < promising_kurtosis;
+            (found.tracks[i].evident || promising ? evident : gaussian).push_back(i);
         }
     }
     matrix rows = found.rows(evident, Eigen::all);

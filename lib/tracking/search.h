@@ -4,6 +4,7 @@
 #include "bca/soft_ascent.h"
 #include "tracking/block_solver.h"
 #include "tracking/search_space.h"
+#include "tracking/weak_search.h"
 
 #include <optional>
 
@@ -15,7 +16,7 @@ class search
 public:
     //! Both must outlive it.
     search(const separator_settings& settings, search_space& space)
-        : d_settings(settings), d_space(space)
+        : d_settings(settings), d_space(space), d_weak_search(settings, space)
     {
     }
 
@@ -30,10 +31,12 @@ private:
     matrix shaken_best(unsigned seed) const;
     bool climb_from(matrix weights, int first_octave);
     bool try_rows(whitened_rows start);
-    matrix without_noise(const ensemble& found) const;
+    matrix transmitter_rows(const ensemble& found) const;
+    ensemble without_noise(ensemble found);
 
     const separator_settings& d_settings;
     search_space& d_space;
+    weak_search d_weak_search;
     soft_ascent d_ascent;
     sample_block d_excerpt;
     std::optional<ensemble> d_best;

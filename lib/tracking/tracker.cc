@@ -19,8 +19,6 @@ constexpr double shortest_lesson = 128;
 constexpr double shortest_burst_lesson = 32;
 constexpr double samples_for_each_input = 4;
 constexpr double most_of_a_block = 0.75;
-// A new search must be this much more likely, in nats a sample, to replace tracks with a memory.
-constexpr double replacement_margin = 0.25;
 
 } // namespace
 
@@ -145,9 +143,7 @@ void tracker::search_again(observation& block)
 {
     d_screen.apply(block);
     ensemble found = run_search(block, {});
-    // A change in the count is worth having even when it explains no more.
-    const double margin = found.size() == d_state.size() ? replacement_margin : -replacement_margin;
-    if (merit(found) > merit(d_state) + margin) {
+    if (should_replace(d_state, found)) {
         adopt(std::move(found));
     }
 }

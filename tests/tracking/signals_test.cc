@@ -139,6 +139,29 @@ TEST(signals, low_snr)
     expect_all_received(record(description, length), { 0.3, 0.7, 2 });
 }
 
+TEST(signals, weak_transmitters_on_poor_channels)
+{
+    // Their best rows are far from orthogonal, and the last direction barely tops the noise.
+    int missed = 0;
+    for (std::uint64_t trial = 0; trial < 20; ++trial) {
+        sim::scene description =
+            sim::make_scene(5, std::vector(4, modulation::QPSK), 3, 20 * seed() + trial);
+        description.max_condition = 12;
+        const recording scene = record(description, 6 * block);
+        const separation result = separate(scene.antennas, settings_for(scene));
+        for (int source = 0; source < 4; ++source) {
+            const blocks late{ 2, 6 };
+            const double oracle = oracle_sinr_db(scene, source);
+            missed +=
+                oracle > 1 && best_match(late.of(result.outputs), late.of(scene.truth).row(source))
+                                      .sinr_db < oracle - 1
+                    ? 1
+                    : 0;
+        }
+    }
+    EXPECT_LE(missed, 4);
+}
+
 TEST(signals, no_noise_at_all)
 {
     const recording scene = record(mixed_scene(6, 200), length);
