@@ -36,8 +36,15 @@ double band_edge_meter::incoherence(kernels::signal z, std::size_t length, doubl
     if (symbol_rate == 0) {
         return 0;
     }
-    transform(z, symbol_rate, d_shifted);
-    return compare_edges(symbol_rate);
+    // The envelope cannot tell a rate from its alias. Under two samples a symbol, that is the one.
+    double least = HUGE_VAL;
+    for (const double rate : { symbol_rate, static_cast<double>(d_size) - symbol_rate }) {
+        if (rate == symbol_rate || rate < static_cast<double>((d_levels > 0).count())) {
+            transform(z, rate, d_shifted);
+            least = std::min(least, compare_edges(rate));
+        }
+    }
+    return least;
 }
 
 //! The spectrum of the tapered signal, moved up by `shift` bins.

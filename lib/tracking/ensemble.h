@@ -22,7 +22,8 @@ struct track {
     double step_colour = 1;        //!< the same for its steps
     double kurtosis = 0;           //!< the mean over the last reviews
     double kurtosis_count = 0;     //!< independent samples in that mean
-    double entanglement = 0;       //!< the leak that shows in its envelope's ties with the others'
+    complex corners;         //!< the mean of z^4, likewise: negative for QAM that stands upright
+    double entanglement = 0; //!< the leak that shows in its envelope's ties with the others'
 
     double incoherence = 0; //!< of its band edges
     double echo = 0; //!< the share of its power that other outputs, or its own, repeat at a lag
@@ -76,6 +77,7 @@ struct ensemble {
         rows.row(index) *= factor;
         trend.row(index) *= factor;
         tracks[index].model.scale(factor);
+        tracks[index].corners *= std::pow(factor / std::abs(factor), 4);
         tracks[index].power *= std::norm(factor);
     }
 };

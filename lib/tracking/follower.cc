@@ -3,6 +3,7 @@
 
 #include "tracking/memory.h"
 #include "tracking/quality.h"
+#include "tracking/upright.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,31 +19,18 @@ constexpr double negligible_gain = 0.1;
 // The error that a search leaves at worst: its result is kept only where the data say little.
 constexpr double search_error = 0.05;
 
-// Signs that the air has changed. Output power, or the level of a spare direction: 3 dB.
-constexpr double lost_power_ratio = 2;
-// A step of -13 dB beyond chance.
-constexpr double lost_step = 0.05;
-// A disturbance 6 dB up; or 1.5 dB, for a look for impulses.
-constexpr double lost_disturbance_ratio = 4;
-constexpr double strained_disturbance_ratio = 1.4;
-// Before its step, an output that reads below 10 dB and 4 dB worse than it did.
-constexpr double mixture_disturbance = 0.1;
-constexpr double mixture_ratio = 2.5;
-// Deviations of a power measured in one block.
-constexpr double chance_deviations = 4;
-
 // From this many samples on, sure decisions leave nothing for the covariance to add.
 constexpr double self_sufficient_count = 512;
-// A constellation is turned upright by at most this many noise deviations a block, so that its
-// phase never jumps. A carrier that turns faster stays on the output.
-constexpr double unnoticed_turn = 0.7;
 // Beyond this share, noise is more often ignorance.
 constexpr double most_noise_in_gain = 0.5;
 
-bool differs(double ratio, double independent_samples)
+bool is_sure(const track& source) { return source.model.decided() && source.reading.holds; }
+
+//! Whether every row can do without what the covariance says.
+bool self_sufficient(const ensemble& state, const observation& block)
 {
-    return !(std::abs(std::log(ratio)) <
-             std::log(lost_power_ratio) + chance_deviations / std::sqrt(independent_samples));
+    return block.count() >= self_sufficient_count && state.blocks_followed > 0 &&
+           std::all_of(state.tracks.begin(), state.tracks.end(), is_sure);
 }
 
 //! Sure decisions cannot slide to another transmitter, and leave no room for echoes to matter.
@@ -55,7 +43,7 @@ bool is_clean(const track& source)
 //! The factor that brings the wanted signal to unit power.
 double unit_gain(const track& source)
 {
-    if (source.model.decided() && source.reading.holds) {
+    if (is_sure(source)) {
         return source.model.grid()->unit_spacing / source.model.grid()->spacing;
     }
     // Only measured noise counts: a tag that errs low must not change the gain.
@@ -70,13 +58,13 @@ double unit_gain(const track& source)
 
 } // namespace
 
-follower::verdict follower::follow(ensemble& state, observation& block, task what, bool review)
+verdict follower::follow(ensemble& state, observation& block, task what, bool review)
 {
     const bool moved = what != task::hold && moments_have_moved(state, block);
     if (what != task::hold) {
         // Between bursts, a row can carry on with another transmitter as if nothing had happened.
         if ((moved && d_settings.bursts) ||
-            ((moved || review) && spare_level_changed(state, block))) {
+            ((moved || review) && d_spare_level.has_changed(state, block))) {
             return verdict::lost;
         }
         remember(state, block, moved);
@@ -95,11 +83,7 @@ follower::verdict follower::follow(ensemble& state, observation& block, task wha
             if (result == verdict::lost && what != task::hold) {
                 return result;
             }
-            const auto sure = [&](const track& source) {
-                return source.model.decided() && source.reading.holds &&
-                       block.count() >= self_sufficient_count;
-            };
-            if (!std::all_of(state.tracks.begin(), state.tracks.end(), sure)) {
+            if (!self_sufficient(state, block)) {
                 state.noise.follow(state.whitener, block.moments());
             }
         }
@@ -114,8 +98,11 @@ follower::verdict follower::follow(ensemble& state, observation& block, task wha
     if (review && !std::all_of(state.tracks.begin(), state.tracks.end(), is_clean)) {
         inspect_outputs(state, block);
     }
-    finish(state, block, what == task::hold ? 0 : unnoticed_turn);
-    return std::max(result, compare_readings(state));
+    if (what != task::hold) {
+        stand_upright(state, block.length(), false);
+    }
+    return found_copies() ? verdict::lost
+                          : std::max(result, compare_tracks(state.tracks, d_before));
 }
 
 void follower::settle(ensemble& state, observation& block, task what)
@@ -132,7 +119,7 @@ void follower::settle(ensemble& state, observation& block, task what)
         }
     }
     inspect_outputs(state, block);
-    finish(state, block, HUGE_VAL);
+    stand_upright(state, block.length(), true);
 }
 
 bool follower::found_copies() const { return d_step.closest_pair() > copy_correlation; }
@@ -148,6 +135,7 @@ void follower::measure(ensemble& state, observation& block, bool review)
     if (review) {
         for (int i = 0; i < state.size(); ++i) { // each pass takes in the same block
             state.tracks[i].kurtosis = d_before[i].kurtosis;
+            state.tracks[i].corners = d_before[i].corners;
             state.tracks[i].kurtosis_count = d_before[i].kurtosis_count;
         }
         state.noise.measure_distortion(block, d_outputs);
@@ -167,36 +155,50 @@ void follower::inspect_outputs(ensemble& state, const observation& block)
     rate(state, block.count());
 }
 
-bool follower::spare_level_changed(const ensemble& state, const observation& block)
-{
-    if (state.rank == block.inputs()) {
-        return false;
-    }
-    centre(block.moments(), d_covariance);
-    eigenvalues(d_covariance, d_levels);
-    const double level = d_levels(block.inputs() - state.rank - 1);
-    return differs(level / state.spare_level, block.count());
-}
-
-follower::verdict follower::watch(ensemble& state, const observation& block, task what, bool moved)
+verdict follower::watch(ensemble& state, const observation& block, task what, bool moved)
 {
     verdict result = verdict::calm;
     for (int i = 0; i < state.size(); ++i) {
-        const track& source = state.tracks[i];
         const double surprise = watch_steps(state, i, d_step.whitened(), d_step.variance(i), moved);
-        d_before[i].error = source.error;
-        // Further passes could still pull the row in, but perhaps to another transmitter.
-        const bool strange =
-            moved && source.locked && source.reading.holds &&
-            source.reading.disturbance >
-                std::max(mixture_disturbance, mixture_ratio * d_before[i].reading.disturbance);
-        if (strange ||
-            differs(source.reading.power / source.power, block.count() / source.colour) ||
-            (what == task::refine && source.locked && surprise > lost_step)) {
+        d_before[i].error = state.tracks[i].error;
+        // A block solver's rows are not where the step would put them, and never will be.
+        if (is_estranged(state.tracks[i], d_before[i], block.count(),
+                         what == task::refine ? surprise : 0, moved)) {
             result = verdict::lost;
         }
     }
     return result;
+}
+
+//! Moves an own row as an iterated Kalman filter does: each pass starts again from the prior.
+//! Returns whether it stands still.
+bool follower::step_row(ensemble& state, int index, task what)
+{
+    track& source = state.tracks[index];
+    const double length = d_step.whitened().row(index).squaredNorm();
+    if (!source.evident) {
+        source.error = 1;
+        d_prior_rows.row(index) = state.own_rows.row(index) = state.rows.row(index);
+        return true;
+    }
+    if (what != task::refine) {
+        // With chance left in, so that it errs high.
+        source.error = what == task::assess ? length / state.rank : source.error;
+        return true;
+    }
+    const double prior_error = d_before[index].error;
+    const double gain = prior_error / (prior_error + d_step.variance(index));
+    const auto prior = d_prior_rows.row(index);
+    state.own_rows.row(index) = prior + gain * (state.rows.row(index) + d_moves.row(index) - prior);
+    state.trend.row(index) *= 1 - gain;
+    source.error = error_after(prior_error, d_step.variance(index));
+
+    double& disturbance = source.reading.disturbance;
+    const bool still = gain * length < negligible_gain * std::min(disturbance, source.disturbance);
+    if (is_sure(source)) { // the step is least squares, and its effect is known
+        disturbance = std::max(disturbance - gain * (2 - gain) * length, disturbance / 2);
+    }
+    return still;
 }
 
 //! Returns whether every row stands still.
@@ -204,38 +206,15 @@ bool follower::take_step(ensemble& state, observation& block, task what)
 {
     multiply(d_step.whitened(), state.whitener.transform(), d_moves);
     bool still = true;
-    bool self_sufficient = block.count() >= self_sufficient_count && state.blocks_followed > 0;
     for (int i = 0; i < state.size(); ++i) {
         track& source = state.tracks[i];
         source.cumulants = d_before[i].cumulants; // each pass takes in the same block
         source.cumulant_count = d_before[i].cumulant_count;
         remember_cumulants(source, block.count());
-        const double prior_error = d_before[i].error;
-        const double length = d_step.whitened().row(i).squaredNorm();
-        const bool decided = source.model.decided() && source.reading.holds;
-        self_sufficient = self_sufficient && decided;
-        if (!source.evident) {
-            source.error = 1;
-            d_prior_rows.row(i) = state.own_rows.row(i) = state.rows.row(i);
-        } else if (what == task::refine) {
-            const double gain = prior_error / (prior_error + d_step.variance(i));
-            state.own_rows.row(i) =
-                d_prior_rows.row(i) +
-                gain * (state.rows.row(i) + d_moves.row(i) - d_prior_rows.row(i));
-            state.trend.row(i) *= 1 - gain;
-            source.error = error_after(prior_error, d_step.variance(i));
-            double& disturbance = source.reading.disturbance;
-            still = still &&
-                    gain * length < negligible_gain * std::min(disturbance, source.disturbance);
-            if (decided) { // the step is least squares, and its effect is known
-                disturbance = std::max(disturbance - gain * (2 - gain) * length, disturbance / 2);
-            }
-        } else if (what == task::assess) {
-            source.error = length / state.rank; // chance included, so that it errs high
-        }
+        still = step_row(state, i, what) && still;
     }
 
-    if (self_sufficient) {
+    if (self_sufficient(state, block)) {
         state.rows = what == task::refine ? state.own_rows : state.rows;
         for (track& source : state.tracks) {
             source.power = source.reading.power;
@@ -253,40 +232,6 @@ bool follower::take_step(ensemble& state, observation& block, task what)
         d_prior_rows.row(i) *= gain;
     }
     return still;
-}
-
-void follower::finish(ensemble& state, const observation& block, double largest_turn)
-{
-    const auto length = static_cast<double>(block.length());
-    for (int i = 0; i < state.size(); ++i) {
-        const grid_model* grid = state.tracks[i].model.grid();
-        const double deviation = std::sqrt(state.tracks[i].disturbance);
-        if (grid != nullptr && state.tracks[i].reading.holds &&
-            std::abs(grid->frequency) * length < unnoticed_turn * deviation) {
-            const double tilt =
-                std::remainder(grid->phase + grid->frequency * (length - 1) / 2, grid->symmetry());
-            const double limit = largest_turn * deviation;
-            state.scale(i, std::polar(1.0, -std::clamp(tilt, -limit, limit)));
-        }
-    }
-}
-
-follower::verdict follower::compare_readings(const ensemble& state) const
-{
-    double worst = 0;
-    for (int i = 0; i < state.size(); ++i) {
-        if (state.tracks[i].copy && !d_before[i].copy) {
-            return verdict::lost;
-        }
-        if (d_before[i].locked) {
-            worst = std::max(worst,
-                             state.tracks[i].reading.disturbance / d_before[i].reading.disturbance);
-        }
-    }
-    if (worst > lost_disturbance_ratio || found_copies()) {
-        return verdict::lost;
-    }
-    return worst > strained_disturbance_ratio ? verdict::strained : verdict::calm;
 }
 
 } // namespace gr::bca

@@ -4,6 +4,7 @@
 #include "tracking/fusion.h"
 #include "tracking/newton_step.h"
 #include "tracking/review.h"
+#include "tracking/signs_of_change.h"
 
 namespace gr::bca {
 
@@ -18,12 +19,6 @@ public:
         refine, //!< move the rows
         assess, //!< they come from a block solver: set only their gains
         hold,   //!< the block is too short to learn from: only rate them
-    };
-
-    enum class verdict {
-        calm,
-        strained, //!< the tracks held, but something disturbed them
-        lost,     //!< they no longer describe what is on the air
     };
 
     //! The settings must outlive it.
@@ -42,11 +37,10 @@ private:
     void begin(ensemble& state);
     void measure(ensemble& state, observation& block, bool review);
     void inspect_outputs(ensemble& state, const observation& block);
+    bool step_row(ensemble& state, int index, task what);
     bool take_step(ensemble& state, observation& block, task what);
-    void finish(ensemble& state, const observation& block, double largest_turn);
-    bool spare_level_changed(const ensemble& state, const observation& block);
+
     verdict watch(ensemble& state, const observation& block, task what, bool moved);
-    verdict compare_readings(const ensemble& state) const;
 
     const separator_settings& d_settings;
     reviewer d_reviewer;
@@ -56,8 +50,7 @@ private:
     std::vector<track> d_before; //!< the tracks as the block found them
     matrix d_prior_rows;
     matrix d_moves;
-    matrix d_covariance;
-    Eigen::VectorXd d_levels;
+    spare_level_watch d_spare_level;
 };
 
 } // namespace gr::bca

@@ -2,6 +2,7 @@
 #include "tracking/ports.h"
 
 #include "tracking/assignment.h"
+#include "tracking/upright.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,9 +29,6 @@ constexpr double unused_port_claim = 2;   // so that the others wait for their t
 
 constexpr double same_constellation_claim = 2; // among those that may have jumped
 
-// A constellation found tilted by more than this against its last phase is turned back slowly.
-constexpr double largest_snap = 0.25;
-
 bool is_same(const track& source, double likeness)
 {
     return 1 - likeness < std::min(drift_share + 2 * source.disturbance, most_unlikeness);
@@ -49,21 +47,6 @@ double affinity(const Eigen::RowVectorXcd& a, const Eigen::RowVectorXcd& b)
     const double powers = a.squaredNorm() * b.squaredNorm();
     return (std::norm(a.dot(b)) + std::pow(a.cwiseAbs().dot(b.cwiseAbs()), 2)) / powers +
            2 * std::sqrt(powers) / (a.squaredNorm() + b.squaredNorm());
-}
-
-//! Turns a row until its response to the given channel is as nearly real and positive as an
-//! upright constellation allows.
-void align(ensemble& state, int index, complex response, bool continuing)
-{
-    double turn = -std::arg(response);
-    if (const grid_model* grid = state.tracks[index].model.grid()) {
-        const double tilt = std::remainder(turn, grid->symmetry());
-        const bool upright = grid->phase == 0;
-        turn -= !continuing || (upright && std::abs(tilt) < largest_snap) ? tilt : 0;
-    }
-    // Real rows have to stay exactly real.
-    const bool real = state.rows.row(index).imag().isZero(0);
-    state.scale(index, real ? complex(std::cos(turn) < 0 ? -1 : 1) : std::polar(1.0, turn));
 }
 
 } // namespace

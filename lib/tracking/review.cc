@@ -37,6 +37,11 @@ constexpr double significance = 4.5;
 
 bool is_evident(const track& source, block_shape block, int rivals)
 {
+    // With hardly more samples than weights, a row can fit any constellation.
+    constexpr double samples_for_each_weight = 3;
+    if (block.count < samples_for_each_weight * (rivals + 2)) {
+        return false;
+    }
     const double independent = block.count / source.step_colour;
     const double chance = (chance_information + chance_for_each_rival * rivals) / independent;
     const double deviation = 2 / std::sqrt(source.kurtosis_count);
@@ -116,6 +121,12 @@ void reviewer::review_envelopes(std::vector<track>& tracks,
         source.kurtosis_count = std::min(source.kurtosis_count, kurtosis_memory) + independent;
         source.kurtosis +=
             (covariance(i, i) - 1 - source.kurtosis) * independent / source.kurtosis_count;
+        const kernels::mutable_signal scratch = d_scratch.mutable_row(0);
+        kernels::square(outputs.row(i), scratch);
+        kernels::square(d_scratch.row(0), scratch);
+        const complex corners =
+            kernels::sum(d_scratch.row(0)) / (count * d_powers(i) * d_powers(i));
+        source.corners += (corners - source.corners) * (independent / source.kurtosis_count);
         tracks[i].entanglement = 0;
         for (int j = 0; j < size; ++j) {
             const double variance = std::abs(covariance(i, i) * covariance(j, j)) *

@@ -57,8 +57,7 @@ bool skimmer::skim(ensemble& state,
     whole.glance(inputs, 0, length);
     d_lesson.load(inputs, length - lesson, lesson);
     if (d_lesson.count() < static_cast<double>(lesson) ||
-        d_follower.follow(state, d_lesson, follower::task::refine, false) !=
-            follower::verdict::calm) {
+        d_follower.follow(state, d_lesson, follower::task::refine, false) != verdict::calm) {
         return false;
     }
     whole.mix(state.rows, d_outputs);

@@ -71,9 +71,9 @@ bool tracker::follow(observation& block)
 
     const bool screen_first = !d_started || d_wary_blocks > 0;
     const auto screen = [&] {
-        const bool found = d_screen.apply(block);
-        d_wary_blocks = found ? wary_spell : std::max(d_wary_blocks - 1, 0);
-        return found;
+        const bool hit = d_screen.apply(block);
+        d_wary_blocks = hit ? wary_spell : std::max(d_wary_blocks - 1, 0);
+        return hit;
     };
     if (screen_first) {
         screen();
@@ -82,11 +82,11 @@ bool tracker::follow(observation& block)
         return false;
     }
     const bool review = d_review.tick();
-    follower::verdict verdict = try_following(block, review);
-    if (verdict != follower::verdict::calm && !screen_first && screen()) {
-        verdict = try_following(block, review);
+    verdict found = try_following(block, review);
+    if (found != verdict::calm && !screen_first && screen()) {
+        found = try_following(block, review);
     }
-    if (verdict == follower::verdict::lost) {
+    if (found == verdict::lost) {
         return false;
     }
     std::swap(d_state, d_trial);
@@ -109,7 +109,7 @@ void tracker::follow_real(observation& block)
     d_started = true;
 }
 
-follower::verdict tracker::try_following(observation& block, bool review)
+verdict tracker::try_following(observation& block, bool review)
 {
     d_trial = d_state;
     if (!uses_block_solver(d_settings)) {

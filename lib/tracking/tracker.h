@@ -40,7 +40,7 @@ public:
 private:
     bool too_short(const observation& block) const;
     void follow_real(observation& block);
-    follower::verdict try_following(observation& block, bool review);
+    verdict try_following(observation& block, bool review);
     ensemble run_search(observation& block, const ensemble& known);
     void search_again(observation& block);
     void adopt(ensemble found);

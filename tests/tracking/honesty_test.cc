@@ -38,6 +38,15 @@ TEST(honesty, noise_alone_leaves_every_port_idle)
     }
 }
 
+TEST(honesty, a_handful_of_samples_proves_nothing)
+{
+    for (const int samples : { 1, 4, 5, 6, 8 }) {
+        const recording scene =
+            record(sim::make_scene(4, std::vector(2, modulation::QPSK), 35, seed()), samples);
+        EXPECT_EQ(separate(scene.antennas, settings_for(scene)).locked_ports(0), 0) << samples;
+    }
+}
+
 TEST(honesty, gaussian_sources_never_lock)
 {
     for (const int sources : { 1, 3, 5 }) {

@@ -84,6 +84,18 @@ TEST(signals, square_qam_stands_upright)
     }
 }
 
+TEST(signals, qam_too_noisy_to_recognise_stands_upright_too)
+{
+    sim::scene description = sim::make_scene(4, std::vector(2, modulation::QAM256), 15, seed());
+    description.max_condition = 3;
+    const recording scene = record(description, length);
+    const separation result = separate(scene.antennas, settings_for(scene));
+    for (int source = 0; source < 2; ++source) {
+        const int port = expect_received(scene, result, source, { 2, 12 });
+        EXPECT_LT(tilt_degrees(gain(scene, result, source, port, { 2, 12 })), 2);
+    }
+}
+
 TEST(signals, constant_envelopes_separate_at_any_rate)
 {
     for (const int antennas : { 3, 5 }) {
@@ -93,6 +105,15 @@ TEST(signals, constant_envelopes_separate_at_any_rate)
         description.transmitters[2].samples_per_symbol = 20;
         expect_all_received(record(description, shaped_length), shaped_limits);
     }
+}
+
+TEST(signals, pulses_at_under_two_samples_a_symbol)
+{
+    sim::scene description =
+        over_the_air(sim::make_scene(4, std::vector(2, modulation::QPSK), 20, seed()));
+    description.transmitters[0].samples_per_symbol = 1.7;
+    description.transmitters[1].samples_per_symbol = 1.88;
+    expect_all_received(record(description, length), shaped_limits);
 }
 
 TEST(signals, narrow_signals_separate)
