@@ -46,6 +46,8 @@ void run(const std::string& command, const arguments& words)
         run_unless_help(info, parse_info(words));
     } else if (command == "simulate") {
         run_unless_help(simulate, parse_simulate(words));
+    } else if (command == "help" && !words.empty()) {
+        run(words.front(), { "--help" });
     } else if (command == "--help" || command == "-h" || command == "help") {
         std::fputs(help, stdout);
     } else if (command == "--version") {

@@ -84,6 +84,10 @@ bool option_table::parse(const std::vector<std::string>& words,
             throw std::invalid_argument("unexpected argument '" + value + "'");
         }
         try {
+            // As after an empty shell variable. With "=" between them, it is meant.
+            if (one.original_tokens.size() > 1 && value.rfind("--", 0) == 0) {
+                throw std::invalid_argument("its value is missing before " + value);
+            }
             found->second(value);
         } catch (const std::invalid_argument& wrong) {
             throw std::invalid_argument("--" + one.string_key + ": " + wrong.what());
@@ -134,6 +138,14 @@ double to_whole(const std::string& text, double lowest, double highest)
 int to_int(const std::string& text, int lowest, int highest)
 {
     return static_cast<int>(to_whole(text, lowest, highest));
+}
+
+std::string to_output(const std::string& text)
+{
+    if (text == "-") {
+        throw std::invalid_argument("several files are written, so it cannot be a pipe");
+    }
+    return text;
 }
 
 std::vector<std::string> split(const std::string& text, char separator)

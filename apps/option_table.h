@@ -42,6 +42,8 @@ double to_number(const std::string& text);
 double to_positive(const std::string& text);
 double to_whole(const std::string& text, double lowest, double highest);
 int to_int(const std::string& text, int lowest, int highest);
+//! A name to write to.
+std::string to_output(const std::string& text);
 std::vector<std::string> split(const std::string& text, char separator = ',');
 //! The index of the text among the names, in either case.
 std::size_t to_choice(const std::string& text, const std::vector<std::string>& names);

@@ -134,7 +134,7 @@ std::optional<separate_options> parse_separate(const arguments& words)
     option_table table;
     table.heading("Options");
     table.add("output,o", "DIR", "the folder to write to",
-              [&](text value) { options.output = value; });
+              [&](text value) { options.output = to_output(value); });
     table.add_flag("force", "replace earlier output in that folder", [&] { options.force = true; });
     table.add("sources", "N", "the most transmitters expected (as many as antennas)",
               [&](text value) { options.sources = to_int(value, 1, max_inputs); });

@@ -20,7 +20,7 @@ void require_array(const capture::recording& source)
         return;
     }
     std::string advice = "name a file for each";
-    if (source.format == "headerless") {
+    if (source.format == capture::headerless) {
         advice += ", or give --channels if this one interleaves them";
     } else if (source.format.rfind("WAV", 0) == 0 && source.is_complex()) {
         advice += ", or give --real if these are two signals and not I and Q";
@@ -122,13 +122,16 @@ void say_obstacle(const separation& result, const input& from, const separator_s
         return;
     }
     const survey::trial trial = from.try_separator(settings);
-    if (!any_locked) {
-        say();
-        say("No transmitter was found: " + explain(trial, from) + ".");
-    } else if (trial.obstacle == obstacle::ECHOES ||
-               trial.obstacle == obstacle::TOO_MANY_TRANSMITTERS) {
-        say();
-        say("Not everything was separated: " + explain(trial, from) + ".");
+    if (any_locked && trial.obstacle != obstacle::ECHOES &&
+        trial.obstacle != obstacle::TOO_MANY_TRANSMITTERS) {
+        return;
+    }
+    say();
+    say(fmt::format("{}: {}.",
+                    any_locked ? "Not everything was separated" : "No transmitter was found",
+                    explain(trial, from)));
+    if (from.source().format == capture::headerless) {
+        say("A wrong --format or --channels looks the same, and no header confirms them.");
     }
 }
 

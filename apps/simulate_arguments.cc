@@ -99,7 +99,7 @@ void add_capture_options(option_table& table, simulate_options& options)
     sim::scene& scene = options.scene;
     table.heading("Options");
     table.add("output,o", "NAME", "the stem of the files to write",
-              [&](text value) { options.output = value; });
+              [&](text value) { options.output = to_output(value); });
     table.add_flag("force", "replace earlier files of that name", [&] { options.force = true; });
     table.add("antennas", "N", fmt::format("in the array ({})", scene.num_antennas),
               [&](text value) { scene.num_antennas = to_int(value, 1, max_inputs); });

@@ -3,6 +3,8 @@
 
 #include "capture/error.h"
 
+#include <gnuradio/bca/separator.h>
+
 #include <fmt/core.h>
 
 #include <iterator>
@@ -67,20 +69,34 @@ void block_log::end_block(std::size_t port, std::uint64_t position)
             }
         }
         if (!history.empty()) {
+            const verdict told = d_calibrating ? verdict{ lowest_sinr_db } : said;
             fmt::format_to(std::back_inserter(d_rows), "{},{},{:.2f},{:d}\n", state.start,
-                           state.source, said.sinr_db, said.locked);
+                           state.source, told.sinr_db, told.locked);
         }
-        said.new_source = false; // in case the block goes on after a flush
+        said.new_source = false; // in case the block goes on after a cut
     }
     state.start = position;
     state.active = false;
 }
 
-void block_log::flush(std::uint64_t position)
+void block_log::end_blocks(std::uint64_t position)
 {
     for (std::size_t port = 0; port < d_ports.size(); ++port) {
         end_block(port, position);
     }
+}
+
+void block_log::set_calibrating(std::uint64_t position, bool calibrating)
+{
+    if (calibrating != d_calibrating) {
+        end_blocks(position);
+        d_calibrating = calibrating;
+    }
+}
+
+void block_log::flush(std::uint64_t position)
+{
+    end_blocks(position);
     write_rows();
     d_file.check_written();
 }

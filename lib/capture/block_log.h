@@ -47,6 +47,8 @@ public:
     void start_block(std::size_t port, std::uint64_t position, const verdict& said);
     //! The port's current block holds something other than zeros. Its rows name it `source`.
     void mark_active(std::size_t port, std::size_t source);
+    //! Cuts every block here. While calibrating, the ports count as idle whatever their tags say.
+    void set_calibrating(std::uint64_t position, bool calibrating);
     //! Ends every block, and brings the file up to date.
     void flush(std::uint64_t position);
 
@@ -65,12 +67,14 @@ private:
     };
 
     void end_block(std::size_t port, std::uint64_t position);
+    void end_blocks(std::uint64_t position);
     void write_rows();
 
     file d_file;
     std::uint64_t d_file_size = 0;
     std::string d_rows = "sample,source,sinr_db,locked\n";
     std::vector<port_state> d_ports;
+    bool d_calibrating = false;
 };
 
 } // namespace gr::bca::capture

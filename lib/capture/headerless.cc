@@ -58,7 +58,7 @@ recording read_headerless(const path& name, const read_settings& settings, bool 
 {
     recording result;
     result.name = name == standard_input ? "standard input" : name.string();
-    result.format = "headerless";
+    result.format = headerless;
     result.files = { name };
 
     const name_facts facts = read_name(name);

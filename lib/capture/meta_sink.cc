@@ -135,6 +135,9 @@ recording header_joiner::read()
                                 d_result.tracks.front().append(0, data_offset, bytes));
         data_offset += bytes;
         header_offset = d_inline ? data_offset : header_offset;
+        if (bytes < current->data_bytes) {
+            break;
+        }
     }
     if (data_offset < d_data.size()) {
         d_result.notes.push_back(
@@ -156,6 +159,7 @@ std::uint64_t header_joiner::data_bytes(const header& current,
                                                  "killed run; reading to the end of the file");
         return present;
     }
+    d_result.note_if_short(d_result.name, current.data_bytes, present);
     return std::min(current.data_bytes, present);
 }
 

@@ -16,7 +16,7 @@ output_names output_names::of_antennas(const path& stem)
 {
     const std::string name =
         (suffix_of(stem).rfind(archive_suffix, 0) == 0 ? stem.stem() : stem.filename()).string();
-    if (name.empty()) {
+    if (name.empty() || name == "." || name == "..") {
         throw settings_error(stem.string(),
                              "a recording of antennas needs a name, not only a folder");
     }

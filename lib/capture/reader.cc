@@ -2,6 +2,7 @@
 #include "capture/reader.h"
 
 #include "capture/error.h"
+#include "capture/formats.h"
 
 #include <fmt/core.h>
 
@@ -16,6 +17,17 @@ auto piece_at(const std::vector<Piece>& pieces, std::uint64_t sample)
 {
     return std::prev(std::partition_point(
         pieces.begin(), pieces.end(), [&](const Piece& piece) { return piece.start <= sample; }));
+}
+
+//! A pipe is taken as bare samples, so headers would pass for samples and shift the channels.
+void refuse_header(const std::string& name, const std::byte* bytes, std::size_t count)
+{
+    const std::string signature(reinterpret_cast<const char*>(bytes),
+                                std::min(count, signature_bytes));
+    if (is_wav(signature) || is_heimdall(signature) || is_meta_sink(signature)) {
+        throw file_error(name, "it starts with a header, but a pipe must hold bare samples; "
+                               "save it as a file, and name that");
+    }
 }
 
 } // namespace
@@ -83,7 +95,12 @@ std::size_t reader::fetch(std::size_t track_index, std::uint64_t start, std::siz
     cursor& at = d_cursors[track_index];
     d_stored.resize(std::max(d_stored.size(), count * frame));
     if (at.pipe) {
-        return at.pipe->read(start * frame, d_stored.data(), count * frame, d_keep_waiting) / frame;
+        const std::size_t bytes =
+            at.pipe->read(start * frame, d_stored.data(), count * frame, d_keep_waiting);
+        if (start == 0) {
+            refuse_header(from.name, d_stored.data(), bytes);
+        }
+        return bytes / frame;
     }
     auto piece = piece_at(from.extents, start);
     for (std::size_t done = 0; done < count; ++piece) {
@@ -175,7 +192,12 @@ std::vector<std::string> reader::notes() const
         }
     }
     if (!left_out.empty()) {
-        noted.notes.push_back("one channel ends sooner, so last samples are left out: " + left_out);
+        const bool aligned = std::any_of(d_cursors.begin(), d_cursors.end(), [](const cursor& at) {
+            return at.skip + at.longest_lag > 0;
+        });
+        noted.notes.push_back(
+            fmt::format("{}one channel ends sooner, so last samples are left out: {}",
+                        aligned ? "once aligned, " : "", left_out));
     }
     return noted.notes;
 }

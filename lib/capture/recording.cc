@@ -113,6 +113,14 @@ void recording::note_left_over(const std::string& file, std::uint64_t bytes)
     }
 }
 
+void recording::note_if_short(const std::string& file, std::uint64_t stated, std::uint64_t present)
+{
+    if (stated > present) {
+        notes.push_back(fmt::format("{}: it is cut off, {} bytes short of what its header says",
+                                    file, stated - present));
+    }
+}
+
 recording stack(std::vector<recording> parts)
 {
     for (recording& part : parts) {

@@ -21,6 +21,9 @@ inline constexpr double highest_frequency = 1e12;
 //! SigMF's bound on a sample index.
 inline constexpr std::uint64_t highest_index = std::numeric_limits<std::int64_t>::max();
 
+//! The format of files that say nothing about their samples.
+inline constexpr const char* headerless = "headerless";
+
 //! A run of samples without a gap or a change of settings. It lasts until the next one starts.
 struct segment {
     std::uint64_t start = 0;
@@ -70,6 +73,8 @@ struct recording {
     void add_segment(segment next);
     //! Tells the user of a last sample that is cut off, if `bytes` is not 0.
     void note_left_over(const std::string& file, std::uint64_t bytes);
+    //! Tells the user if a file holds fewer bytes than its header states.
+    void note_if_short(const std::string& file, std::uint64_t stated, std::uint64_t present);
 };
 
 //! The channels of all parts side by side. Throws file_error if they do not belong together.

@@ -57,6 +57,23 @@ segment read_auxi(SNDFILE* sound)
     return first;
 }
 
+//! The file's size by its header. libsndfile tells only of the samples that are there.
+std::uint64_t stated_size(const std::string& signature)
+{
+    constexpr std::size_t riff_size_offset = 4;
+    constexpr std::size_t rf64_size_offset = 20;
+    constexpr std::uint64_t uncounted_bytes = 8; // the container's name and size
+    std::uint64_t size = 0;
+    if (signature.rfind("RF64", 0) == 0) {
+        size = field_at<std::uint64_t>(signature, rf64_size_offset);
+    } else if (signature.rfind("RIFF", 0) == 0) {
+        size = field_at<std::uint32_t>(signature, riff_size_offset);
+        // Programs that write to a pipe put the largest size for an unknown one.
+        size = size == std::numeric_limits<std::uint32_t>::max() ? 0 : size;
+    }
+    return size + uncounted_bytes;
+}
+
 } // namespace
 
 bool is_wav(const std::string& signature)
@@ -101,6 +118,7 @@ recording read_wav(const path& name, bool real)
     } else if (present - bytes < samples.frame_bytes() && present - bytes > bytes % 2) {
         bytes = present; // more than RIFF's padding to an even size: a sample that is cut off
     }
+    result.note_if_short(result.name, stated_size(stored.read(0, signature_bytes)), stored.size());
     result.note_left_over(result.name, samples.append(0, offset, bytes));
     result.tracks.push_back(std::move(samples));
     result.segments = { read_auxi(sound.get()) };

@@ -64,6 +64,9 @@ void writer::start_segment(segment next)
 {
     next.start = d_length;
     d_written.add_segment(next);
+    if (d_log) {
+        d_log->set_calibrating(d_length, next.calibration);
+    }
 }
 
 void writer::start_block(std::size_t stream, const verdict& said)

@@ -19,6 +19,7 @@ from .results import Source, UnreadableResults, read_sources
 
 EXCERPT_LENGTH = 1 << 15  # gives a smooth spectrum
 MOST_POINTS = 4000  # fill a 256-QAM constellation without blotting it
+HISTOGRAM_BINS = 100  # keep 16 levels apart
 SPECTRUM_BINS = 256
 SPECTRUM_RANGE_DB = 70
 # Symbols at one sample each are white; pulse shaping leaves part of the band empty.
@@ -63,7 +64,7 @@ def is_white(samples: NDArray[Any]) -> bool:
 
 def draw_constellation(axes: Axes, samples: NDArray[Any], colour: str) -> None:
     if np.isrealobj(samples):
-        axes.hist(samples, bins=100, density=True, color=colour)
+        axes.hist(samples, bins=HISTOGRAM_BINS, density=True, color=colour)
         axes.set(xlabel="value", ylabel="density")
         return
     points = samples[max(len(samples) - MOST_POINTS, 0) // 2:][:MOST_POINTS]
@@ -131,7 +132,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="gr_bca_plot", epilog=EXAMPLES, formatter_class=argparse.RawDescriptionHelpFormatter,
         description="Draws each transmitter that gr_bca separate wrote, and their SINR over time.")
-    parser.add_argument("folder", metavar="DIR", type=Path, help="the output of gr_bca separate")
+    parser.add_argument("folder", metavar="DIR", type=Path,
+                        help="the output of gr_bca separate, or any file in it")
     parser.add_argument("-o", "--output", metavar="FILE.png", type=Path,
                         help="save the picture (PNG, SVG or PDF) instead of showing it; without "
                              "a display, it goes to DIR/sources.png")
@@ -142,16 +144,17 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def run(options: argparse.Namespace) -> None:
-    sources = read_sources(options.folder)
+    folder = options.folder.parent if options.folder.is_file() else options.folder
+    sources = read_sources(folder)
     if not sources:
-        raise UnreadableResults(f"{options.folder}: no transmitter was found, so none is drawn")
+        raise UnreadableResults(f"{folder}: no transmitter was found, so none is drawn")
     if options.output:
         matplotlib.use("agg")
     figure = draw(sources, options.view)
     if figure.canvas.required_interactive_framework:
         pyplot.show()
         return
-    output = options.output or options.folder / "sources.png"
+    output = options.output or folder / "sources.png"
     if output.exists() and not options.force:
         raise ValueError(f"{output}: it exists; choose another --output, or give --force")
     figure.savefig(output, format=output.suffix[1:].lower() or "png", bbox_inches="tight")

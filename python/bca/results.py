@@ -13,6 +13,7 @@ from typing import Any, Iterator, Optional
 import numpy as np
 from numpy.typing import NDArray
 
+LOG_NAME = "sinr.csv"
 COLUMNS = ("sample", "source", "sinr_db", "locked")
 DATATYPES = {"cf32_le": "<c8", "rf32_le": "<f4"}
 # What a spreadsheet may have made of the commas, and of 1 and 0.
@@ -101,5 +102,7 @@ def _read_source(stem: Path, rows: NDArray[np.float64]) -> Source:
 
 def read_sources(folder: Path) -> list[Source]:
     """Raises UnreadableResults or OSError."""
-    log = read_log(folder / "sinr.csv")
-    return [_read_source(folder / f"source{port}", rows) for port, rows in log.items()]
+    if folder.is_dir() and not (folder / LOG_NAME).exists():
+        raise UnreadableResults(f"{folder}: holds no {LOG_NAME}; name what gr_bca separate wrote")
+    log = read_log(folder / LOG_NAME)
+    return [_read_source(folder / f"source{number}", rows) for number, rows in log.items()]

@@ -56,6 +56,29 @@ def test_a_late_transmitter_is_still_aligned_with_the_input():
     assert true_sinr_db(outputs[1:, 14336:30720], truth[1:, 14336:30720]) > 20
 
 
+@pytest.mark.parametrize("words, numbers", [([], [0, 1]), (["--sources", 4], [3, 2])])
+def test_files_log_collection_and_table_number_the_sources_alike(words, numbers):
+    _, symbols = bench.qpsk_mixture()
+    symbols[1, :4096] = 0
+    noise = np.random.default_rng(5).normal(scale=0.01, size=(4, symbols.shape[1], 2)) @ [1, 1j]
+    heard = [[0.1, 0.1], [0.1, 0.2], [0.2j, 1], [1, 0.2]] @ symbols + noise
+    printed = separate(bench.write_sigmf("rec", heard), *words)
+    outputs, log = dict(zip(sorted(numbers), streams())), bench.sinr_log()
+    assert set(log[:, 1]) == set(numbers) and len(streams()) == 2
+    for sent, k, port, start in zip(symbols, numbers, (3, 2), (0, 4096)):
+        assert true_sinr_db([outputs[k]], [sent])[0] > 20 and f"\nsource{k} " in printed
+        assert log[log[:, 1] == k][0, 0] == start
+        described = metadata(f"out/source{k}")
+        assert described["annotations"][0]["core:sample_start"] == start
+        assert described["global"]["core:description"] == f"Separator port {port}"
+
+
+def test_nothing_found_in_a_headerless_file_casts_doubt_on_its_format():
+    names = bench.write_each("ch{}.dat", bench.qpsk_mixture()[0], "cf32_le")
+    assert "wrong --format" in separate(*names, "--format", "sc16")
+    assert "wrong --format" not in separate(*names, "--format", "fc32", "--force")
+
+
 def test_nothing_found_is_said_with_the_reason():
     simulate("--sources", 0, "--samples", 20000)
     assert "No transmitter was found: no signal stands out" in separate("scene")
@@ -103,6 +126,7 @@ def test_late_channels_are_aligned_and_it_says_so(piped):
     else:
         printed = separate("scene")
     assert "offsets of 700, 0, 3, 2500 samples" in printed
+    assert "once aligned, one channel ends sooner" in printed
     assert min(true_sinr_db(streams(), truth[:, :-2500])) > 20
 
 
@@ -308,6 +332,12 @@ def test_memory_does_not_grow_with_the_capture():
     ("split", "'split' is not"),
     ("separate scene", "--output"),
     ("separate --output out", "INPUT"),
+    ("separate scene --output --force", "--output: its value is missing"),
+    ("separate scene -o --bursts", "--output: its value is missing"),
+    ("separate scene --output -", "cannot be a pipe"),
+    ("simulate --output -", "cannot be a pipe"),
+    ("simulate --output out/.", "needs a name"),
+    ("simulate --output out/..", "needs a name"),
     ("separate scene --out out", "--out"),
     ("separate scene --output out --sources 5", "4 channels"),
     ("separate scene --output out --sources 1.5", "--sources: must be a whole number"),
@@ -325,6 +355,10 @@ def test_wrong_usage_gives_status_2_and_the_cause(words, cause):
     simulate("--samples", 100)
     assert cause in gr_bca(*words.split(), status=2)
     assert not list(Path().glob("out*"))
+
+
+def test_help_takes_a_command():
+    assert gr_bca("help", "info") == gr_bca("info", "--help")
 
 
 def test_the_examples_in_the_help_of_simulate_run():

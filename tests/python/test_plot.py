@@ -34,6 +34,8 @@ def test_the_command_saves_a_picture_and_does_not_overwrite_it():
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
     assert "--force" in bench.gr_bca("out", "--output", "a.png", program="gr_bca_plot", status=1)
     assert "sinr.csv" in bench.gr_bca("nowhere", program="gr_bca_plot", status=1)
+    assert "what gr_bca separate wrote" in bench.gr_bca(".", program="gr_bca_plot", status=1)
+    assert "b.png" in bench.gr_bca("out/source0.sigmf-meta", "-o", "b.png", program="gr_bca_plot")
 
 
 @pytest.mark.parametrize("text", [

@@ -152,6 +152,24 @@ def test_a_pipe_gives_the_same_separation_and_tells_of_a_cut_off_sample(expected
     assert "core:sample_rate" not in metadata()["global"]
 
 
+@pytest.mark.parametrize("saved", ["WAV", "RF64", "Heimdall stream", "meta sink"])
+def test_a_pipe_with_headers_is_not_taken_for_samples(saved):
+    piped = Path(DESCRIBED[saved]()[0]).read_bytes()
+    assert "starts with a header" in separate("-", "--format", "sc16", "--channels", 2,
+                                              input=piped, status=1)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("saved", ["WAV", "RF64", "meta sink", "meta sink, detached"])
+def test_a_file_that_is_shorter_than_its_header_says_is_read_with_a_note(saved):
+    words = DESCRIBED[saved]()
+    data = Path(words[0])
+    data.write_bytes(data.read_bytes()[:-8 * 100])
+    printed = separate(*words)
+    assert printed.count(f"{data}: it is cut off, 800 bytes short") == 1, printed
+    assert streams().shape == (2, SCENE.shape[1] - 100)
+
+
 @pytest.mark.parametrize("saved", NUMBERS + ["WAV"])
 def test_real_recordings_give_real_sources(saved):
     sources = np.random.default_rng(2).choice([-3, -1, 1, 3], size=(2, 6000))
@@ -197,6 +215,18 @@ def test_gaps_retunes_and_calibration_carry_over():
         assert min(bench.true_sinr_db(outputs[:, run], SYMBOLS[:, run])) > 25
     spans = [(a["core:sample_start"], a["core:sample_count"]) for a in metadata()["annotations"]]
     assert spans == [(0, 6100), (8000, 4000)]
+
+
+def test_nothing_is_on_the_air_in_a_calibration_that_starts_and_ends_within_blocks():
+    captures = [{"core:sample_start": start, "krakensdr:noise_source": start == 3000}
+                for start in (0, 3000, 7000)]
+    separate(bench.write_collection("rec", SCENE, "cf32_le", captures))
+    spans = [(a["core:sample_start"], a["core:sample_count"]) for a in metadata()["annotations"]]
+    assert spans == [(0, 3000), (7000, 5000)]
+    starts, _, sinr_db, locked = bench.sinr_log().T
+    within = (3000 <= starts) & (starts < 7000)
+    assert {3000, 7000} <= set(starts) and (sinr_db[within] == -30).all()
+    np.testing.assert_array_equal(locked, ~within)
 
 
 def test_heimdall_frames_without_data_become_a_gap():
