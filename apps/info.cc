@@ -183,9 +183,7 @@ void info(const input_options& options)
     say_bands(from.source(), whole_band);
     say();
     say_array(from, selected, options.bandwidth ? survey::find_directions(selected) : found);
-    for (const std::string& note : from.reader()->notes()) {
-        complain("note: " + note);
-    }
+    say_notes(from);
 }
 
 } // namespace gr::bca::cli

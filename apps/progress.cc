@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cmath>
 #include <csignal>
+#include <stdexcept>
 
 namespace gr::bca::cli {
 namespace {
@@ -68,5 +69,12 @@ void catch_interruptions()
 }
 
 bool interrupted() { return was_interrupted; }
+
+void throw_if_interrupted()
+{
+    if (interrupted()) {
+        throw std::runtime_error("interrupted; what was written is valid");
+    }
+}
 
 } // namespace gr::bca::cli

@@ -33,5 +33,7 @@ private:
 //! From now on, Ctrl-C or a request to terminate only sets interrupted(). A second one kills.
 void catch_interruptions();
 bool interrupted();
+//! For the end of a command, which has failed if it was cut short.
+void throw_if_interrupted();
 
 } // namespace gr::bca::cli

@@ -171,13 +171,9 @@ void separate(const separate_options& options)
     auto names = capture::output_names::of_transmitters(options.output);
     names.by_first_use = !options.sources;
     const separation result = run_flowgraph(from, settings, names, options.force);
-    for (const std::string& note : from.reader()->notes()) {
-        complain("note: " + note);
-    }
+    say_notes(from);
     conclude(result, from, settings, options.output);
-    if (interrupted()) {
-        throw std::runtime_error("interrupted; what was written is valid");
-    }
+    throw_if_interrupted();
 }
 
 } // namespace gr::bca::cli

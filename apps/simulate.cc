@@ -98,9 +98,7 @@ void simulate(const simulate_options& options)
     say(fmt::format("and what {} sent to {}",
                     counted(options.scene.transmitters.size(), "transmitter"),
                     truth_names.folder.lexically_normal().string()));
-    if (interrupted()) {
-        throw std::runtime_error("interrupted; what was written is valid");
-    }
+    throw_if_interrupted();
 }
 
 } // namespace gr::bca::cli

@@ -57,6 +57,13 @@ void say_transmissions(const separation& result)
     }
 }
 
+void say_notes(const input& from)
+{
+    for (const std::string& note : from.reader()->notes()) {
+        complain("note: " + note);
+    }
+}
+
 std::string explain(const survey::trial& trial, const input& from)
 {
     switch (trial.obstacle) {

@@ -11,4 +11,7 @@ void say_transmissions(const separation& result);
 //! Why a trial did not separate everything, and what to try.
 std::string explain(const survey::trial& trial, const input& from);
 
+//! What was left out of the capture, or mended.
+void say_notes(const input& from);
+
 } // namespace gr::bca::cli

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/array_ports.h"
-#include "blocks/separator_keys.h"
+#include "blocks/stream_keys.h"
 #include "blocks/tag_queue.h"
 #include "blocks/tag_values.h"
 #include "frontend/offsets.h"
@@ -167,7 +167,7 @@ private:
         source.position += length;
     }
 
-    const separator_keys& d_keys = separator_keys::get();
+    const stream_keys& d_keys = stream_keys::get();
     const pmt::pmt_t d_offsets_key = pmt::intern("offsets");
     const int d_max_offset;
     const std::vector<int> d_given;

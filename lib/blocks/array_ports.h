@@ -11,13 +11,14 @@
 
 namespace gr::bca {
 
-//! One complex port for each antenna. Throws std::invalid_argument, naming the range.
-inline io_signature::sptr antenna_ports(int num_inputs)
+//! One port for each antenna. Throws std::invalid_argument, naming the range.
+template <typename Sample = gr_complex>
+io_signature::sptr antenna_ports(int num_inputs)
 {
     if (num_inputs < 1 || num_inputs > max_inputs)
         throw std::invalid_argument("num_inputs must be from 1 to " + std::to_string(max_inputs) +
                                     ", not " + std::to_string(num_inputs));
-    return io_signature::make(num_inputs, num_inputs, sizeof(gr_complex));
+    return io_signature::make(num_inputs, num_inputs, sizeof(Sample));
 }
 
 //! The scheduler's untyped buffers as samples.

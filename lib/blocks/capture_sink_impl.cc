@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/capture_sink_impl.h"
 
-#include <gnuradio/bca/settings.h>
-#include <gnuradio/io_signature.h>
+#include "blocks/array_ports.h"
 
 namespace gr::bca {
 
@@ -17,10 +16,6 @@ auto capture_sink<Sample>::make(const std::string& path,
     if (path.empty()) {
         throw std::invalid_argument("path must not be empty");
     }
-    if (num_inputs < 1 || num_inputs > max_inputs) {
-        throw std::invalid_argument("num_inputs must be from 1 to " + std::to_string(max_inputs) +
-                                    ", not " + std::to_string(num_inputs));
-    }
     capture::validate_tuning(sample_rate, frequency);
     const auto names = contents == capture_contents::ANTENNAS
                            ? capture::output_names::of_antennas(path)
@@ -31,9 +26,8 @@ auto capture_sink<Sample>::make(const std::string& path,
 
 template <typename Sample>
 capture_sink_impl<Sample>::capture_sink_impl(const capture_sink_settings& settings)
-    : gr::sync_block("capture_sink",
-                     io_signature::make(settings.num_inputs, settings.num_inputs, sizeof(Sample)),
-                     io_signature::make(0, 0, 0)),
+    : gr::sync_block(
+          "capture_sink", antenna_ports<Sample>(settings.num_inputs), io_signature::make(0, 0, 0)),
       d_settings(settings), d_writer(settings.names,
                                      settings.num_inputs,
                                      std::is_same_v<Sample, gr_complex>,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/capture_tags.h"
 
-#include "blocks/separator_keys.h"
+#include "blocks/stream_keys.h"
 #include "blocks/tag_values.h"
 
 #include <cmath>
@@ -10,22 +10,11 @@
 namespace gr::bca {
 namespace {
 
-// rx_time alone cannot tell lost samples from a host clock that jitters, so the gap has its own
-// tag.
-const pmt::pmt_t& gap_key()
-{
-    static const pmt::pmt_t key = pmt::intern("rx_gap");
-    return key;
-}
-
-const pmt::pmt_t& calibration_key()
-{
-    static const pmt::pmt_t key = pmt::intern("calibration");
-    return key;
-}
-
 //! Without a sample rate, a gap is given in samples.
 constexpr double nominal_rate = 1;
+constexpr auto largest_count = static_cast<double>(capture::highest_index);
+//! Seconds. Some sources never carry the fraction over, but none runs for 30,000 years.
+constexpr double largest_fraction = 1e12;
 
 std::optional<double> number_within(const pmt::pmt_t& value, double lowest, double highest)
 {
@@ -33,20 +22,13 @@ std::optional<double> number_within(const pmt::pmt_t& value, double lowest, doub
     return number >= lowest && number <= highest ? number : std::nullopt;
 }
 
-std::optional<double> non_negative(const pmt::pmt_t& value)
-{
-    return number_within(value, 0, static_cast<double>(capture::highest_index));
-}
-
 std::optional<capture::timestamp> to_time(const pmt::pmt_t& value)
 {
-    if (!pmt::is_tuple(value) || pmt::length(value) != 2) {
-        return std::nullopt;
-    }
-    const auto seconds = non_negative(pmt::tuple_ref(value, 0));
-    const auto fraction = number_within(pmt::tuple_ref(value, 1), -1, capture::highest_frequency);
-    return seconds && fraction ? std::optional(capture::timestamp{} + *seconds + *fraction)
-                               : std::nullopt;
+    const auto time = time_value(value);
+    const bool plausible = time && time->seconds >= 0 && time->seconds <= largest_count &&
+                           time->fraction >= -1 && time->fraction <= largest_fraction;
+    return plausible ? std::optional(capture::timestamp{} + time->seconds + time->fraction)
+                     : std::nullopt;
 }
 
 } // namespace
@@ -62,7 +44,7 @@ std::vector<tag_t> segment_tagger::tags(const capture::recording& source, std::s
                  static_cast<double>(since + run.lost) / *source.sample_rate;
     }
 
-    const auto& keys = separator_keys::get();
+    const auto& keys = stream_keys::get();
     std::vector<tag_t> result;
     const auto add = [&](const pmt::pmt_t& key, const pmt::pmt_t& value) {
         result.emplace_back().key = key;
@@ -79,11 +61,11 @@ std::vector<tag_t> segment_tagger::tags(const capture::recording& source, std::s
             pmt::make_tuple(pmt::from_uint64(d_time->seconds), pmt::from_double(d_time->fraction)));
     }
     if (index > 0 || run.lost > 0) {
-        add(gap_key(), pmt::from_double(static_cast<double>(run.lost) /
-                                        source.sample_rate.value_or(nominal_rate)));
+        add(keys.rx_gap, pmt::from_double(static_cast<double>(run.lost) /
+                                          source.sample_rate.value_or(nominal_rate)));
     }
     if (std::exchange(d_calibrating, run.calibration) != run.calibration) {
-        add(calibration_key(), pmt::from_bool(run.calibration));
+        add(keys.calibration, pmt::from_bool(run.calibration));
     }
     return result;
 }
@@ -91,7 +73,7 @@ std::vector<tag_t> segment_tagger::tags(const capture::recording& source, std::s
 void tag_facts::add(const tag_t& tag)
 {
     using capture::highest_frequency;
-    const auto& keys = separator_keys::get();
+    const auto& keys = stream_keys::get();
     if (tag.key == keys.sinr) {
         sinr_db = finite_value(tag.value);
     } else if (tag.key == keys.locked) {
@@ -104,9 +86,9 @@ void tag_facts::add(const tag_t& tag)
         frequency = number_within(tag.value, -highest_frequency, highest_frequency);
     } else if (tag.key == keys.rx_time) {
         time = to_time(tag.value);
-    } else if (tag.key == gap_key()) {
-        gap = gap.value_or(0) + non_negative(tag.value).value_or(0);
-    } else if (tag.key == calibration_key() && pmt::is_bool(tag.value)) {
+    } else if (tag.key == keys.rx_gap) {
+        gap = gap.value_or(0) + number_within(tag.value, 0, largest_count).value_or(0);
+    } else if (tag.key == keys.calibration && pmt::is_bool(tag.value)) {
         calibration = pmt::to_bool(tag.value);
     }
 }

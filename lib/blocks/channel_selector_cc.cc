@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/array_ports.h"
-#include "blocks/separator_keys.h"
+#include "blocks/stream_keys.h"
 #include "blocks/tag_queue.h"
 #include "blocks/tag_values.h"
 #include "blocks/whole_blocks.h"
@@ -134,7 +134,7 @@ private:
     //! Makes a tag true of the output, and tells whether it should go there.
     bool correct(tag_t& tag, port& source) const
     {
-        const separator_keys& keys = separator_keys::get();
+        const stream_keys& keys = stream_keys::get();
         const auto number = finite_value(tag.value);
         if (tag.key == keys.rx_time) {
             const auto early = static_cast<double>(tag.offset % decimation());

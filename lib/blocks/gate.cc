@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/tag_runs.h"
 #include "blocks/verdict.h"
 
 #include <gnuradio/bca/gate.h>
@@ -58,7 +59,7 @@ private:
                    : nullptr;
     }
 
-    const separator_keys& d_keys = separator_keys::get();
+    const stream_keys& d_keys = stream_keys::get();
     std::vector<tag_t> d_missed;
     std::optional<double> d_rate;
     pmt::pmt_t d_time;

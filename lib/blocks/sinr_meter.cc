@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "blocks/tag_runs.h"
 #include "blocks/verdict.h"
 
 #include <gnuradio/bca/sinr_meter.h>

@@ -4,8 +4,8 @@
 #include "blocks/burst_marker.h"
 #include "blocks/held_sample.h"
 #include "blocks/lock_advisor.h"
-#include "blocks/separator_keys.h"
 #include "blocks/separator_status.h"
+#include "blocks/stream_keys.h"
 #include "blocks/upstream_tags.h"
 
 #include <gnuradio/bca/separator.h>
@@ -66,7 +66,7 @@ private:
     int finish(const gr_vector_void_star& outputs);
     void report(std::uint64_t offset);
 
-    const separator_keys& d_keys = separator_keys::get();
+    const stream_keys& d_keys = stream_keys::get();
 
     mutable std::mutex d_mutex; // guards these four, which other threads may reach
     separator<sample_type> d_separator;

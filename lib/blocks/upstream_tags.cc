@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/upstream_tags.h"
 
-#include "blocks/separator_keys.h"
+#include "blocks/stream_keys.h"
 #include "blocks/tag_values.h"
 
 #include <algorithm>
@@ -28,17 +28,15 @@ bool upstream_tags::receiver::retunes(const tag_t& rx_freq)
 
 bool upstream_tags::receiver::skips(const tag_t& rx_time)
 {
-    if (!pmt::is_tuple(rx_time.value) || pmt::length(rx_time.value) != 2)
-        return false;
-    const auto seconds = finite_value(pmt::tuple_ref(rx_time.value, 0));
-    const auto fraction = finite_value(pmt::tuple_ref(rx_time.value, 1));
-    if (!seconds || !fraction)
+    const auto time = time_value(rx_time.value);
+    if (!time)
         return false;
 
-    const auto last = std::exchange(stamp, time_stamp{ rx_time.offset, *seconds, *fraction });
+    const auto last =
+        std::exchange(stamp, time_stamp{ rx_time.offset, time->seconds, time->fraction });
     if (!last)
         return false;
-    const double elapsed = (*seconds - last->seconds) + (*fraction - last->fraction);
+    const double elapsed = (time->seconds - last->seconds) + (time->fraction - last->fraction);
     const double samples = static_cast<double>(rx_time.offset) - static_cast<double>(last->offset);
     if (elapsed == 0 && samples == 0)
         return false;
@@ -66,7 +64,7 @@ upstream_tags::upstream_tags(const separator_settings& settings)
 // An earlier block's verdict on an input says nothing about our outputs.
 bool upstream_tags::is_verdict(const pmt::pmt_t& key) const
 {
-    const auto& keys = separator_keys::get();
+    const auto& keys = stream_keys::get();
     const bool marks_burst = key == keys.burst || key == keys.burst_start || key == keys.burst_end;
     return key == keys.sinr || key == keys.locked || key == keys.new_source ||
            (d_marks_bursts && marks_burst);
@@ -74,7 +72,7 @@ bool upstream_tags::is_verdict(const pmt::pmt_t& key) const
 
 void upstream_tags::add(int input, const tag_t& tag)
 {
-    const auto& keys = separator_keys::get();
+    const auto& keys = stream_keys::get();
     auto& source = d_receivers[input];
     if (tag.key == keys.rx_freq && source.retunes(tag))
         d_new_breaks.push_back({ tag.offset, true });

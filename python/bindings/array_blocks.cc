@@ -75,8 +75,8 @@ void bind_array_blocks(py::module_& module)
              "Input samples for each output sample.")
         .def("output_rate", &channel_selector_cc::output_rate, "In Hz.")
         .def("offset", &channel_selector_cc::offset, "Of the channel's centre, in Hz.")
-        .def("set_offset", &channel_selector_cc::set_offset, py::arg("offset"),
-             py::call_guard<py::gil_scoped_release>(), "Retunes at the next input sample.");
+        .def("set_offset", &channel_selector_cc::set_offset, py::arg("offset"), without_gil(),
+             "Retunes at the next input sample.");
 
     block_class<aligner_cc>(module, "aligner_cc", aligner_doc)
         .def(py::init(&aligner_cc::make), py::arg("num_inputs"),

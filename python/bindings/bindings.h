@@ -9,6 +9,9 @@
 
 namespace py = pybind11;
 
+// For calls that wait for a block's work, so that other Python threads run meanwhile.
+using without_gil = py::call_guard<py::gil_scoped_release>;
+
 // One function for each file of this folder; module.cc calls them in this order.
 void bind_settings(py::module_& module);
 void bind_separators(py::module_& module);

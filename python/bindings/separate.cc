@@ -90,7 +90,7 @@ py::dict separate(const py::array_t<Sample, py::array::c_style>& samples,
     for (std::size_t offset = 0; offset < length;) {
         if (PyErr_CheckSignals() != 0)
             throw py::error_already_set();
-        const py::gil_scoped_release without_gil;
+        const py::gil_scoped_release released;
         const auto deadline = std::chrono::steady_clock::now() + interrupt_latency;
         while (offset < length && std::chrono::steady_clock::now() < deadline) {
             point_at_column(inputs, first_input, length, offset);

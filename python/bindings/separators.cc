@@ -9,9 +9,6 @@ using namespace gr::bca;
 
 namespace {
 
-// These calls wait for the block that is being separated, so let other Python threads run.
-using without_gil = py::call_guard<py::gil_scoped_release>;
-
 constexpr auto separator_block_doc = R"(What the three separator blocks share.
 
 Every output has a `sinr` (dB) and a `locked` tag at the first sample of every block, and

@@ -5,8 +5,8 @@
 
 namespace gr::bca {
 
-//! The symbols that a separator needs in every block, interned once.
-struct separator_keys {
+//! The names of the tags and message ports that the blocks share, interned once.
+struct stream_keys {
     const pmt::pmt_t sinr = pmt::intern("sinr");
     const pmt::pmt_t locked = pmt::intern("locked");
     const pmt::pmt_t new_source = pmt::intern("new_source");
@@ -16,12 +16,15 @@ struct separator_keys {
     const pmt::pmt_t rx_freq = pmt::intern("rx_freq");
     const pmt::pmt_t rx_rate = pmt::intern("rx_rate");
     const pmt::pmt_t rx_time = pmt::intern("rx_time");
+    //! rx_time alone cannot tell lost samples from a host clock that jitters.
+    const pmt::pmt_t rx_gap = pmt::intern("rx_gap");
+    const pmt::pmt_t calibration = pmt::intern("calibration");
     const pmt::pmt_t command = pmt::intern("command");
     const pmt::pmt_t status = pmt::intern("status");
 
-    static const separator_keys& get()
+    static const stream_keys& get()
     {
-        static const separator_keys keys;
+        static const stream_keys keys;
         return keys;
     }
 };
