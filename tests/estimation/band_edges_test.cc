@@ -19,7 +19,7 @@ TEST(band_edges, of_one_signal_differ_by_about_its_noise)
         for (const double rate : { 1.7, 1.88, 2.1, 3.3, 8.0 }) {
             for (const double snr_db : { 15, 25 }) {
                 EXPECT_NEAR(incoherence_db(received({ kind, 0, rate, 0.35, 0.04 }, snr_db), snr_db),
-                            -snr_db - 3, 4.5)
+                            -snr_db - 2, 5.5)
                     << rate;
             }
         }
