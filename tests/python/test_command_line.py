@@ -107,6 +107,8 @@ def test_a_narrow_collision_among_stronger_neighbours_comes_out_as_if_alone():
     np.testing.assert_allclose(crowded, alone, atol=0.5)
     assert len(streams()) == 2
     assert metadata()["global"]["core:sample_rate"] == pytest.approx(2.4e6 / 19)
+    told = [metadata(f"out/source{k}")["annotations"][0]["bca:sinr_db"] for k in range(2)]
+    np.testing.assert_allclose(sorted(told), sorted(crowded), atol=1)
     assert metadata()["captures"][0]["core:frequency"] == 433.62e6
 
 
