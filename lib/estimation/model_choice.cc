@@ -41,6 +41,8 @@ constexpr double finer_model_margin = 1.15;
 constexpr double multilevel_margin = 1.5;
 // Two models' disturbances differ by chance by up to this over the root of the samples.
 constexpr double disturbance_deviations = 8;
+// A fit without soft steps is taken only if its noise is this small a share of the spacing.
+constexpr double sure_blur = 0.15;
 // Steps of a fit. The first ones decide whether the rest are worth taking.
 constexpr int trial_steps = 2;
 constexpr int fitting_steps = 4;
@@ -76,13 +78,19 @@ source_model model_chooser::choose(
 
 void model_chooser::seek_grid()
 {
+    // Most outputs leave the search upright and clean, and need none of the slower fits.
+    try_grids({ 0, 0 }, 0);
+    if (d_best.decided()) {
+        return;
+    }
     kernels::square(d_output, d_scratch.mutable_row(fourth_power_row));
     kernels::square(d_scratch.row(fourth_power_row), d_scratch.mutable_row(fourth_power_row));
-    try_grids(fourth_power_carrier(0));
-    try_grids({ 0, 0 }); // the box stands QAM upright, more surely than a few fourth powers do
+    try_grids(fourth_power_carrier(0), fitting_steps);
+    try_grids({ 0, 0 },
+              fitting_steps); // the box stands QAM upright, more surely than a few fourth powers do
     if (!d_best.decided()) {
         if (const double frequency = fourth_power_line(); frequency != 0) {
-            try_grids(fourth_power_carrier(frequency));
+            try_grids(fourth_power_carrier(frequency), fitting_steps);
         }
     }
 }
@@ -134,12 +142,13 @@ double model_chooser::fourth_power_line()
     return std::remainder(2 * M_PI * bin / static_cast<double>(size), 2 * M_PI) / 4;
 }
 
-void model_chooser::try_grids(carrier start)
+void model_chooser::try_grids(carrier start, int soft_steps)
 {
     const auto fit = [&](const constellation& shape, double turn) {
         const double spacing = 2 / std::sqrt(shape.power);
         try_grid({ shape.levels_re, shape.levels_im, spacing, spacing, 0, start.phase + turn,
-                   start.frequency });
+                   start.frequency },
+                 soft_steps);
     };
     for (const constellation& shape : constellations) {
         if (shape.levels_im == 1) { // BPSK lies on one of the diagonals
@@ -151,7 +160,7 @@ void model_chooser::try_grids(carrier start)
     }
 }
 
-void model_chooser::try_grid(grid_model model)
+void model_chooser::try_grid(grid_model model, int soft_steps)
 {
     if (d_best.decided()) {
         return;
@@ -161,10 +170,10 @@ void model_chooser::try_grid(grid_model model)
         model.rail_variance = 0; // hard decisions pull in phase and gain fastest
         holds = read(model).holds;
     }
-    for (int step = 0; step < fitting_steps && holds && !model.decided(); ++step) {
+    for (int step = 0; step < soft_steps && holds && !model.decided(); ++step) {
         holds = read(model).holds;
     }
-    if (holds) {
+    if (holds && (soft_steps > 0 || model.blur() < sure_blur)) {
         offer(source_model(model));
     }
 }

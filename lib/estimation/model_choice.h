@@ -34,8 +34,8 @@ private:
     void seek_grid();
     carrier fourth_power_carrier(double frequency);
     double fourth_power_line();
-    void try_grids(carrier start);
-    void try_grid(grid_model model);
+    void try_grids(carrier start, int soft_steps);
+    void try_grid(grid_model model, int soft_steps);
     void try_rings();
     bool fills(const grid_model& model) const;
     void offer(source_model model);
