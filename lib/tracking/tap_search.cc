@@ -164,7 +164,7 @@ bool tap_search::is_new(const ensemble& found)
 void tap_search::take_out(const matrix& row)
 {
     // Against the noise of the output, which its band-limited delays would otherwise magnify.
-    constexpr double ridge = 0.02;
+    constexpr double ridge = 0.002;
     const std::size_t length = d_space.block().length();
     const int reach = d_settings.taps + delay_of(d_settings);
     const int lags = 2 * reach + 1;

@@ -9,9 +9,10 @@
 namespace gr::bca {
 namespace {
 
-// An output is limited by noise below 13 dB. Fewer samples than this have too many false maxima.
+// An output is limited by noise below 13 dB. Fewer independent samples than this have too many
+// false maxima.
 constexpr double limiting_noise = 0.05;
-constexpr double least_count = 1000;
+constexpr double least_count = 500;
 // Noise rounds a box off, so the softest range serves best.
 constexpr int octave = 2;
 constexpr int evaluations = 40;
@@ -25,12 +26,12 @@ constexpr double same_share = 0.6;
 
 bool weak_search::applies(const ensemble& found) const
 {
-    const auto noisy = [](const track& source) {
-        return source.evident && !is_sharp(source) && source.noise > limiting_noise;
+    const auto noisy = [&](const track& source) {
+        return source.evident && d_space.block().count() >= least_count * source.colour &&
+               !is_sharp(source) && source.noise > limiting_noise;
     };
     const int evident = count_tracks(found, [](const track& source) { return source.evident; });
-    return found.noise.has_spare() && d_space.block().count() >= least_count &&
-           count_tracks(found, noisy) > 0 &&
+    return found.noise.has_spare() && count_tracks(found, noisy) > 0 &&
            (evident < d_settings.num_outputs || count_tracks(found, looks_mixed) > 0);
 }
 
