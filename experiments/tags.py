@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The real separators' blind SINR against the true one. Neither paper has this figure."""
 
+from functools import partial
 from typing import Callable
 
 import numpy as np
@@ -12,22 +13,25 @@ from .signals import Random, Signals, correlations, mix, standardise
 from .trials import Trials
 
 BLOCK_LENGTH = 2048
+INPUTS = 2
 SNRS_DB = (10, 20, 30, 40, 50)
 
 
-def _symbols(random: Random, length: int) -> Signals:
-    return np.asarray(random.integers(4, size=(2, length)))
+def _symbols(random: Random, length: int, levels: int = 4, count: int = INPUTS) -> Signals:
+    return np.asarray(random.integers(levels, size=(count, length)))
 
 
 FAMILIES: dict[str, Callable[[Random, int], Signals]] = {
     "4-PAM": _symbols, "uniform": sources.uniform, "copula-t": sources.copula,
     "constrained": sources.constrained, "super-Gaussian": sources.super_gaussian,
+    "three binary": partial(_symbols, levels=2, count=3),
+    "three 4-PAM": partial(_symbols, count=3),
 }
 
 
 def _rate(random: Random, clean: Signals, snr_db: float, method: object) -> Signals:
     """A column for each output: the true SINR, the tag, and whether it is locked."""
-    mixtures = random.normal(mix(random, standardise(clean)), 10 ** (-snr_db / 20))
+    mixtures = random.normal(mix(random, standardise(clean))[:INPUTS], 10 ** (-snr_db / 20))
     found = bca.separate(mixtures, block_length=BLOCK_LENGTH, method=method)
     wanted = np.max(correlations(found.streams, clean) ** 2, axis=0)
     active = wanted > 0
@@ -37,7 +41,7 @@ def _rate(random: Random, clean: Signals, snr_db: float, method: object) -> Sign
 
 def tags_against_truth(trials: Trials) -> Figure:
     methods = bca.method.__members__
-    figure, (row,) = plots.panels(f"Tags on two sources, {BLOCK_LENGTH} samples; "
+    figure, (row,) = plots.panels(f"Tags on two inputs, {BLOCK_LENGTH} samples; "
                                   "filled marks are locked", 1, len(methods), (5, 4.5))
     for axes, (name, method) in zip(row, methods.items()):
         print(f"  {name}: tag less truth (dB): median, greatest")

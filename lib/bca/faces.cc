@@ -2,6 +2,7 @@
 #include "bca/faces.h"
 
 #include "bca/algebra.h"
+#include "bca/levels.h"
 
 #include <boost/math/special_functions/erf.hpp>
 
@@ -121,49 +122,13 @@ double leak_ceiling(const MatrixXd& outermost_first)
     return leak;
 }
 
-//! The widths of the gaps between a discrete output's levels.
-std::vector<double> steps_between_levels(const VectorXd& sorted)
-{
-    // A step is this much wider than the stretches on either side that hold as many samples.
-    constexpr double step_ratio = 3;
-    // Enough samples that chance seldom makes a step, and few enough for sixteen levels.
-    const Index span = sorted.size() / 64 + 8;
-    const auto width = [&](Index from) { return sorted(from + span) - sorted(from); };
-    std::vector<double> steps;
-    Index last = 0;
-    for (Index from = span; from + 2 * span < sorted.size(); ++from) {
-        if (width(from) > step_ratio * std::max(width(from - span), width(from + span))) {
-            if (from >= last + span) {
-                steps.push_back(0);
-            }
-            steps.back() = std::max(steps.back(), width(from));
-            last = from;
-        }
-    }
-    return steps;
-}
-
-//! A sum of discrete sources has edges as sharp as one, but its levels are unevenly spaced.
-double hidden_share(const std::vector<double>& steps)
-{
-    constexpr double even_ratio = 0.8;
-    // A small step may be a weak source, or the difference between two strong ones.
-    constexpr double caution = 3;
-    const double widest = steps.empty() ? 0 : *std::max_element(steps.begin(), steps.end());
-    double uneven = 0;
-    for (const double step : steps) {
-        uneven = step < even_ratio * widest ? std::max(uneven, step) : uneven;
-    }
-    return std::min(std::pow(caution * uneven, 2), 1.0);
-}
-
-//! The samples, reflected so that the first row is the output, up to its sign.
+//! The samples, reflected so that the first row is the output.
 MatrixXd output_first(const MatrixXd& whitened, const VectorXd& unit)
 {
     VectorXd mirror = unit;
     mirror(0) += std::copysign(1.0, unit(0));
     mirror.normalize();
-    return whitened - 2 * mirror * (mirror.transpose() * whitened);
+    return std::copysign(1.0, unit(0)) * (2 * mirror * (mirror.transpose() * whitened) - whitened);
 }
 
 } // namespace
@@ -173,8 +138,6 @@ read_faces(const MatrixXd& whitened, const VectorXd& direction, double independe
 {
     // The share of the samples on each face that place it, few enough for any outermost level.
     constexpr Index placing_divisor = 32;
-    // Sixteen levels are twice this far apart. Finer steps are those of a converter, or of a leak.
-    constexpr double least_level_step = 0.1;
     const VectorXd unit = direction.normalized();
     const VectorXd output = whitened.transpose() * unit;
     std::vector<Index> order(output.size());
@@ -183,21 +146,27 @@ read_faces(const MatrixXd& whitened, const VectorXd& direction, double independe
 
     const MatrixXd turned = output_first(whitened, unit);
     face_reading reading;
-    const std::vector<double> steps = steps_between_levels(output(order));
-    reading.hidden = hidden_share(steps);
-    const auto is_level = [](double step) { return step > least_level_step; };
-    reading.levels += static_cast<int>(std::count_if(steps.begin(), steps.end(), is_level));
+    double least_blur = 1;
     for (const double inward : { 1, -1 }) {
         const VectorXd sorted = output(order);
         const VectorXd depths = inward * (sorted.array() - sorted(0));
         const double blur =
             std::max(noise_ceiling(depths, independent_share), ramp_variance(depths));
+        least_blur = std::min(least_blur, blur);
         if (blur < reading.unwanted) {
             reading.unwanted =
                 std::min(reading.unwanted, blur + leak_ceiling(turned(Eigen::all, order)));
         }
         reading.centre += sorted.head(sorted.size() / placing_divisor + 1).mean() / 2;
         std::reverse(order.begin(), order.end());
+    }
+    // Counts of levels need a steadier share than batch means give. Fast signals show it directly.
+    const Index pairs = output.size() - 1;
+    const double smoothness = output.head(pairs).dot(output.tail(pairs)) / output.squaredNorm();
+    const double share = std::max(independent_share, 1 - 2 * std::abs(smoothness));
+    reading.discrete = is_discrete(output, output(order), share);
+    if (reading.discrete) {
+        reading.hidden = distance_from_one_source(turned, output(order), share, least_blur);
     }
     reading.unwanted = std::max(reading.unwanted, reading.hidden);
     return reading;

@@ -8,10 +8,10 @@ namespace gr::bca {
 struct face_reading {
     //! The share of the output's power that may be noise and other sources, from 0 to 1.
     double unwanted = 1;
-    //! The part of that which shows as uneven levels: several discrete sources in one output.
+    //! The part of that by which its levels differ from those of any one source.
     double hidden = 0;
-    int levels = 1;    //!< that have clear gaps between them
-    double centre = 0; //!< halfway between the faces
+    bool discrete = false; //!< its samples gather at levels
+    double centre = 0;     //!< halfway between the faces
 };
 
 /*!

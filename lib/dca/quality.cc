@@ -25,6 +25,8 @@ constexpr double frequency_step = 0.125;
 //! Standard errors taken off it. Chance exceeds this at one frequency in 200 000.
 constexpr double sampling_margin = 3.5;
 
+enum class ripple { counts, ignored };
+
 double
 interference(const MatrixXd& whitened, const contrast_function& contrast, const VectorXd& direction)
 {
@@ -51,16 +53,22 @@ double characteristic(const histogram& bins, double frequency)
  * Independent Gaussian noise of variance v multiplies a characteristic function, which is at most
  * 1, by exp(-v w^2 / 2). So its magnitude at every frequency w sets a ceiling on v.
  */
-double noise_ceiling(const VectorXd& output, double independent_samples, Eigen::Index dimensions)
+double noise_ceiling(const VectorXd& output,
+                     double independent_samples,
+                     Eigen::Index dimensions,
+                     ripple trust)
 {
     const histogram bins(output, 1 / highest_frequency);
     // A direction fitted to these samples has also fitted some of their noise.
     const double margin = (sampling_margin + std::sqrt(static_cast<double>(dimensions - 1))) /
                           std::sqrt(independent_samples);
     double ceiling = 1;
+    double magnitude = 1;
     for (int step = 1; step * frequency_step <= highest_frequency; ++step) {
         const double frequency = step * frequency_step;
-        const double least = std::min(characteristic(bins, frequency), 1.0) - margin;
+        magnitude =
+            std::min(characteristic(bins, frequency), trust == ripple::counts ? 1.0 : magnitude);
+        const double least = magnitude - margin;
         if (least > 0)
             ceiling = std::min(ceiling, -2 * std::log(least) / (frequency * frequency));
     }
@@ -69,9 +77,10 @@ double noise_ceiling(const VectorXd& output, double independent_samples, Eigen::
 
 } // namespace
 
-double output_quality::sinr() const
+double output_quality::sinr(bool trust_levels) const
 {
-    const double unwanted = std::min(interference + noise_ceiling, 1.0);
+    const double noise = trust_levels ? noise_ceiling : smooth_noise_ceiling;
+    const double unwanted = std::min(interference + noise, 1.0);
     return non_gaussian ? (1 - unwanted) / unwanted : 0;
 }
 
@@ -89,7 +98,8 @@ assess(const MatrixXd& whitened, const contrast_function& contrast, const Vector
     const contrast_function distance{ bca::contrast::NON_GAUSSIANITY };
     const double samples = effective_samples(influence(distance, output));
     return { interference(whitened, contrast, unit),
-             noise_ceiling(output, samples, whitened.rows()),
+             noise_ceiling(output, samples, whitened.rows(), ripple::counts),
+             noise_ceiling(output, samples, whitened.rows(), ripple::ignored),
              is_non_gaussian(output, samples, whitened.rows()) };
 }
 

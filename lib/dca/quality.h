@@ -19,13 +19,15 @@ struct output_quality {
      * sources.
      */
     double noise_ceiling = 1;
+    //! The same without the evidence of levels, which may be those of a sum of sources.
+    double smooth_noise_ceiling = 1;
     //! Less Gaussian than a search could make noise look, white or coloured. Noise so slow that a
     //! block holds only a few of its turns may pass; its noise_ceiling then still leaves no SINR.
     bool non_gaussian = false;
 
     //! A ratio of powers that errs low: it counts both shares in full, and is 0 unless
     //! non_gaussian.
-    double sinr() const;
+    double sinr(bool trust_levels = true) const;
 };
 
 //! Whether an output found among that many dimensions is less Gaussian than noise would look in

@@ -121,7 +121,6 @@ real_solution real_solver::fit_box(const matrix& start, bool warm) const
         solution.outputs.push_back(rate(weights.row(i).real()));
         solution.outputs.back().alpha = objective.alphas()(i);
     }
-    doubt_tied_levels(solution);
     return solution;
 }
 
@@ -133,14 +132,15 @@ real_solution real_solver::rate_components(const MatrixXd& rows) const
         real_output output = rate(row);
         const dca::output_quality quality = dca::assess(d_samples, contrast, output.direction);
         add_contrast_evidence(output, quality);
-        if (quality.sinr() * output.disturbance > 1) {
-            output.disturbance = std::max(1 / quality.sinr(), disturbance_of(output.faces.hidden));
+        // Levels too faint to be examined prove nothing.
+        const double sinr = quality.sinr(output.faces.discrete);
+        if (sinr * output.disturbance > 1) {
+            output.disturbance = std::max(1 / sinr, disturbance_of(output.faces.hidden));
         }
         solution.objective_value +=
             dca::contrast_value(contrast, d_samples.transpose() * output.direction);
         solution.outputs.push_back(std::move(output));
     }
-    doubt_tied_levels(solution);
     return solution;
 }
 
@@ -158,25 +158,6 @@ real_output real_solver::rate(const VectorXd& direction) const
     output.bounded = within_lock(output.disturbance, false);
     output.evident = output.bounded || dca::is_non_gaussian(samples, d_block.count, d_block.rows());
     return output;
-}
-
-//! Two discrete sources can add up to the even levels of one. With more sources than inputs they
-//! do, and then one of them is in another output as well.
-void real_solver::doubt_tied_levels(real_solution& solution) const
-{
-    constexpr double chance_deviations = 4;
-    for (real_output& output : solution.outputs) {
-        const auto tied = [&](const real_output& other) {
-            return &other != &output && other.evident &&
-                   std::abs(other.direction.dot(output.direction)) >
-                       chance_deviations / std::sqrt(output.independent_samples);
-        };
-        if (output.faces.levels > 2 &&
-            std::any_of(solution.outputs.begin(), solution.outputs.end(), tied)) {
-            output.disturbance = unknown_disturbance;
-            output.bounded = output.isolated = output.unmixed = false;
-        }
-    }
 }
 
 //! Outputs without sharp faces give way to the sources that show in the increments, if any do.
@@ -197,7 +178,8 @@ void real_solver::sharpen(real_solution& solution, const MatrixXd& warm_rows) co
     const std::vector<int> replaced = best_assignment(likeness);
     for (std::size_t k = 0; k < found.size(); ++k) {
         real_output& output = solution.outputs[replaced[k]];
-        if (output.faces.levels == 1 && (!output.bounded || found.size() == replaced.size())) {
+        const bool symbols = output.faces.discrete && within_lock(output.faces.hidden, false);
+        if (!symbols && (!output.bounded || found.size() == replaced.size())) {
             const double alpha = output.alpha;
             output = rate(found[k].direction);
             output.alpha = alpha;

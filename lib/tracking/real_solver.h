@@ -53,7 +53,6 @@ private:
     real_solution fit_box(const matrix& start, bool warm) const;
     real_solution rate_components(const Eigen::MatrixXd& rows) const;
     real_output rate(const Eigen::VectorXd& direction) const;
-    void doubt_tied_levels(real_solution& solution) const;
     void sharpen(real_solution& solution, const Eigen::MatrixXd& warm_rows) const;
 
     const sample_block& d_block;

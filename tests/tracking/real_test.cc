@@ -36,6 +36,13 @@ MatrixXd binary(Index rows, Index count, unsigned seed)
     return gaussian(rows, count, seed).cwiseSign();
 }
 
+//! Equally spaced and equally likely levels, at unit power.
+MatrixXd symbols_of(int levels, Index rows, Index count, unsigned seed)
+{
+    return ((levels * uniform(rows, count, seed).array()).floor() - (levels - 1) / 2.0) /
+           std::sqrt((levels * levels - 1) / 12.0);
+}
+
 //! Mixtures through a channel whose columns are well apart, in noise of this deviation.
 MatrixXd mix(const MatrixXd& sources, Index inputs, double noise, unsigned seed = 1)
 {
@@ -104,6 +111,29 @@ struct run {
                 EXPECT_TRUE(block == first || !report.new_source);
             }
         }
+    }
+
+    //! No port that is in use claims more than it holds, or locks on an even mixture.
+    void expect_modest(const MatrixXd& sources) const
+    {
+        for (int port = 0; port < streams.rows(); ++port) {
+            if (!streams.row(port).isZero(0)) {
+                const double true_db = judge(sources, 0, port).sinr_db;
+                EXPECT_LT(reports[0].ports[port].sinr_db, true_db + 2) << "port " << port;
+                EXPECT_TRUE(true_db > 5 || !reports[0].ports[port].locked) << "port " << port;
+            }
+        }
+    }
+
+    int locks() const
+    {
+        int count = 0;
+        for (const block_report& report : reports) {
+            for (const port_report& port : report.ports) {
+                count += port.locked ? 1 : 0;
+            }
+        }
+        return count;
     }
 
     real_streams streams;
@@ -215,6 +245,99 @@ TEST_P(real_samples, a_tail_of_noise_is_not_locked)
     MatrixXd heard = mix(binary(2, length + 100, 7), 3, 0.02);
     heard.rightCols(100) = gaussian(3, 100, 8);
     EXPECT_FALSE(run(heard, 2, GetParam()).reports.back().ports[0].locked);
+}
+
+TEST_P(real_samples, symbols_from_one_direction_do_not_pass_for_one_source)
+{
+    unsigned seed = 30;
+    for (const int levels : { 2, 3, 4 }) {
+        for (const double ratio : { 0.1, 0.3, 0.46, 0.54, 0.67, 0.9, 1.0 }) {
+            for (const Index inputs : { 1, 3 }) {
+                SCOPED_TRACE(testing::Message() << levels << " levels, ratio " << ratio);
+                const MatrixXd sources = symbols_of(levels, 2, length, ++seed);
+                const MatrixXd sum = sources.row(0) + ratio * sources.row(1);
+                run(mix(sum, inputs, 0.005, seed), 1, GetParam()).expect_modest(sources);
+            }
+        }
+    }
+}
+
+TEST_P(real_samples, more_symbol_streams_than_inputs_get_modest_tags)
+{
+    for (unsigned seed = 0; seed < 24; ++seed) {
+        SCOPED_TRACE(seed);
+        const int inputs = 2 + static_cast<int>(seed / 12);
+        const MatrixXd sources = symbols_of(seed % 2 == 0 ? 2 : 4, inputs + 1, length, seed + 200);
+        const MatrixXd heard = gaussian(inputs, inputs + 1, seed + 300) * sources +
+                               0.01 * gaussian(inputs, length, seed + 400);
+        run(heard, inputs, GetParam()).expect_modest(sources);
+    }
+}
+
+TEST_P(real_samples, a_perfect_imitation_of_four_levels_shows_in_the_other_input)
+{
+    const MatrixXd sources = binary(3, length, 22);
+    const MatrixXd channel{ { 1, 0.5, 0 }, { -0.5, 1, 0.7 } };
+    run(channel * sources + 0.01 * gaussian(2, length, 23), 2, GetParam()).expect_modest(sources);
+}
+
+TEST_P(real_samples, true_multilevel_symbols_lock)
+{
+    for (const int levels : { 3, 4, 8, 16 }) {
+        for (const double noise : { 0.001, 0.03 }) {
+            SCOPED_TRACE(testing::Message() << levels << " levels, noise " << noise);
+            const MatrixXd sources = symbols_of(levels, 2, 3 * length, 24);
+            run(mix(sources, 2, noise), 2, GetParam()).expect_steady(sources, 24);
+        }
+    }
+}
+
+TEST_P(real_samples, uneven_values_of_tones_pulses_and_clipping_lock)
+{
+    const Eigen::ArrayXXd time = Eigen::RowVectorXd::LinSpaced(length, 0, length - 1);
+    const MatrixXd bits = binary(1, length / 4 + 1, 25);
+    const MatrixXd pulses = MatrixXd::NullaryExpr(1, length, [&](Index, Index n) {
+        const double next = std::pow(std::sin(M_PI / 8 * static_cast<double>(n % 4)), 2);
+        return (1 - next) * bits(n / 4) + next * bits(n / 4 + 1);
+    });
+    const MatrixXd clipped = gaussian(1, length, 26).cwiseMax(-1).cwiseMin(1);
+    for (const MatrixXd& source : { MatrixXd((2 * M_PI / 5 * time).sin()),
+                                    MatrixXd((2 * M_PI / 32 * time).sin()), pulses, clipped }) {
+        run(mix(source, 2, 0.003), 1, GetParam()).expect_steady(source, 30);
+    }
+}
+
+TEST_P(real_samples, odd_input_stays_finite_and_locks_only_on_sources)
+{
+    const std::vector<void (*)(MatrixXd&)> mishaps{
+        [](MatrixXd& heard) { heard(0, Eigen::seq(0, length - 1, 97)).setConstant(NAN); },
+        [](MatrixXd& heard) { heard(1, Eigen::seq(0, length - 1, 50)).setConstant(INFINITY); },
+        [](MatrixXd& heard) { heard.middleCols(300, 700).setZero(); },
+        [](MatrixXd& heard) { heard.row(2) = heard.row(0); },
+        [](MatrixXd& heard) { heard.row(2).setZero(); },
+        [](MatrixXd& heard) { heard *= 1e-9; },
+        [](MatrixXd& heard) { heard *= 1e9; },
+    };
+    for (std::size_t k = 0; k < mishaps.size(); ++k) {
+        for (const bool on_air : { true, false }) {
+            MatrixXd heard = mix(on_air ? binary(2, length, 27) : gaussian(2, length, 27), 3, 0.01);
+            mishaps[k](heard);
+            const run result(heard, 2, GetParam());
+            EXPECT_TRUE(result.streams.allFinite()) << k;
+            EXPECT_EQ(result.locks(), on_air ? 2 : 0) << k;
+        }
+    }
+}
+
+TEST_P(real_samples, nothing_to_learn_from_gives_no_lock)
+{
+    for (const MatrixXd& heard :
+         { MatrixXd(MatrixXd::Zero(2, length)), MatrixXd(MatrixXd::Constant(2, length, NAN)),
+           binary(2, 1, 28), gaussian(2, length + 1, 29) }) {
+        const run result(heard, 2, GetParam());
+        EXPECT_TRUE(result.streams.allFinite());
+        EXPECT_EQ(result.locks(), 0);
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(,
