@@ -113,6 +113,21 @@ int rank_to_search(const array_survey& survey, int inputs, int ports)
                                              : survey.rank;
 }
 
+//! Whitens at most `rank` directions, and returns their rows. The covariance's rounding can invent
+//! a weak one, which would pass for a perfectly clean source: it does not come out at unit power.
+matrix whiten(observation& block, const array_survey& survey, int rank, sample_block& whitened)
+{
+    constexpr double least_power = 0.7;
+    for (; rank > 0; --rank) {
+        matrix rows = survey.whitening_rows(rank, block.moments());
+        block.mix(rows, whitened);
+        if (whitened.to_matrix().cwiseAbs2().rowwise().mean().minCoeff() > least_power) {
+            return rows;
+        }
+    }
+    return {};
+}
+
 bool is_white(const real_output& output)
 {
     return output.independent_samples >= telling_samples &&
@@ -157,11 +172,11 @@ real_follower::real_follower(const separator_settings& settings)
 ensemble real_follower::next(const ensemble& before, observation& block)
 {
     const array_survey survey = survey_array(block, d_settings.num_outputs);
-    const int rank = rank_to_search(survey, block.inputs(), d_settings.num_outputs);
-    const matrix whitening = survey.whitening_rows(rank, block.moments());
+    const matrix whitening = whiten(
+        block, survey, rank_to_search(survey, block.inputs(), d_settings.num_outputs), d_whitened);
+    const Eigen::Index rank = whitening.rows();
     real_solution solution;
     if (rank > 0) {
-        block.mix(whitening, d_whitened);
         solution = solve(before, block, whitening);
     }
     d_locked_count = solution.locked_count();

@@ -281,6 +281,18 @@ TEST_P(real_samples, a_perfect_imitation_of_four_levels_shows_in_the_other_input
     run(channel * sources + 0.01 * gaussian(2, length, 23), 2, GetParam()).expect_modest(sources);
 }
 
+TEST_P(real_samples, rounding_makes_no_source_of_a_spare_input)
+{
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        SCOPED_TRACE(seed);
+        const MatrixXd sources = binary(2, length, seed + 500);
+        MatrixXd channel = gaussian(3, 2, seed + 600);
+        channel.col(1) = 0.7 * channel.col(0) + 0.01 * channel.col(1);
+        run(channel * sources + 1e-6 * gaussian(3, length, seed + 700), 3, GetParam())
+            .expect_modest(sources);
+    }
+}
+
 TEST_P(real_samples, true_multilevel_symbols_lock)
 {
     for (const int levels : { 3, 4, 8, 16 }) {
