@@ -9,6 +9,7 @@
 #include <gnuradio/block_detail.h>
 
 #include <spdlog/fmt/fmt.h>
+#include <spdlog/fmt/ranges.h>
 
 #include <algorithm>
 #include <deque>
