@@ -18,7 +18,7 @@ public:
     engine& operator=(const engine&) = delete;
 
     const block_report&
-    process(const sample* const* inputs, sample* const* outputs, std::size_t available);
+    process(const sample* const* antennas, sample* const* outputs, std::size_t available);
 
     void reset();
     void shorten_memory() { d_tracker->shorten_memory(); }
