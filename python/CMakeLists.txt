@@ -14,6 +14,12 @@ endforeach()
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cc)
 pybind11_add_module(bca_python MODULE NO_EXTRAS ${binding_sources})
 target_compile_options(bca_python PRIVATE -O0)
+# pybind11 shares types only between modules with equal ABI tags. conda-forge's GNU Radio blanks
+# its own, in the CMake file that it gives to modules.
+file(STRINGS ${Gnuradio_DIR}/GrPybind.cmake blank_abi_tags REGEX "PYBIND11_BUILD_ABI=\"\"")
+if(blank_abi_tags)
+    target_compile_definitions(bca_python PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
+endif()
 target_link_libraries(bca_python PRIVATE gnuradio-bca bca_options)
 set_target_properties(bca_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 

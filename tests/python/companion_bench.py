@@ -2,6 +2,7 @@
 """Puts one block through Companion's own checks and code generator."""
 
 import functools
+import inspect
 import runpy
 
 from gnuradio import gr
@@ -10,7 +11,10 @@ from gnuradio.grc.core.platform import Platform
 
 @functools.cache
 def companion():
-    platform = Platform(name="test", prefs=gr.prefs(), version=gr.version(),
+    # Later releases of Companion ask for the prefix; earlier ones refuse it.
+    asked = inspect.signature(Platform.Config).parameters
+    prefix = {"install_prefix": gr.prefix()} if "install_prefix" in asked else {}
+    platform = Platform(name="test", prefs=gr.prefs(), version=gr.version(), **prefix,
                         version_parts=(gr.major_version(), gr.api_version(), gr.minor_version()))
     platform.build_library()
     return platform

@@ -10,11 +10,11 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import bca, blocks, gr
-from gnuradio.grc.core.platform import Platform
 
 import capture_bench as bench
 from capture_bench import FREQUENCY, RATE, metadata, streams
 from capture_bench import scratch_folder  # noqa: F401
+from companion_bench import companion
 
 pytestmark = pytest.mark.usefixtures("scratch_folder")
 
@@ -153,9 +153,7 @@ def test_refusals_come_from_the_constructors():
 def test_companion_generates_a_working_copy_flowgraph(item_type, datatype):
     channels = SCENE if item_type == "complex" else SCENE.real
     bench.write_each("l'été {}.dat", channels, datatype)
-    platform = Platform(name="test", prefs=gr.prefs(), version=gr.version(),
-                        version_parts=(gr.major_version(), gr.api_version(), gr.minor_version()))
-    platform.build_library()
+    platform = companion()
     graph = platform.make_flow_graph()
     source, sink = graph.new_block("bca_capture_source"), graph.new_block("bca_capture_sink")
     for block, values in [
