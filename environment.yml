@@ -8,6 +8,8 @@ dependencies:
   - gnuradio-grc
   - gnuradio-qtgui
   - gnuradio-zeromq
+  - gnuradio-soapy
+  - gnuradio-uhd
   - cmake
   - cxx-compiler
   - c-compiler
