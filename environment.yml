@@ -7,6 +7,7 @@ dependencies:
   - gnuradio-core=3.10.12
   - gnuradio-grc
   - gnuradio-qtgui
+  - qwt=6.3.0=*_0  # later builds link Qt 6, and then no Qt sink opens
   - gnuradio-zeromq
   - gnuradio-soapy
   - gnuradio-uhd
