@@ -37,12 +37,11 @@ recording record_equally_strong(const sim::scene& description)
     for (const sim::transmission& burst : sim::transmissions(description, length)) {
         const auto start = static_cast<Eigen::Index>(burst.time.start);
         const auto samples = static_cast<Eigen::Index>(burst.time.end) - start;
-        const Eigen::VectorXcf direction = random_matrix(description.num_antennas, 1, 2, ++draw)
-                                               .cast<std::complex<float>>()
-                                               .normalized() *
-                                           std::sqrt(description.num_antennas);
+        const Eigen::VectorXcd direction =
+            random_matrix(description.num_antennas, 1, 2, ++draw).normalized() *
+            std::sqrt(description.num_antennas);
         scene.antennas.middleCols(start, samples) +=
-            direction * scene.truth.row(burst.transmitter).segment(start, samples);
+            heard_from(direction, scene.truth.row(burst.transmitter).segment(start, samples));
     }
     return scene;
 }

@@ -70,9 +70,9 @@ TEST(change, one_channel_jumps_and_keeps_its_port_though_others_are_free)
     sim::scene description = mixed_scene(6, 22);
     const recording before = record(description, length);
     description.seed += 1000;
-    const Eigen::VectorXcf shift =
-        (record(description, 1).channel - before.channel).col(2).cast<std::complex<float>>();
-    const recording scene = spliced(before, before.antennas + shift * before.truth.row(2));
+    const Eigen::VectorXcd shift = (record(description, 1).channel - before.channel).col(2);
+    const recording scene =
+        spliced(before, before.antennas + heard_from(shift, before.truth.row(2)));
     separator_settings settings = settings_for(scene);
     settings.num_outputs = 6;
     const separation result = separate(scene.antennas, settings);

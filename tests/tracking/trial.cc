@@ -37,6 +37,14 @@ separator_settings settings_for(const recording& scene)
     return settings;
 }
 
+streams heard_from(const Eigen::VectorXcd& direction, const stream_view& sent)
+{
+    // Eigen's own product of complex floats loads them misaligned, which UBSan reports.
+    return streams::NullaryExpr(direction.size(), sent.size(), [&](Eigen::Index k, Eigen::Index n) {
+        return std::complex<float>(direction(k)) * sent(n);
+    });
+}
+
 void separation::extend(separator<std::complex<float>>& core,
                         const streams& antennas,
                         Eigen::Index end)

@@ -22,6 +22,9 @@ sim::scene mixed_scene(int antennas, double snr_db);
 sim::scene over_the_air(sim::scene description);
 separator_settings settings_for(const recording& scene);
 
+//! One transmitter as the antennas hear it, without noise.
+streams heard_from(const Eigen::VectorXcd& direction, const stream_view& sent);
+
 struct separation {
     streams outputs;
     std::vector<block_report> reports;
