@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace gr::bca {
 
@@ -55,11 +56,11 @@ double whitener::whitened_power(const matrix& others) const
 double log_determinant_bias(int dimensions, double count)
 {
     // Pivot k is a gamma variate of count - k terms, and digamma(x) is close to log(x - 1/2).
-    double bias = 0;
+    double product = 1;
     for (int k = 0; k < dimensions; ++k) {
-        bias -= std::log((std::max(count - k, 1.0) - 0.5) / count);
+        product *= (std::max(count - k, 1.0) - 0.5) / count;
     }
-    return bias;
+    return -std::log(std::max(product, std::numeric_limits<double>::min()));
 }
 
 matrix channel_rows(const matrix& rows, const matrix& moments)

@@ -52,7 +52,7 @@ double influence::information(double power) const
     return bend > 0 ? power * bend * bend / scatter(power) : 0;
 }
 
-bool grid_model::decided() const { return blur() < decided_blur; }
+bool grid_model::decided() const { return rail_variance < std::pow(decided_blur * spacing, 2); }
 
 model_reading
 grid_model::read(kernels::signal z, block_shape block, kernels::mutable_signal residual)
@@ -196,7 +196,9 @@ void source_model::scale(complex factor)
         constexpr double rounding = 1e-9;
         points->spacing *= std::abs(factor);
         points->rail_variance *= std::norm(factor);
-        points->phase = std::remainder(points->phase + std::arg(factor), points->symmetry());
+        if (factor.imag() != 0 || factor.real() < 0) {
+            points->phase = std::remainder(points->phase + std::arg(factor), points->symmetry());
+        }
         points->phase = std::abs(points->phase) < rounding ? 0 : points->phase;
     } else if (auto* rings = std::get_if<ring_model>(&d_model)) {
         for (float& radius : rings->radii) {

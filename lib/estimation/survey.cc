@@ -23,6 +23,8 @@ constexpr double samples_for_each_source = 16;
 // Transmitters have a kurtosis below this; quantisation noise, spread over antennas, does not.
 constexpr double transmitter_kurtosis = -0.3;
 constexpr double kurtosis_deviations = 3;
+// Where the user expects as many transmitters as antennas, half of the evidence is enough to look.
+constexpr double expected_evidence = 0.5;
 // In fewer samples, two real sources with a kurtosis of 0.8 could pass for noise.
 constexpr double least_real_kurtosis_count = 1000;
 
@@ -70,7 +72,7 @@ int count_noise_levels(const Eigen::Ref<const Eigen::VectorXd>& levels,
 
 //! Mardia's kurtosis test. Equally strong transmitters on orthogonal channels, such as two
 //! polarisations, have the eigenvalues of noise.
-bool holds_transmitters(observation& block, const matrix& whitening_rows)
+bool holds_transmitters(observation& block, const matrix& whitening_rows, bool expected)
 {
     kernels::planar whitened;
     block.mix(whitening_rows, whitened);
@@ -86,7 +88,8 @@ bool holds_transmitters(observation& block, const matrix& whitening_rows)
         energy.square().cast<double>().sum() / count * std::pow(size / mean, 2) - gaussian;
     // Real sources can be of any kurtosis.
     return (block.rails() == 1 ? -std::abs(excess) : excess) <
-           std::min(transmitter_kurtosis * size, -kurtosis_deviations * deviation);
+           (expected ? expected_evidence : 1) *
+               std::min(transmitter_kurtosis * size, -kurtosis_deviations * deviation);
 }
 
 } // namespace
@@ -128,8 +131,8 @@ array_survey survey_array(observation& block, int expected_sources, double known
     } else if (block.rails() == 1 && block.count() < least_real_kurtosis_count) {
         rank = std::max(rank, std::min(expected_sources, live));
     } else if (holds_transmitters(
-                   block,
-                   survey.whitening_rows(usable, block.moments()).bottomRows(usable - rank))) {
+                   block, survey.whitening_rows(usable, block.moments()).bottomRows(usable - rank),
+                   block.rails() == 2 && expected_sources >= usable)) {
         rank = usable;
     }
     const auto supported = static_cast<int>(block.count() / samples_for_each_source);

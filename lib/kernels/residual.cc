@@ -42,7 +42,9 @@ struct ruler {
 
     HWY_INLINE vec nearest(vec x) const
     {
-        return clamp((hn::Round(hn::MulAdd(x, inverse_spacing, shift)) - shift) * spacing, limit);
+        return clamp(
+            hn::MulSub(hn::Round(hn::MulAdd(x, inverse_spacing, shift)), spacing, shift * spacing),
+            limit);
     }
 };
 
@@ -145,9 +147,9 @@ grid_sums slice(signal z, const grid& points, mutable_signal residual)
         const vec e_im = im - s_im;
         write(e_re, residual.re + n);
         write(e_im, residual.im + n);
-        residual_energy += norm(e_re, e_im);
-        point_energy += norm(s_re, s_im);
-        along += hn::MulAdd(e_re, s_re, e_im * s_im);
+        residual_energy = add_norm(residual_energy, e_re, e_im);
+        point_energy = add_norm(point_energy, s_re, s_im);
+        along = hn::MulAdd(e_re, s_re, hn::MulAdd(e_im, s_im, along));
         const vec turn = hn::NegMulAdd(e_re, s_im, e_im * s_re);
         across += turn;
         twist = hn::MulAdd(time, turn, twist);

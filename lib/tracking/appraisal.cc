@@ -55,7 +55,9 @@ matrix output_correlation(const ensemble& state)
 
 bool looks_unresolved(const ensemble& state)
 {
-    const auto doubtful = [](const track& source) { return !source.locked || looks_mixed(source); };
+    const auto doubtful = [](const track& source) {
+        return !source.locked || looks_mixed(source) || nulls_the_spare(source);
+    };
     return state.size() == 0 || count_tracks(state, doubtful) > 0;
 }
 

@@ -14,6 +14,9 @@ bool is_sharp(const track& source);
 //! Whether its ties to other outputs suggest that it is a mixture.
 bool looks_mixed(const track& source);
 
+//! Whether its row cancels something in the directions that were taken for noise.
+inline bool nulls_the_spare(const track& source) { return !source.spare_is_noise; }
+
 template <typename Test>
 int count_tracks(const ensemble& state, Test test)
 {

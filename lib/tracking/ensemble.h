@@ -77,7 +77,8 @@ struct ensemble {
         rows.row(index) *= factor;
         trend.row(index) *= factor;
         tracks[index].model.scale(factor);
-        tracks[index].corners *= std::pow(factor / std::abs(factor), 4);
+        const complex double_turn = factor * factor / std::norm(factor);
+        tracks[index].corners *= double_turn * double_turn;
         tracks[index].power *= std::norm(factor);
     }
 };

@@ -54,12 +54,12 @@ bool skimmer::skim(ensemble& state,
 {
     // The block's end, so that a newcomer that no output hears is still noticed in its first block.
     const std::size_t lesson = lesson_length(length);
-    whole.glance(inputs, 0, length);
     d_lesson.load(inputs, length - lesson, lesson);
     if (d_lesson.count() < static_cast<double>(lesson) ||
         d_follower.follow(state, d_lesson, follower::task::refine, false) != verdict::calm) {
         return false;
     }
+    whole.glance(inputs, 0, length);
     whole.mix(state.rows, d_outputs);
     d_residual.resize(1, length);
     for (int i = 0; i < state.size(); ++i) {

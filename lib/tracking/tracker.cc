@@ -12,6 +12,8 @@ namespace {
 // Both are a few per cent of the work of following for that long.
 constexpr int longest_review_wait = 64;
 constexpr int longest_retry_wait = 512;
+// Blocks that can be skimmed leave a review little to find, and count for this much less.
+constexpr int skims_for_each_tick = 8;
 // Impulses come in spells.
 constexpr int wary_spell = 8;
 // A stretch shorter than both of these, and than most of a block, keeps the last matrix.
@@ -49,7 +51,9 @@ tracker::skim(const sample* const* inputs, std::size_t length, observation& bloc
         return nullptr;
     }
     std::swap(d_state, d_trial);
-    d_review.tick();
+    if (d_state.blocks_followed % skims_for_each_tick == 0) {
+        d_review.tick();
+    }
     d_heard = true;
     return &d_skimmer.outputs();
 }
@@ -127,9 +131,24 @@ verdict tracker::try_following(observation& block, bool review)
 ensemble tracker::run_search(observation& block, const ensemble& known)
 {
     const double known_noise = known.remembered > 0 ? d_noise_level : 0;
-    d_space.prepare(block,
-                    survey_array(block, d_settings.num_outputs * d_settings.taps, known_noise));
-    return d_settings.taps > 1 ? d_tap_search.run(known) : d_search.run(known);
+    array_survey survey =
+        survey_array(block, d_settings.num_outputs * d_settings.taps, known_noise);
+    d_space.prepare(block, survey);
+    if (d_settings.taps > 1) {
+        return d_tap_search.run(known);
+    }
+    ensemble found = d_search.run(known);
+    // In a short block, transmitters of like strength can pass for the noise.
+    const int room = std::min(d_settings.num_outputs, block.inputs() - survey.dead);
+    if (survey.rank < room && count_tracks(found, nulls_the_spare) > 0) {
+        survey.rank = room;
+        d_space.prepare(block, survey);
+        ensemble wider = d_search.run(found);
+        if (wider.size() > found.size() && outweighs(wider, found)) {
+            return wider;
+        }
+    }
+    return found;
 }
 
 void tracker::acquire(observation& block)

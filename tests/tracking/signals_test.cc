@@ -218,6 +218,20 @@ TEST(signals, one_short_block_is_enough)
     }
 }
 
+TEST(signals, none_is_taken_for_noise_in_short_blocks)
+{
+    for (std::uint64_t trial = 0; trial < 40; ++trial) {
+        sim::scene description = mixed_scene(4, 30);
+        description.seed = 40 * seed() + trial;
+        description.max_condition = 3;
+        const recording scene = record(description, block);
+        separator_settings settings = settings_for(scene);
+        settings.block_length = 128;
+        const separation result = separate(scene.antennas, settings);
+        EXPECT_EQ(result.locked_ports(result.reports.size() - 1), 4) << trial;
+    }
+}
+
 TEST(signals, sizes_from_one_antenna_to_the_most)
 {
     for (const auto& [antennas, sources] :
