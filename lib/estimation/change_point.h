@@ -17,7 +17,7 @@ struct change_search {
 //! not.
 inline constexpr change_search coarse_changes{ 16, 64, 0.8, 6 };
 //! Also finds one set of transmitters giving way to another. A false cut costs little here.
-inline constexpr change_search fine_changes{ 64, 32, 0.05, 3 };
+inline constexpr change_search fine_changes{ 64, 32, 0.1, 4 };
 
 //! The sample at which the array's covariance changes most, if it clearly does; otherwise 0.
 std::size_t find_change(const observation& block, const change_search& search = coarse_changes);
