@@ -77,8 +77,8 @@ std::string lock_advisor::explain(obstacle cause, int suggested_taps) const
     case obstacle::NONE:
         break;
     }
-    return "no lock, for no clear reason; try longer blocks for weak signals and shorter ones for "
-           "a changing channel";
+    return "no lock on at least one output, for no clear reason; it may carry a noise jammer, or "
+           "else try longer blocks for weak signals and shorter ones for a changing channel";
 }
 
 } // namespace gr::bca
