@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-// How good a search's result is.
+// How good a track, or a search's result, is.
 
 #include "tracking/ensemble.h"
 
 #include <algorithm>
 
 namespace gr::bca {
+
+//! Whether its decisions are sure, and its last reading bears them out.
+inline bool is_sure(const track& source) { return source.model.decided() && source.reading.holds; }
 
 //! Whether the output is so close to its model that it must be one source.
 bool is_sharp(const track& source);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/follower.h"
 
+#include "tracking/appraisal.h"
 #include "tracking/memory.h"
 #include "tracking/quality.h"
 #include "tracking/upright.h"
@@ -23,8 +24,6 @@ constexpr double search_error = 0.05;
 constexpr double self_sufficient_count = 512;
 // Beyond this share, noise is more often ignorance.
 constexpr double most_noise_in_gain = 0.5;
-
-bool is_sure(const track& source) { return source.model.decided() && source.reading.holds; }
 
 //! Whether every row can do without what the covariance says.
 bool self_sufficient(const ensemble& state, const observation& block)

@@ -40,7 +40,7 @@ double row_error(const ensemble& state, int index)
                                : state.noise.distortion() * distortion_bias * noise_share(source));
 }
 
-//! A measurement whose square, but for the errors, would be about `variance`.
+//! A measurement whose square, but for the errors, would be about `other_variance`.
 struct constraint {
     double surprise; //!< how far its square lies beyond chance
     double share;    //!< of it that this row's error explains

@@ -81,7 +81,7 @@ void reviewer::review_model(track& source, kernels::signal z, block_shape block,
 {
     const kernels::mutable_signal scratch = d_scratch.mutable_row(0);
     autocorrelation lags{ 1.0 };
-    if (!source.model.decided() || !source.reading.holds) { // sure decisions are on symbols
+    if (!is_sure(source)) { // sure decisions are on symbols
         lags = estimate_autocorrelation(z, block.length, scratch);
     }
     source.colour = colour(lags, lags, block.count);

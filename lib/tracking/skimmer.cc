@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/skimmer.h"
 
+#include "tracking/appraisal.h"
 #include "tracking/quality.h"
 
 #include <algorithm>
@@ -19,8 +20,7 @@ constexpr double changed_disturbance_ratio = 1.26;
 
 bool is_still(const track& source)
 {
-    return source.locked && source.model.decided() && source.reading.holds &&
-           source.model.grid()->frequency == 0;
+    return source.locked && is_sure(source) && source.model.grid()->frequency == 0;
 }
 
 } // namespace
