@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/ports.h"
 
-#include "tracking/assignment.h"
+#include "estimation/assignment.h"
 #include "tracking/upright.h"
 
 #include <algorithm>

@@ -7,7 +7,7 @@
 #include "dca/increments.h"
 #include "dca/quality.h"
 #include "dca/separate.h"
-#include "tracking/assignment.h"
+#include "estimation/assignment.h"
 #include "tracking/quality.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "tracking/assignment.h"
+#include "estimation/assignment.h"
 
 #include <gtest/gtest.h>
 
