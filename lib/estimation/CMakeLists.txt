@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-bca_add_layer(estimation bca_bca)
+find_package(Boost REQUIRED)
+bca_add_layer(estimation bca_bca Boost::boost)

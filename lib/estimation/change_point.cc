@@ -1,146 +1,150 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/change_point.h"
 
-#include "estimation/moments.h"
-#include "estimation/spectrum.h"
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
 
 #include <algorithm>
 #include <numeric>
-#include <vector>
 
 namespace gr::bca {
 namespace {
 
-// A part is long enough for a covariance.
-constexpr std::size_t samples_for_each_input = 4;
+// A cut is worth making if the shorter side gains this much, in nats a sample: what a transmitter
+// 3 dB over the noise brings.
+constexpr double least_contrast = 0.3;
+constexpr Index shortest_chunk = 32;
+constexpr Index most_chunks = 32;
+// Loading that keeps empty directions out of the determinants.
+constexpr double rounding = 1e-6;
 
-//! Sums of y y^H, and how many samples they hold.
 struct scatter {
     matrix sum;
-    double count;
+    double count = 0;
+
+    scatter operator-(const scatter& other) const
+    {
+        return { sum - other.sum, count - other.count };
+    }
 };
 
 class gaussian_fit
 {
 public:
-    gaussian_fit(const scatter& part, const Eigen::VectorXcd& floor)
-        : d_factor(part.sum / part.count)
+    gaussian_fit(const scatter& part, const matrix& floor)
+        : d_factor(part.sum / part.count + floor), d_count(part.count), d_size(floor.rows())
     {
-        d_factor.diagonal() += floor;
-        d_log_determinant = factorise(d_factor);
-        d_cost = part.count * (d_log_determinant +
-                               log_determinant_bias(static_cast<int>(floor.size()), part.count));
     }
 
-    //! The negative log likelihood, without what fitting alone would gain.
-    double cost() const { return d_cost; }
-
-    //! Each sample's negative log likelihood.
-    Eigen::ArrayXf costs(const sample_block& block) const
+    //! The negative log-likelihood, without what fitting alone would gain.
+    double cost() const
     {
-        matrix transform;
-        invert_lower(d_factor, transform);
-        kernels::planar whitened;
-        block.mix(transform, nullptr, whitened);
-        Eigen::ArrayXf result(whitened.padded());
-        kernels::column_energy(whitened, result.data());
-        const Eigen::Map<const Eigen::ArrayXf> kept(block.kept.data(), result.size());
-        return result + kept * static_cast<float>(d_log_determinant);
+        double bias = 0;
+        for (Index k = 0; k < d_size; ++k) {
+            bias -= std::log1p(-(static_cast<double>(k) + 0.5) / d_count);
+        }
+        return d_count * (d_factor.log_determinant() + bias);
+    }
+
+    //! The same for each sample.
+    Eigen::ArrayXf costs(const signal_set& signals) const
+    {
+        return combine(d_factor.whitener(), signals).abs2().rowwise().sum() +
+               static_cast<float>(d_factor.log_determinant());
     }
 
 private:
-    matrix d_factor;
-    double d_log_determinant;
-    double d_cost;
+    cholesky d_factor;
+    double d_count;
+    Index d_size;
 };
 
-//! How many samples are worth an independent one, on the strongest antenna.
-double colour_of(const sample_block& block, const scatter& whole)
+//! The clearest change, or else the length.
+Index clearest_change(const signal_set& signals, const Eigen::Ref<const Eigen::ArrayXf>& kept)
 {
-    Eigen::Index strongest = 0;
-    whole.sum.diagonal().real().maxCoeff(&strongest);
-    kernels::planar scratch;
-    scratch.resize(1, block.length());
-    const autocorrelation lags = estimate_autocorrelation(
-        block.samples.row(static_cast<int>(strongest)), block.length(), scratch.mutable_row(0));
-    return colour(lags, lags, block.count);
-}
-
-std::vector<scatter> running_scatter(const sample_block& block, const change_search& search)
-{
-    const std::size_t part =
-        kernels::planar::padded(std::max({ block.length() / search.most_parts, search.shortest_part,
-                                           samples_for_each_input * block.rows() }));
-    std::vector<scatter> totals;
-    for (std::size_t begin = 0; begin + part <= block.samples.padded(); begin += part) {
-        const bool last = begin + 2 * part > block.samples.padded();
-        const std::size_t end = last ? block.samples.padded() : begin + part;
-        scatter next{ matrix(block.rows(), block.rows()),
-                      std::accumulate(&block.kept[begin], block.kept.data() + end, 0.0) };
-        kernels::autocorrelate(block.samples, { begin, end }, next.sum.data(), block.rows());
-        if (!totals.empty()) {
-            next.sum += totals.back().sum;
-            next.count += totals.back().count;
-        }
-        totals.push_back(std::move(next));
+    const Index length = signals.length;
+    const Index chunk = std::max({ shortest_chunk, length / most_chunks, 4 * signals.size() });
+    const Index chunks = length / chunk;
+    if (chunks < 2) {
+        return length;
     }
-    return totals;
+    std::vector<scatter> totals{ { matrix::Zero(signals.size(), signals.size()) } };
+    for (Index k = 0; k < chunks; ++k) {
+        const Index samples = k + 1 < chunks ? chunk : length - k * chunk;
+        totals.push_back({ totals.back().sum + gram(signals.part(k * chunk, samples)),
+                           totals.back().count + kept.segment(k * chunk, samples).sum() });
+    }
+    const scatter& whole = totals.back();
+    const auto dimensions = static_cast<double>(signals.size());
+    const matrix floor = (rounding / std::max(whole.count, 1.0) * whole.sum.diagonal()).asDiagonal();
+    Index strongest = 0;
+    whole.sum.diagonal().real().maxCoeff(&strongest);
+    const double spread = correlation_length(signals[strongest], signals[strongest]);
+    const double parameters = dimensions * dimensions / 2;
+    const double chance =
+        std::min(spread, static_cast<double>(chunk)) * chance_gain(parameters, costly_alarm) -
+        parameters;
+
+    // The changed stretch may lie inside, as a burst does: try runs of 1, 2, 4... chunks too.
+    const double unsplit = whole.count > dimensions ? gaussian_fit(whole, floor).cost() : 0;
+    double best_gain = chance;
+    std::pair<Index, Index> best{ 0, 0 };
+    const auto consider = [&](Index first, Index last) {
+        const scatter inside = totals[last] - totals[first];
+        const double shorter = std::min(inside.count, whole.count - inside.count);
+        if (shorter >= 2 * dimensions) {
+            const double gain = unsplit - gaussian_fit(inside, floor).cost() -
+                                gaussian_fit(whole - inside, floor).cost();
+            if (gain > best_gain && gain > least_contrast * shorter) {
+                best_gain = gain;
+                best = { first, last };
+            }
+        }
+    };
+    for (Index last = 1; last < chunks; ++last) {
+        consider(0, last);
+    }
+    for (Index run = 2; run < chunks / 2; run *= 4) {
+        for (Index first = 1; first + run < chunks; first += run) {
+            consider(first, first + run);
+        }
+    }
+    if (best.second == 0) {
+        return length;
+    }
+
+    // To the sample: where the evidence for the earlier covariance stops growing.
+    const Index edge = best.first > 0 ? best.first : best.second;
+    const Index end = best.first > 0 ? best.second : chunks;
+    const Index samples = end < chunks ? end * chunk : length;
+    const signal_set both = signals.part(0, samples);
+    if (totals[edge].count < dimensions) {
+        return edge * chunk;
+    }
+    Eigen::ArrayXf evidence = (gaussian_fit(totals[end] - totals[edge], floor).costs(both) -
+                               gaussian_fit(totals[edge], floor).costs(both)) *
+                              kept.head(samples);
+    std::partial_sum(evidence.begin(), evidence.end(), evidence.begin());
+    Index last_before = 0;
+    evidence.head(samples - 1).maxCoeff(&last_before);
+    return last_before + 1;
 }
 
 } // namespace
 
-std::size_t find_change(const observation& block, const change_search& search)
+Index first_change(const signal_set& signals, const Eigen::Ref<const Eigen::ArrayXf>& kept)
 {
-    const std::vector<scatter> totals = running_scatter(block.block(), search);
-    if (totals.size() < 2) {
-        return 0;
-    }
-    const scatter& whole = totals.back();
-    const int inputs = block.inputs();
-    const Eigen::VectorXcd floor = whole.sum.diagonal().unaryExpr(
-        [&](complex sum) { return complex(rounding_floor(sum.real() / whole.count, 0)); });
-    const auto rest = [&](const scatter& first) {
-        return scatter{ whole.sum - first.sum, whole.count - first.count };
-    };
-
-    // Without a change, twice the gain is a chi-square of inputs^2 degrees less its mean.
-    constexpr double skew = 1.7;
-    const double colour = colour_of(block.block(), whole);
-    const double chance = colour * search.deviations * (inputs * M_SQRT1_2 + skew) +
-                          (colour - 1) * inputs * inputs / 2;
-    const double unsplit = gaussian_fit(whole, floor).cost();
-    const scatter* best = nullptr;
-    double best_gain = chance;
-    for (const scatter& first : totals) {
-        const double shorter = std::min(first.count, whole.count - first.count);
-        if (shorter < 2 * inputs) {
-            continue;
+    // Each split lies at an edge of a burst, and this many can come before the first is reached.
+    constexpr int most_splits = 12;
+    Index length = signals.length;
+    for (int split = 0; split < most_splits; ++split) {
+        const Index change = clearest_change(signals.part(0, length), kept.head(length));
+        if (change == length) {
+            break;
         }
-        const double gain =
-            unsplit - gaussian_fit(first, floor).cost() - gaussian_fit(rest(first), floor).cost();
-        if (gain > best_gain) {
-            best_gain = gain;
-            best = &first;
-        }
+        length = change;
     }
-    if (best == nullptr ||
-        best_gain < search.least_contrast * std::min(best->count, whole.count - best->count)) {
-        return 0;
-    }
-
-    const Eigen::ArrayXf preference = gaussian_fit(rest(*best), floor).costs(block.block()) -
-                                      gaussian_fit(*best, floor).costs(block.block());
-    std::size_t change = 0;
-    double evidence = 0;
-    double most_evidence = 0;
-    for (std::size_t n = 0; n + 1 < block.length(); ++n) {
-        evidence += preference(static_cast<Eigen::Index>(n));
-        if (evidence > most_evidence) {
-            most_evidence = evidence;
-            change = n + 1;
-        }
-    }
-    return change;
+    return length;
 }
 
 } // namespace gr::bca

@@ -1,91 +1,62 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/impulses.h"
 
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "estimation/spectrum.h"
+
 #include <algorithm>
 
 namespace gr::bca {
 namespace {
 
-// The largest impulses hide smaller ones, which the next round then finds.
-constexpr int most_rounds = 4;
 // Enough samples for a median within a tenth.
-constexpr std::size_t median_probes = 127;
-// A chi-square of d real dimensions exceeds its median times (3 + 40 / d) about once in 10^7.
-constexpr double outlier_factor = 3;
-constexpr double outlier_tail = 40;
-// More outliers than this within `crowd_reach` samples of one make it part of a transmission.
-constexpr std::ptrdiff_t most_in_crowd = 24;
-constexpr std::size_t crowd_reach = 32;
+constexpr Index median_samples = 127;
+// More outliers than this within `reach` samples of one make it part of a transmission.
+constexpr std::ptrdiff_t most_neighbours = 12;
+constexpr Index reach = 32;
+
+std::vector<Index> find_outliers(const waveforms& signals)
+{
+    const waveforms white = combine(cholesky(loaded(gram(signals), 1e-5)).whitener(), signals);
+    Eigen::ArrayXf distances = white.col(0).abs2();
+    for (Index k = 1; k < white.cols(); ++k) {
+        distances += white.col(k).abs2();
+    }
+    std::vector<float> some;
+    for (Index n = 0; n < distances.size(); n += distances.size() / median_samples + 1) {
+        if (distances(n) > 0) {
+            some.push_back(distances(n));
+        }
+    }
+    if (some.empty()) {
+        return {};
+    }
+    const auto dimensions = static_cast<double>(signals.cols());
+    const double limit =
+        quantile(Eigen::ArrayXf::Map(some.data(), static_cast<Index>(some.size())), 0.5) *
+        chance_gain(dimensions, harmful_alarm) / chance_gain(dimensions, 0.5);
+    std::vector<Index> outliers;
+    for (Index n = 0; n < distances.size(); ++n) {
+        if (distances(n) > limit) {
+            outliers.push_back(n);
+        }
+    }
+    return outliers;
+}
 
 } // namespace
 
-bool impulse_screen::apply(observation& block, std::size_t most)
+std::vector<Index> find_impulses(const waveforms& signals)
 {
-    int round = 0;
-    for (; round < most_rounds && block.count() > block.inputs(); ++round) {
-        find_outliers(block);
-        keep_isolated();
-        if (d_impulses.empty()) {
-            break;
-        }
-        if (d_impulses.size() > most) {
-            std::sort(d_impulses.begin(), d_impulses.end(), [this](std::size_t a, std::size_t b) {
-                return d_distances[a] > d_distances[b];
-            });
-            d_impulses.resize(most);
-        }
-        block.leave_out(d_impulses);
-    }
-    return round > 0;
-}
-
-void impulse_screen::find_outliers(observation& block)
-{
-    d_whitener.set(block.moments());
-    d_rows = d_whitener.transform().bottomRows(block.inputs());
-    block.mix(d_rows, d_whitened);
-    d_distances.resize(d_whitened.padded());
-    kernels::column_energy(d_whitened, d_distances.data());
-
-    d_probes.clear();
-    for (std::size_t n = 0; n < block.length(); n += block.length() / median_probes + 1) {
-        if (block.block().kept[n] != 0) {
-            d_probes.push_back(d_distances[n]);
-        }
-    }
-    d_outliers.clear();
-    d_outliers.reserve(block.length());
-    if (d_probes.empty()) {
-        return;
-    }
-    const auto median = d_probes.begin() + static_cast<std::ptrdiff_t>(d_probes.size() / 2);
-    std::nth_element(d_probes.begin(), median, d_probes.end());
-    const double limit =
-        *median * (outlier_factor + outlier_tail / (block.rails() * block.inputs()));
-    for (std::size_t n = 0; n < block.length(); ++n) {
-        if (d_distances[n] > limit) {
-            d_outliers.push_back(n);
-        }
-    }
-}
-
-void impulse_screen::keep_isolated()
-{
-    d_impulses.clear();
-    d_impulses.reserve(d_outliers.capacity());
-    auto first = d_outliers.begin();
-    auto last = first;
-    for (const std::size_t n : d_outliers) {
-        while (*first + crowd_reach < n) {
-            ++first;
-        }
-        while (last != d_outliers.end() && *last <= n + crowd_reach) {
-            ++last;
-        }
-        if (last - first <= most_in_crowd) {
-            d_impulses.push_back(n);
-        }
-    }
+    const std::vector<Index> outliers = find_outliers(signals);
+    std::vector<Index> impulses;
+    std::copy_if(outliers.begin(), outliers.end(), std::back_inserter(impulses), [&](Index n) {
+        return std::upper_bound(outliers.begin(), outliers.end(), n + reach) -
+                   std::lower_bound(outliers.begin(), outliers.end(), n - reach) <=
+               most_neighbours;
+    });
+    return impulses;
 }
 
 } // namespace gr::bca

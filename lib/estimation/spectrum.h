@@ -1,30 +1,33 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-// What one signal's spectrum says: how many of its samples are independent, and its noise floor.
-
-#include "kernels/planar.h"
-
-#include <array>
-#include <complex>
+#include "estimation/waveform.h"
 
 namespace gr::bca {
 
-//! Enough to resolve the floor beside a signal at two samples a symbol.
-inline constexpr int longest_lag = 32;
+//! The least power of two that holds this many samples.
+Index transform_size(Index samples);
 
-//! Normalised to 1 at lag 0.
-using autocorrelation = std::array<std::complex<double>, longest_lag + 1>;
+//! The discrete Fourier transform of z, padded with zeros to `size`.
+waveform fourier(const waveform_view& z, Index size);
+waveform inverse_fourier(const waveform& spectrum);
 
-//! `scratch` is a signal of the same size, and may be `z` itself.
-autocorrelation
-estimate_autocorrelation(kernels::signal z, std::size_t length, kernels::mutable_signal scratch);
+//! The mean of the values within `reach` of each, around the circle.
+Eigen::ArrayXf moving_mean(const Eigen::ArrayXf& values, Index reach);
 
-//! How many samples are worth one independent sample, in the mean of a product of two signals.
-double colour(const autocorrelation& first, const autocorrelation& second, double count);
+//! The value that this share of them lies below.
+float quantile(Eigen::ArrayXf values, double share);
 
-//! The share of the power that is white noise, read off where the signal leaves the band empty.
-//! It is 1 for a signal that fills the band.
-double noise_floor(const autocorrelation& lags);
+//! z[n] holds amplitude * exp(j frequency n).
+struct spectral_line {
+    double frequency; //!< radians a sample
+    complex amplitude;
+};
+
+//! The peak of the periodogram within a bin of the given frequency.
+spectral_line refine_line(const waveform_view& z, double frequency);
+
+//! The periodogram's highest peak.
+spectral_line strongest_line(const waveform_view& z);
 
 } // namespace gr::bca

@@ -11,3 +11,5 @@
 // It would lengthen the build for processors that are too slow for an array anyway.
 #define HWY_DISABLED_TARGETS HWY_SSSE3
 #endif
+// The fallback needs at least two lanes, one for each rail of a sample.
+#define HWY_BROKEN_EMU128 0

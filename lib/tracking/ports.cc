@@ -2,177 +2,110 @@
 #include "tracking/ports.h"
 
 #include "estimation/assignment.h"
-#include "tracking/upright.h"
+#include "tracking/identity.h"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace gr::bca {
 namespace {
 
-// A track is a port's transmitter when it would take in nearly all that that one sends: all but
-// what a channel drifts and a new row errs by, and what an MMSE row lets through of the others.
-constexpr double drift_share = 0.04;
-constexpr double most_unlikeness = 0.2;
-
-// A port this freshly vacated may have lost its transmitter to a jump of the channel.
-constexpr int jump_blocks = 2;
-
-// Claims on a port, each rank above any sum of those below.
-constexpr double own_port_claim = 1e6;    // a transmitter on the air is never displaced
-constexpr double evident_claim = 1e4;     // signals come before noise-like jammers
-constexpr double strength_claim = 1e2;    // for each weaker track
-constexpr double former_port_claim = 30;  // one that returns
-constexpr double vacated_port_claim = 10; // one that may have jumped
-constexpr double unused_port_claim = 2;   // so that the others wait for their transmitters
-
-constexpr double same_constellation_claim = 2; // among those that may have jumped
-
-bool is_same(const track& source, double likeness)
-{
-    return 1 - likeness < std::min(drift_share + 2 * source.disturbance, most_unlikeness);
-}
-
-int levels_of(const track& source)
-{
-    const grid_model* grid = source.model.grid();
-    return source.model.decided() ? grid->levels_re + grid->levels_im : 0;
-}
+// Claims on a port, each above any sum of those below.
+constexpr double own_claim = 1e7;      // it is on the port
+constexpr double modelled_claim = 1e5; // signals come before noise
+constexpr double strength_claim = 1e4; // times its rank, from 0 to 1
+constexpr double return_claim = 40;    // it was on the port before a pause
+constexpr double jump_claim = 10;      // the port's transmitter went as this one came
+constexpr double unused_claim = 2;     // so that other ports wait for their transmitters
 
 //! Up to 3, for channels alike in direction, in the antennas' levels, and in strength. A phase
 //! jump in one receiver leaves the last two as they were.
-double affinity(const Eigen::RowVectorXcd& a, const Eigen::RowVectorXcd& b)
+double affinity(const column_vector& a, const column_vector& b)
 {
-    const double powers = a.squaredNorm() * b.squaredNorm();
-    return (std::norm(a.dot(b)) + std::pow(a.cwiseAbs().dot(b.cwiseAbs()), 2)) / powers +
-           2 * std::sqrt(powers) / (a.squaredNorm() + b.squaredNorm());
+    return likeness(a, b) + likeness(a.cwiseAbs(), b.cwiseAbs()) +
+           2 * a.norm() * b.norm() / (a.squaredNorm() + b.squaredNorm());
+}
+
+std::string name_of(const transmitter& source)
+{
+    return source.is_modelled() ? source.fit.model->name() : "";
 }
 
 } // namespace
 
-port_map::port_map(const separator_settings& settings)
-    : d_ports(settings.num_outputs), d_square(settings.num_outputs == settings.num_inputs),
-      d_main_tap(delay_of(settings) * settings.num_inputs)
+double port_map::claim(int port, const transmitter& source, const column_vector& signature, double rank, instant time) const
 {
+    const port_state& output = d_ports[port];
+    const double base = 1 + strength_claim * rank + (source.is_modelled() ? modelled_claim : 0);
+    if (output.id == source.id) {
+        return base + return_claim + (output.index && source.is_modelled() ? own_claim : 0);
+    }
+    if (output.id == 0) {
+        // With a port for each antenna, two polarisations keep their places.
+        return base + unused_claim +
+               (size() == signature.size() ? std::norm(signature.normalized()(port))
+                                           : rank * (size() - port) / size());
+    }
+    if (output.just_left) {
+        return base + jump_claim + affinity(output.signature, signature) +
+               (output.model == name_of(source) ? 2 : 0);
+    }
+    return base + 1 - 1 / std::log(static_cast<double>(time - output.last_heard) + 3);
 }
 
-void port_map::note_channels(const ensemble& before)
+void port_map::update(const estimate& state, instant time)
 {
-    if (before.size() == 0) {
-        return;
+    const auto now = static_cast<double>(time);
+    std::vector<column_vector> signatures;
+    Eigen::ArrayXd strengths(state.size());
+    for (int k = 0; k < state.size(); ++k) {
+        signatures.push_back(state.transmitters[k].signature(now));
+        strengths(k) = signatures[k].squaredNorm();
     }
-    const matrix channel = channel_rows(before.rows, before.moments);
     for (port_state& output : d_ports) {
-        if (output.track) {
-            output.channel = channel.row(*output.track);
-            output.levels = levels_of(before.tracks[*output.track]);
-            output.idle_blocks = 0;
+        const bool present = std::any_of(state.transmitters.begin(), state.transmitters.end(),
+                                         [&](const transmitter& one) { return one.id == output.id; });
+        output.just_left = output.index && !present;
+        output.last_heard = output.index ? time : output.last_heard;
+    }
+    const int slots = std::max(size(), state.size());
+    Eigen::MatrixXd claims = Eigen::MatrixXd::Zero(slots, slots);
+    for (int k = 0; k < state.size(); ++k) {
+        const double rank = static_cast<double>((strengths <= strengths(k)).count()) / state.size();
+        for (int port = 0; port < size(); ++port) {
+            const double value = claim(port, state.transmitters[k], signatures[k], rank, time);
+            claims(port, k) = std::isfinite(value) ? value : 0;
         }
     }
-}
-
-//! For each port and track: the share of the port's last transmitter that would reach that track.
-Eigen::MatrixXd port_map::recognise(const ensemble& after, const matrix& channel) const
-{
-    matrix span = channel;
-    orthonormalise_rows(span);
-    Eigen::MatrixXd likeness = Eigen::MatrixXd::Zero(size(), after.size());
-    for (int p = 0; p < size(); ++p) {
-        if (const auto& known = d_ports[p].channel) {
-            const Eigen::RowVectorXd response =
-                times_adjoint(*known, after.rows.rightCols(channel.cols())).cwiseAbs2();
-            const double inside = times_adjoint(*known, span).squaredNorm() / known->squaredNorm();
-            likeness.row(p) = response * (inside / response.sum());
+    const std::vector<int> chosen = best_assignment(claims);
+    for (int port = 0; port < size(); ++port) {
+        port_state& output = d_ports[port];
+        output.index.reset();
+        if (const int k = chosen[port]; k < state.size()) {
+            const transmitter& source = state.transmitters[k];
+            output.news = output.news || output.id != source.id;
+            output.id = source.id;
+            output.index = k;
+            output.model = name_of(source);
+            output.signature = signatures[k];
         }
-    }
-    return likeness;
-}
-
-Eigen::MatrixXd port_map::claims(const ensemble& after,
-                                 const matrix& channel,
-                                 const Eigen::MatrixXd& likeness) const
-{
-    const int slots = std::max(size(), after.size());
-    const Eigen::VectorXd strength = channel.rowwise().squaredNorm();
-    Eigen::MatrixXd table = Eigen::MatrixXd::Zero(slots, slots);
-    for (int i = 0; i < after.size(); ++i) {
-        const auto weaker = static_cast<double>((strength.array() < strength(i)).count());
-        for (int p = 0; p < size(); ++p) {
-            const port_state& output = d_ports[p];
-            double claim = strength_claim * weaker + (after.tracks[i].evident ? evident_claim : 0);
-            if (!output.channel) {
-                const double order = (weaker + 1) * (size() - p) / (slots * slots);
-                claim += unused_port_claim +
-                         (d_square ? std::norm(channel(i, d_main_tap + p)) / strength(i) : order);
-            } else if (is_same(after.tracks[i], likeness(p, i))) {
-                claim += (output.track ? own_port_claim : former_port_claim) + likeness(p, i);
-            } else if (output.idle_blocks <= jump_blocks) {
-                claim +=
-                    vacated_port_claim + affinity(*output.channel, channel.row(i)) +
-                    (output.levels == levels_of(after.tracks[i]) ? same_constellation_claim : 0);
-            } else {
-                claim -= 1.0 / output.idle_blocks;
-            }
-            table(p, i) =
-                std::isfinite(claim) && !after.tracks[i].copy ? claim + strength_claim : 0;
-        }
-    }
-    return table;
-}
-
-void port_map::hand_over(const ensemble& before, ensemble& after)
-{
-    note_channels(before);
-    const matrix channel = channel_rows(after.rows, after.moments);
-    const Eigen::MatrixXd likeness = recognise(after, channel);
-    const std::vector<int> tracks = best_assignment(claims(after, channel, likeness));
-    for (int p = 0; p < size(); ++p) {
-        port_state& output = d_ports[p];
-        const int i = tracks[p];
-        if (i >= after.size() || after.tracks[i].copy) {
-            output.track.reset();
-            continue;
-        }
-        const bool same = is_same(after.tracks[i], likeness(p, i));
-        const auto weights = after.rows.row(i).tail(channel.cols());
-        Eigen::Index loudest = 0;
-        channel.row(i).cwiseAbs2().maxCoeff(&loudest);
-        const bool known = same || (output.channel && output.idle_blocks <= jump_blocks);
-        align(after, i, known ? output.channel->dot(weights) : channel(i, loudest),
-              same && output.track);
-        output.news = output.news || !same;
-        output.track = i;
-    }
-}
-
-void port_map::age()
-{
-    constexpr int long_ago = 1 << 30;
-    for (port_state& output : d_ports) {
-        output.idle_blocks = output.track ? 0 : std::min(output.idle_blocks + 1, long_ago);
     }
 }
 
 void port_map::reorder(const std::vector<int>& order)
 {
     const std::vector<port_state> before = d_ports;
-    for (int p = 0; p < size(); ++p) {
-        d_ports[p] = before[order[p]];
-        d_ports[p].news = d_ports[p].news || (order[p] != p && d_ports[p].track);
+    for (int port = 0; port < size(); ++port) {
+        d_ports[port] = before[order[port]];
+        d_ports[port].news = d_ports[port].news || (order[port] != port && d_ports[port].index);
     }
+}
+
+bool port_map::is_reserved_for(int id) const
+{
+    return std::any_of(d_ports.begin(), d_ports.end(),
+                       [=](const port_state& output) { return output.id == id; });
 }
 
 bool port_map::take_news(int port) { return std::exchange(d_ports[port].news, false); }
-
-void port_map::gather(const matrix& rows, matrix& by_port) const
-{
-    by_port.setZero(size(), rows.cols());
-    for (int p = 0; p < size(); ++p) {
-        if (const auto& index = d_ports[p].track) {
-            by_port.row(p) = rows.row(*index);
-        }
-    }
-}
 
 } // namespace gr::bca

@@ -1,52 +1,43 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "tracking/delay_line.h"
-#include "tracking/ensemble.h"
+#include "tracking/estimate.h"
 
 #include <optional>
 
 namespace gr::bca {
 
-//! Which track each output carries, and what it remembers of transmitters that have gone.
+//! Which transmitter is on which port. One that pauses keeps its port until another needs it.
 class port_map
 {
 public:
-    explicit port_map(const separator_settings& settings);
+    explicit port_map(int ports) : d_ports(ports) {}
 
-    //! Hands the ports over from the tracks of one search to those of the next, and turns each
-    //! new row to the phase, or the nearest quarter-turn, that its transmitter had.
-    void hand_over(const ensemble& before, ensemble& after);
-
-    //! Counts a block.
-    void age();
+    //! Takes note of who is on the air from this time on.
+    void update(const estimate& state, instant time);
     void reorder(const std::vector<int>& order);
 
     int size() const { return static_cast<int>(d_ports.size()); }
-    std::optional<int> track_of(int port) const { return d_ports[port].track; }
-    //! Whether the port has changed transmitter since the last call.
+    //! The index in the estimate of the port's transmitter, if that is on the air.
+    std::optional<int> transmitter_on(int port) const { return d_ports[port].index; }
+    bool is_reserved_for(int id) const;
+    //! Whether the port has changed its transmitter since the last call.
     bool take_news(int port);
-
-    //! A row of weights for each port, zero for an idle one.
-    void gather(const matrix& rows, matrix& by_port) const;
 
 private:
     struct port_state {
-        std::optional<int> track;
-        std::optional<Eigen::RowVectorXcd> channel; //!< of its last transmitter
-        int levels = 0;                             //!< of that one's constellation, if known
-        int idle_blocks = 0;
+        int id = 0;
+        std::optional<int> index;
+        std::string model;
+        column_vector signature;
+        instant last_heard = 0; //!< when it was last seen to be on the air
+        bool just_left = false;
         bool news = false;
     };
 
-    void note_channels(const ensemble& before);
-    Eigen::MatrixXd recognise(const ensemble& after, const matrix& channel) const;
-    Eigen::MatrixXd
-    claims(const ensemble& after, const matrix& channel, const Eigen::MatrixXd& likeness) const;
+    double claim(int port, const transmitter& source, const column_vector& signature, double rank, instant time) const;
 
     std::vector<port_state> d_ports;
-    bool d_square;
-    int d_main_tap; //!< the input where antenna 0 has each transmitter's strongest path
 };
 
 } // namespace gr::bca

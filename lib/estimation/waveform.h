@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// Signals in time, and the sums over them. A sample that is exactly zero counts as no sample.
+
+#include "bca/algebra.h"
+
+#include <vector>
+
+namespace gr::bca {
+
+using Eigen::Index;
+using sample = std::complex<float>;
+using column_vector = Eigen::VectorXcd;
+using waveform = Eigen::ArrayXcf;
+using waveform_view = Eigen::Ref<const waveform>;
+//! A column for each signal.
+using waveforms = Eigen::ArrayXXcf;
+
+inline constexpr double two_pi = 2 * M_PI;
+
+//! Signals of one length that are stored elsewhere.
+struct signal_set {
+    signal_set() = default;
+    signal_set(std::vector<const sample*> starts, Index samples);
+    signal_set(const waveforms& columns);
+    explicit signal_set(const waveform_view& one);
+
+    Index size() const { return static_cast<Index>(rows.size()); }
+    Eigen::Map<const waveform> operator[](Index row) const { return { rows[row], length }; }
+
+    //! It may reach outside the set, as far as the storage does.
+    signal_set part(Index begin, Index samples) const;
+    //! All signals at each delay from first_lag to last_lag, which the storage must cover.
+    signal_set delays(int first_lag, int last_lag) const;
+
+    std::vector<const sample*> rows;
+    Index length = 0;
+};
+
+//! The sum of a b^H.
+matrix cross_sum(const signal_set& a, const signal_set& b);
+//! The sum of a a^H.
+matrix gram(const signal_set& a);
+//! The sum of a conj(b).
+complex inner(const waveform_view& a, const waveform_view& b);
+double energy(const waveform_view& z);
+//! How many samples are not zero.
+double count_samples(const waveform_view& z);
+
+//! weights * from + offsets; there may be no offsets.
+waveforms combine(const matrix& weights, const signal_set& from, const column_vector& offsets = {});
+void combine(const matrix& weights, const signal_set& from, const column_vector& offsets, sample* const* to);
+
+//! z[n] * gain * exp(j frequency n).
+waveform rotated(const waveform_view& z, complex gain, double frequency);
+
+//! Each column times the weights.
+void weigh(Eigen::Ref<waveforms> signals, const Eigen::Ref<const Eigen::ArrayXf>& weights);
+
+//! With `zeros` zeros before and after each column.
+waveforms padded(const Eigen::Ref<const waveforms>& signals, Index zeros);
+
+//! Ones that rise from zero and fall to it again over `share` of the length at each end.
+Eigen::ArrayXf tukey_window(Index length, double share);
+
+/*!
+ * How many samples of a conj(b) are worth an independent one, were a and b unrelated.
+ *
+ * It takes the autocorrelation of their product for a Gaussian curve, as suits band-limited signals.
+ */
+double correlation_length(const waveform_view& a, const waveform_view& b);
+
+} // namespace gr::bca

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "models/classifier.h"
+
+#include "estimation/significance.h"
+#include "estimation/spectrum.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// The densest constellations need this many symbols to show their carrier.
+constexpr Index most_symbols = 1365;
+// Above this correlation of neighbours, samples are not symbols: twice the rate gives 0.5 and more.
+constexpr double most_correlation = 0.4;
+
+//! The states that the carrier's harmonic leaves open; none if it does not show.
+std::vector<modem_state>
+starting_states(const constellation& points, const waveform& symbols, std::int64_t start)
+{
+    const waveform harmonic = points.carrier_harmonic(symbols);
+    const auto count = static_cast<double>(symbols.size());
+    const spectral_line strongest = strongest_line(harmonic);
+    const spectral_line still{ 0, complex(harmonic.mean()) };
+    const double noise =
+        std::max(energy(harmonic) / count - std::norm(strongest.amplitude), 1e-9) / count;
+    const auto score = [&](const spectral_line& line) { return std::norm(line.amplitude) / noise; };
+    // The best of all frequencies has that many chances to be high.
+    const double search = std::log(count);
+    const bool upright = score(still) > score(strongest) - search - chance_gain(0.5, harmless_alarm);
+    const spectral_line line = upright ? still : strongest;
+    if (score(line) < (upright ? 1 : search + 2)) {
+        return {};
+    }
+
+    // The noise that lowers the constellation's kurtosis to that of the symbols.
+    const double kurtosis = symbols.abs2().square().mean() - 2;
+    const double from_kurtosis = std::sqrt(points.kurtosis() / std::min(kurtosis, -0.01)) - 1;
+    const double distinct = points.least_distance() * points.least_distance() / 12;
+    modem_state state;
+    state.points = &points;
+    state.upright = upright;
+    state.wanders = !upright;
+    state.variance = std::max(from_kurtosis - 2 / std::sqrt(count), distinct);
+    std::vector<modem_state> states;
+    for (int turn = 0; turn < points.harmonic() / points.symmetry(); ++turn) {
+        state.carrier = { static_cast<double>(start),
+                          (std::arg(line.amplitude) + two_pi * turn) / points.harmonic(),
+                          line.frequency / points.harmonic() };
+        states.push_back(state);
+    }
+    return states;
+}
+
+} // namespace
+
+modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
+{
+    const Index length = std::min(symbols.size(), most_symbols);
+    const Index skipped = (symbols.size() - length) / 2;
+    const auto some = symbols.segment(skipped, length);
+    const double count = count_samples(some);
+    if (count < 8 || std::abs(inner(some.tail(length - 1), some.head(length - 1))) >
+                         (most_correlation + 1 / std::sqrt(count)) * energy(some)) {
+        return {};
+    }
+    const waveform unit = some * static_cast<float>(std::sqrt(count / energy(some)));
+    modem_state best;
+    double best_evidence = 0;
+    for (const constellation& points : constellations()) {
+        for (const modem_state& state : starting_states(points, unit, start + skipped)) {
+            const demodulation result = demodulate(unit, start + skipped, state);
+            // A denser constellation has to earn its place, and so has a carrier.
+            const double evidence = result.cleaned.evidence -
+                                    std::log(static_cast<double>(points.points().size())) -
+                                    (result.state.upright ? 0 : std::log(count));
+            if (evidence > best_evidence) {
+                best = result.state;
+                best_evidence = evidence;
+            }
+        }
+        // Errors are too rare for any denser one to explain the symbols better.
+        if (best.points != nullptr &&
+            best.variance < best.points->least_distance() * best.points->least_distance() / 32) {
+            break;
+        }
+    }
+    return best;
+}
+
+} // namespace gr::bca

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "models/linear_modulation.h"
+
+#include "models/classifier.h"
+
+#include <boost/math/tools/minima.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// The most common, and the start where the pulse cannot be seen yet.
+constexpr double usual_rolloff = 0.35;
+// A pulse's cut-off tails stay this far below the rest of the misfit.
+constexpr double tail_share = 0.05;
+// Symbols that tell the roll-off to a hundredth.
+constexpr double pulse_symbols = 600;
+
+void set_pulse(modem_state& state, double rolloff, double tail)
+{
+    state.pulse = std::make_shared<pulse_shape>(1 / state.clock.rate, rolloff, tail);
+}
+
+modem_state on_clock(std::int64_t start, symbol_clock clock)
+{
+    modem_state state;
+    state.clock = { static_cast<double>(start), 0, clock.rate };
+    state.carrier = { static_cast<double>(start), 0, clock.carrier };
+    set_pulse(state, usual_rolloff, 1e-4);
+    return state;
+}
+
+//! The pulse whose matched filter misses least of the signal. That needs no decisions.
+void fit_pulse(const waveform_view& z, std::int64_t start, modem_state& state)
+{
+    const Index length = std::min(z.size(), static_cast<Index>(pulse_symbols / state.clock.rate));
+    const Index skipped = (z.size() - length) / 2;
+    const waveform baseband = state.baseband(z.segment(skipped, length), start + skipped);
+    const kernels::symbol_times peaks = state.peaks(start + skipped, length).first;
+    const kernels::symbol_times late{ peaks.first + peaks.period / 2, peaks.period, peaks.count };
+    const Index margin = std::min(length / 4, static_cast<Index>(16 * peaks.period));
+    const auto missed = [&](double rolloff) {
+        const pulse_shape pulse(peaks.period, rolloff, 3e-5);
+        waveform symbols = pulse.match(baseband, peaks);
+        waveform rest = baseband;
+        if (state.staggered) {
+            symbols.imag().setZero();
+            waveform others = pulse.match(baseband, late);
+            others.real().setZero();
+            rest -= pulse.modulate(others, late, length);
+        }
+        rest -= pulse.modulate(symbols, peaks, length);
+        return energy(rest.segment(margin, length - 2 * margin));
+    };
+    constexpr int bits = 8;
+    std::uintmax_t evaluations = 10;
+    const auto [rolloff, least] =
+        boost::math::tools::brent_find_minima(missed, 0.05, 1.0, bits, evaluations);
+    const bool rectangular = rolloff > 0.5 && missed(pulse_shape::rectangular) < least;
+    set_pulse(state, rectangular ? pulse_shape::rectangular : rolloff,
+              tail_share * least / energy(baseband));
+}
+
+//! Gives a state that knows its clock and pulse the constellation and carrier of its symbols.
+void classify(const waveform_view& z, std::int64_t start, modem_state& state)
+{
+    const auto [peaks, number] = state.peaks(start, z.size());
+    const Index edge = std::min<Index>(4, peaks.count / 4);
+    const waveform symbols = state.pulse->match(state.baseband(z, start), peaks);
+    const modem_state found = classify_symbols(symbols.segment(edge, peaks.count - 2 * edge), edge);
+    if (found.points == nullptr) {
+        return;
+    }
+    state.points = found.points;
+    state.variance = found.variance;
+    state.likelihood = found.likelihood;
+    // An eighth of a turn from each symbol to the next moves no spectrum: it is pi/4-QPSK.
+    double rate = found.carrier.rate;
+    double phase = found.carrier.phase;
+    if (found.points == &qpsk() && std::abs(rate) > M_PI / 8) {
+        state.symbol_turn = std::copysign(M_PI_4, rate);
+        rate -= state.symbol_turn;
+        phase -= state.symbol_turn * (found.carrier.time + static_cast<double>(number % 8));
+    }
+    const double time = static_cast<double>(start) + peaks.first + found.carrier.time * peaks.period;
+    state.carrier = { time, state.carrier.at(time) + phase, state.carrier.rate + rate / peaks.period };
+}
+
+} // namespace
+
+demodulation linear_modulation::receive(const waveform_view& z, std::int64_t start) const
+{
+    demodulation result = demodulate(z, start, d_state);
+    const double symbols = static_cast<double>(z.size()) * d_state.clock.rate;
+    const double slack = 0.3 * d_state.likelihood + 2 / std::sqrt(symbols);
+    if (result.symbols.size() > 0 && result.state.likelihood < d_state.likelihood - slack) {
+        demodulation anew = demodulate(z, start, synchronise(z, start, d_state));
+        if (anew.state.likelihood > result.state.likelihood + slack / 2) {
+            result = std::move(anew);
+        }
+    }
+    modem_state next = result.state;
+    if (next.upright) { // as the reference is
+        next.carrier = {};
+    }
+    const double tail = tail_share * result.cleaned.misfit;
+    if (next.pulse && pulse_shape::span_for(next.pulse->rolloff(), tail) > next.pulse->span() + 1) {
+        set_pulse(next, next.pulse->rolloff(), tail);
+    }
+    result.cleaned.model = std::make_shared<linear_modulation>(std::move(next));
+    return result;
+}
+
+cleaned_signal linear_modulation::clean(const waveform_view& z, std::int64_t start) const
+{
+    return receive(z, start).cleaned;
+}
+
+std::string linear_modulation::name() const
+{
+    if (d_state.points == nullptr) {
+        return "linear modulation";
+    }
+    return (d_state.staggered ? "o" : d_state.symbol_turn != 0 ? "pi4" : "") + d_state.points->name();
+}
+
+double linear_modulation::tolerable_echo() const
+{
+    if (!d_state.pulse) { // any echo is interference between its symbols
+        return 0;
+    }
+    // Decisions begin to fail at a deviation of a third of the way to the next point.
+    const double distance = d_state.points != nullptr ? d_state.points->least_distance() : 0.5;
+    return distance * distance / 18;
+}
+
+Index linear_modulation::shortest_window() const
+{
+    constexpr double symbols = 64;
+    const int margins = d_state.pulse ? 2 * d_state.pulse->span() : 0;
+    return static_cast<Index>(std::max(symbols + margins, 2.0 * margins) / d_state.clock.rate);
+}
+
+model_ptr fit_clock(const waveform_view& z, std::int64_t start, symbol_clock clock)
+{
+    return std::make_shared<linear_modulation>(synchronise(z, start, on_clock(start, clock)));
+}
+
+cleaned_signal
+fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<symbol_clock> clock)
+{
+    if (!clock) {
+        const modem_state state = classify_symbols(z, start);
+        return state.points != nullptr ? linear_modulation(state).clean(z, start) : cleaned_signal{};
+    }
+    modem_state state = synchronise(z, start, on_clock(start, *clock));
+    fit_pulse(z, start, state);
+    cleaned_signal unknown = linear_modulation(state).clean(z, start);
+    classify(z, start, state);
+    if (state.points == nullptr) {
+        return unknown;
+    }
+    // Decisions give a better clock and carrier, and those a better pulse.
+    state = demodulate(z, start, state).state;
+    fit_pulse(z, start, state);
+    cleaned_signal decided = linear_modulation(state).clean(z, start);
+    return decided.misfit < unknown.misfit ? decided : unknown;
+}
+
+cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbol_clock clock)
+{
+    modem_state state = on_clock(start, clock);
+    state.points = &qpsk();
+    state.staggered = true;
+    state = demodulate(z, start, synchronise(z, start, state)).state;
+    fit_pulse(z, start, state);
+    return linear_modulation(state).clean(z, start);
+}
+
+} // namespace gr::bca

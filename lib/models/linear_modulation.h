@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "models/demodulator.h"
+#include "models/symbol_clock.h"
+
+#include <optional>
+
+namespace gr::bca {
+
+//! QAM, PSK and APSK at any rate: it decides the symbols and modulates them again.
+class linear_modulation final : public signal_model
+{
+public:
+    explicit linear_modulation(modem_state state) : d_state(std::move(state)) {}
+
+    //! Finds the phases anew if they have jumped. The result holds the updated model.
+    demodulation receive(const waveform_view& z, std::int64_t start) const;
+    const modem_state& state() const { return d_state; }
+
+    cleaned_signal clean(const waveform_view& z, std::int64_t start) const override;
+    std::string name() const override;
+    double tolerable_echo() const override;
+    Index shortest_window() const override;
+
+private:
+    modem_state d_state;
+};
+
+//! The model that knows only this clock.
+model_ptr fit_clock(const waveform_view& z, std::int64_t start, symbol_clock clock);
+
+//! Finds the pulse, the constellation and the carrier. No clock means one sample a symbol.
+cleaned_signal
+fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<symbol_clock> clock);
+
+cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbol_clock clock);
+
+} // namespace gr::bca

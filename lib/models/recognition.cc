@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "models/recognition.h"
+
+#include "estimation/significance.h"
+#include "models/bounded.h"
+#include "models/constant_envelope.h"
+#include "models/linear_modulation.h"
+
+namespace gr::bca {
+
+bool is_better(const model_fit& challenger, const model_fit& holder)
+{
+    // Half a dB: less is within the scatter of a short stretch.
+    constexpr double clear_gain = 0.89;
+    return challenger.model && challenger.evidence > chance_gain(1, costly_alarm) &&
+           challenger.misfit < clear_gain * holder.misfit;
+}
+
+cleaned_signal recognise(const waveform_view& z, std::int64_t start)
+{
+    cleaned_signal best = constant_envelope()->clean(z, start);
+    const auto consider = [&](cleaned_signal other) {
+        const bool better = is_better(other, best);
+        if (better) {
+            best = std::move(other);
+        }
+        return better && best.reliable;
+    };
+    const bool sub_gaussian =
+        best.evidence > chance_gain(0.5, harmless_alarm) && best.disturbance < unknown_disturbance;
+    if (sub_gaussian && consider(fit_linear_modulation(z, start, std::nullopt))) {
+        return best;
+    }
+    // No pulse leaves the envelope this steady.
+    constexpr double steadiest_pulses = 0.01;
+    constexpr Index fewest_samples = 96;
+    if (best.disturbance > steadiest_pulses && z.size() >= fewest_samples) {
+        const clock_search search(z);
+        for (const symbol_clock clock : search.clocks()) {
+            if (consider(fit_linear_modulation(z, start, clock))) {
+                return best;
+            }
+        }
+        for (const symbol_clock clock : search.staggered_clocks()) {
+            consider(fit_offset_qpsk(z, start, clock));
+        }
+    }
+    if (sub_gaussian && !best.reliable) {
+        consider(bounded(best_alpha(z))->clean(z, start));
+    }
+    return best;
+}
+
+} // namespace gr::bca

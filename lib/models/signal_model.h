@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "estimation/waveform.h"
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+
+namespace gr::bca {
+
+class signal_model;
+using model_ptr = std::shared_ptr<const signal_model>;
+
+//! 1/SINR where nothing is known: -30 dB.
+inline constexpr double unknown_disturbance = 1000;
+
+//! How well a model explains an output z = gain * s + e, where s has unit power.
+struct model_fit {
+    model_ptr model; //!< as this output leaves it
+    double gain = 1;
+    //! The share of z that the reference does not explain. N samples pin each leak into z down to
+    //! about misfit / N, and -log(misfit) is the likelihood by which models are compared.
+    double misfit = 1;
+    //! 1/SINR, by the model's own residual. It is an upper bound unless the fit is reliable.
+    double disturbance = unknown_disturbance;
+    //! The 1/SINR that noise explains which shows beside the signal; 0 if none can show.
+    double visible_noise = 0;
+    double evidence = 0;           //!< nats in favour of the model, against Gaussian noise
+    double correlation_length = 1; //!< samples of the misfit for each independent one
+    bool reliable = false;         //!< the residual is small enough to rule out a mixture
+};
+
+struct cleaned_signal : model_fit {
+    //! The estimate of s. Its error is not correlated with e, so that a regression on it is not
+    //! drawn toward the filter that made z.
+    waveform reference;
+    Index margin = 0; //!< samples at each end for which there is no estimate
+};
+
+//! What is known about one transmitter's signal. Models are immutable.
+class signal_model : public std::enable_shared_from_this<signal_model>
+{
+public:
+    virtual ~signal_model() = default;
+
+    //! `start` is the time of z's first sample in the stream.
+    virtual cleaned_signal clean(const waveform_view& z, std::int64_t start) const = 0;
+
+    //! The modulation, or else the family.
+    virtual std::string name() const = 0;
+    //! Whether the signal fills a box or a disc, so that BCA applies.
+    virtual bool is_bounded() const { return true; }
+    //! The power of the signal's own echoes from which they have to be equalised.
+    virtual double tolerable_echo() const { return std::numeric_limits<double>::infinity(); }
+    //! Samples that it needs to judge an output.
+    virtual Index shortest_window() const { return 96; }
+};
+
+/*!
+ * \brief The reference that follows from any function g(z) with the given mean derivative.
+ *
+ * By Stein's lemma g - derivative * z is not correlated with e. The reference is the projection of
+ * z on it. Sets the misfit, the evidence and the correlation length too, and leaves the gain at 1.
+ */
+cleaned_signal extrinsic_reference(const waveform_view& z, waveform g, double derivative);
+
+//! Sets the gain and scales the reference to it.
+void set_gain(cleaned_signal& cleaned, double gain);
+
+} // namespace gr::bca

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// Finds symbol clocks without decisions, by the spectral lines that pulses leave in a signal's
+// square. They show in a mixture too.
+
+#include "estimation/spectrum.h"
+
+#include <vector>
+
+namespace gr::bca {
+
+struct symbol_clock {
+    double rate;    //!< symbols a sample
+    double carrier; //!< radians a sample
+};
+
+class clock_search
+{
+public:
+    explicit clock_search(const waveform_view& z);
+
+    //! From the lines of |z|^2, clearest first.
+    std::vector<symbol_clock> clocks() const;
+    //! From the pair of lines in z^2 that a staggered modulation has.
+    std::vector<symbol_clock> staggered_clocks() const;
+
+private:
+    std::vector<spectral_line> find_lines(const waveform& square, double lowest, double highest) const;
+    double centre_between_band_edges(double rate) const;
+
+    double d_centre = 0;    //!< of the spectrum, in radians a sample
+    double d_bandwidth = 0; //!< in cycles a sample
+    Index d_length;
+    waveform d_spectrum; //!< about d_centre, with the band's edges lifted
+    waveform d_signal;   //!< the same in time, at twice the rate so that its square has room
+};
+
+} // namespace gr::bca

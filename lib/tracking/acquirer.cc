@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/acquirer.h"
+
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "models/recognition.h"
+#include "tracking/candidates.h"
+#include "tracking/echoes.h"
+#include "tracking/identity.h"
+#include "tracking/noise.h"
+#include "tracking/trace.h"
+
+#include <functional>
+#include <numeric>
+
+namespace gr::bca {
+namespace {
+
+// Lags over which one signal may be a copy of another.
+constexpr int copy_reach = 16;
+constexpr int settling_rounds = 8;
+
+//! The correlations of some signals with another at each lag, a column for each.
+matrix correlate_lags(const signal_set& signals, const waveform& reference, int reach)
+{
+    const waveforms storage = padded(reference, reach);
+    return cross_sum(signals, signal_set(storage).part(reach, reference.size()).delays(-reach, reach));
+}
+
+//! Whether a signal is another's at some delay. Transmitters that depend on each other share less.
+bool is_copy(const waveform& signal, const std::vector<cleaned_signal>& others)
+{
+    constexpr double shared_power = 0.6;
+    const int reach = static_cast<int>(std::min<Index>(copy_reach, signal.size() / 16));
+    return std::any_of(others.begin(), others.end(), [&](const cleaned_signal& other) {
+        return other.model &&
+               correlate_lags(signal_set(signal), other.reference, reach).cwiseAbs2().maxCoeff() >
+                   shared_power * energy(signal) * energy(other.reference);
+    });
+}
+
+//! Puts a new reference in step with its transmitter's strongest path.
+void follow_strongest_path(waveform& reference, const adaptation& present)
+{
+    constexpr double clearly_stronger = 1.5;
+    const int reach = static_cast<int>(std::min<Index>(copy_reach, reference.size() / 64));
+    const Eigen::VectorXd powers = correlate_lags(present.residual, reference, reach).colwise().squaredNorm();
+    Index strongest = 0;
+    if (powers.maxCoeff(&strongest) > clearly_stronger * powers(reach)) {
+        reference = padded(reference, reach).col(0).segment(2 * Index{ reach } - strongest, reference.size()).eval();
+    }
+}
+
+//! The log-likelihood a sample, up to a constant: how sharp the outputs are, and how unlike.
+double likelihood(const adaptation& result)
+{
+    std::vector<int> modelled;
+    double sum = 0;
+    for (int k = 0; k < result.state.size(); ++k) {
+        if (result.state.transmitters[k].is_modelled()) {
+            modelled.push_back(k);
+            sum -= std::log(result.references[k].misfit);
+        }
+    }
+    const matrix scatter = gram(result.cleaned_outputs)(modelled, modelled);
+    return sum + cholesky(scatter).log_determinant() - scatter.diagonal().real().array().log().sum();
+}
+
+class acquisition
+{
+public:
+    acquisition(const estimate& start, const window& samples, const tracking_settings& settings)
+        : d_settings(settings), d_present(adapt(start, samples, { 0, true }, settings))
+    {
+    }
+
+    const adaptation& present() const { return d_present; }
+
+    //! Takes in the reliable candidates, or all if none is. Returns whether any stayed.
+    bool add(std::vector<candidate> found)
+    {
+        estimate state = d_present.state;
+        std::vector<cleaned_signal> references = d_present.references;
+        const bool any_reliable = !found.empty() && found[0].cleaned.reliable;
+        for (candidate& one : found) {
+            TRACE("  candidate %s misfit %.4f ev %.0f rel %d id %d", one.cleaned.model->name().c_str(), one.cleaned.misfit, one.cleaned.evidence, one.cleaned.reliable, one.source.id);
+            if (state.size() < state.antennas() && (one.cleaned.reliable || !any_reliable) &&
+                !is_copy(one.cleaned.reference, references)) {
+                if (one.source.id == 0) {
+                    follow_strongest_path(one.cleaned.reference, d_present);
+                }
+                state.transmitters.push_back(std::move(one.source));
+                references.push_back(std::move(one.cleaned));
+            }
+        }
+        const int before = d_present.state.size();
+        if (state.size() == before) {
+            return false;
+        }
+        settle(std::move(state), std::move(references));
+        sharpen();
+        return d_present.state.size() > before;
+    }
+
+    //! Finds transmitters, one round after another, in what the earlier ones leave.
+    void search()
+    {
+        while (d_present.count > 0 && add(find_new(d_present, d_settings))) {
+        }
+    }
+
+    //! Better outputs may show sharper models, and those give better outputs.
+    void sharpen()
+    {
+        constexpr int most_rounds = 3;
+        for (int round = 0; round < most_rounds && d_present.count > 0; ++round) {
+            std::vector<cleaned_signal> references = d_present.references;
+            bool changed = false;
+            for (int k = 0; k < d_present.state.size(); ++k) {
+                if (!is_final(references[k])) {
+                    cleaned_signal other =
+                        recognise_usable(d_present.cleaned_outputs.col(k), d_present.samples.start);
+                    if (is_better(other, references[k])) {
+                        references[k] = std::move(other);
+                        changed = true;
+                    }
+                }
+            }
+            if (!changed) {
+                break;
+            }
+            settle(d_present.state, std::move(references));
+        }
+        drop_false_ones();
+    }
+
+    //! Adds the signals that have no model, and tells who is who.
+    adaptation finish(const std::vector<transmitter>& known, double fresh) const
+    {
+        estimate state = d_present.state;
+        if (d_present.count == 0) {
+            return d_present;
+        }
+        std::vector<cleaned_signal> references = d_present.references;
+        const int noise_like = std::min(unexplained_directions(state, d_present.count).rank,
+                                        static_cast<int>(state.antennas()) - state.size());
+        if (noise_like > 0) {
+            for (const transmitter& one : known) { // so that they stay near where they were
+                if (!one.is_modelled() && state.size() < d_present.state.size() + noise_like) {
+                    state.transmitters.push_back(one);
+                }
+            }
+            state.transmitters.resize(d_present.state.size() + noise_like);
+            references.resize(state.size());
+            state = relearn(std::move(state), std::move(references)).state;
+        }
+        identify(state, known, static_cast<double>(d_present.samples.start));
+        return adapt(state, d_present.samples, { fresh }, d_settings);
+    }
+
+private:
+    //! A model that decides its symbols cannot be bettered.
+    static bool is_final(const model_fit& fit)
+    {
+        return fit.reliable && std::isfinite(fit.model->tolerable_echo());
+    }
+
+    //! For references of which the last may be new.
+    adaptation relearn(estimate state, std::vector<cleaned_signal> references) const
+    {
+        for (transmitter& one : state.transmitters) {
+            if (one.channel.terms.empty()) {
+                one.channel.terms = { matrix::Zero(state.antennas(), 1) };
+            }
+        }
+        state.correlation.setZero(state.size(), state.size());
+        state.noise_memory = 0;
+        const fit_plan plan{ find_echoes(state, d_present.samples, references), state.degree(), 0 };
+        return learn(state, d_present.samples, std::move(references), plan, d_settings);
+    }
+
+    void settle(estimate state, std::vector<cleaned_signal> references)
+    {
+        const adaptation first = relearn(std::move(state), std::move(references));
+        if (first.count > 0) {
+            d_present = adapt(first.state, first.samples, { 0, first.state.reach() > 0 || first.state.is_moving(), settling_rounds }, d_settings);
+            TRACE_STATE("  settled", d_present.state);
+        }
+    }
+
+    void drop_false_ones()
+    {
+        std::vector<int> order(d_present.state.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
+            return d_present.references[a].misfit < d_present.references[b].misfit;
+        });
+        std::vector<int> kept;
+        std::vector<cleaned_signal> references;
+        for (const int k : order) {
+            const cleaned_signal& one = d_present.references[k];
+            if (one.evidence > chance_gain(static_cast<double>(order.size()), costly_alarm) &&
+                !is_copy(d_present.cleaned_outputs.col(k), references)) {
+                kept.push_back(k);
+                references.push_back(one);
+            }
+        }
+        if (kept.size() < order.size()) {
+            estimate state = d_present.state;
+            state.select(kept);
+            settle(std::move(state), std::move(references));
+        }
+    }
+
+    const tracking_settings& d_settings;
+    adaptation d_present;
+};
+
+//! With those transmitters alone that pass a test.
+template <typename Test>
+estimate only(estimate state, const Test& passes)
+{
+    std::vector<int> chosen;
+    for (int k = 0; k < state.size(); ++k) {
+        if (passes(state.transmitters[k])) {
+            chosen.push_back(k);
+        }
+    }
+    state.noise_memory = static_cast<int>(chosen.size()) < state.size() ? 0 : state.noise_memory;
+    state.select(chosen);
+    return state;
+}
+
+} // namespace
+
+adaptation acquire(const std::vector<transmitter>& known,
+                   const window& samples,
+                   const tracking_settings& settings)
+{
+    const estimate empty = empty_estimate(samples, settings);
+    acquisition work(empty, samples, settings);
+    if (work.present().count > 0) {
+        work.add(find_known(known, samples, empty.dc.terms[0], settings));
+        work.search();
+    }
+    return work.finish(known, static_cast<double>(samples.length()));
+}
+
+adaptation reclassify(const estimate& state, const window& samples, const tracking_settings& settings)
+{
+    const auto is_reliable = [](const transmitter& one) { return one.fit.reliable; };
+    acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
+    improved.sharpen();
+    improved.search();
+    const estimate& found = improved.present().state;
+    if (!std::all_of(found.transmitters.begin(), found.transmitters.end(), is_reliable)) {
+        // A poor fit may be a local maximum, which only a fresh search leaves.
+        acquisition anew(only(found, is_reliable), samples, settings);
+        anew.search();
+        constexpr double clear_gain = 0.3; // nats a sample: 1.3 dB on one output
+        if (likelihood(anew.present()) > likelihood(improved.present()) + clear_gain) {
+            return anew.finish(state.transmitters, 0);
+        }
+    }
+    return improved.finish(state.transmitters, 0);
+}
+
+} // namespace gr::bca

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/adapter.h"
+
+#include "tracking/combiner.h"
+#include "tracking/echoes.h"
+#include "tracking/noise.h"
+
+namespace gr::bca {
+namespace {
+
+//! From lag 0. The taper and the missing products keep it positive definite.
+column_vector autocorrelate(const waveform& reference, int reach)
+{
+    waveform tapered = reference;
+    weigh(tapered, tukey_window(reference.size(), 0.1));
+    const waveforms storage = padded(tapered, reach);
+    const signal_set now = signal_set(storage).part(reach, reference.size());
+    const column_vector sums = cross_sum(now, now.delays(0, reach)).transpose();
+    return sums / (sums(0).real() + 1e-30);
+}
+
+//! The noise and the references' spectra, over the estimate's memory.
+void update_moments(adaptation& result, double fresh, const tracking_settings& settings)
+{
+    estimate& state = result.state;
+    const double share = result.count / (result.count + state.noise_memory);
+    const int filter_span = filter_lags(state, settings.filter_limits).size() - 1;
+    const std::vector<matrix> noise = measure_noise(result.residual, result.count, filter_span);
+    const matrix zero = matrix::Zero(state.antennas(), state.antennas());
+    // Lags that only one of the two has would not be positive definite with the others.
+    const bool alike = state.noise.size() == noise.size();
+    state.noise.resize(noise.size(), zero);
+    for (std::size_t lag = 0; lag < noise.size(); ++lag) {
+        state.noise[lag] += (alike ? share : 1) * (noise[lag] - state.noise[lag]);
+    }
+    state.noise_memory += fresh;
+
+    for (int k = 0; k < state.size(); ++k) {
+        transmitter& source = state.transmitters[k];
+        if (!source.is_modelled()) {
+            source.autocorrelation = column_vector::Ones(1);
+            continue;
+        }
+        const int reach = state.reach() > 0 ? filter_span + source.channel.lags.size() : 0;
+        column_vector shape = reach > 0 ? autocorrelate(result.references[k].reference, reach)
+                                        : column_vector::Ones(1);
+        if (source.autocorrelation.size() == shape.size() && share < 1) {
+            shape = share * shape + (1 - share) * source.autocorrelation / source.autocorrelation(0);
+        }
+        source.autocorrelation = shape * std::max(state.correlation(k, k).real(), 1e-9);
+    }
+}
+
+//! Whether no output has moved by enough to clean better.
+bool stands_still(const adaptation& result, const waveforms& after)
+{
+    // A twentieth of the misfit is 0.2 dB. Weak models get more from small changes than it shows.
+    constexpr double share = 0.05;
+    constexpr double largest_misfit = 0.05;
+    for (int k = 0; k < result.state.size(); ++k) {
+        const model_fit& fit = result.references[k];
+        const auto before = result.cleaned_outputs.col(k);
+        if (fit.model && energy(after.col(k) - before) >
+                             share * std::min(fit.misfit, largest_misfit) * energy(before)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+cleaned_signal clean(const signal_model& model, const waveform_view& z, instant start)
+{
+    return clean_usable(z, start,
+                        [&](const waveform_view& part, instant at) { return model.clean(part, at); });
+}
+
+waveforms usable_outputs(const estimate& state, const window& samples, const tracking_settings& settings)
+{
+    waveforms z = outputs(state, samples, settings.filter_limits);
+    weigh(z, samples.kept(state.filter.lags.reach()));
+    return z;
+}
+
+std::vector<lag_range> channel_lags(const estimate& state)
+{
+    std::vector<lag_range> lags;
+    lags.reserve(state.size());
+    for (const transmitter& one : state.transmitters) {
+        lags.push_back(one.channel.lags);
+    }
+    return lags;
+}
+
+adaptation learn(const estimate& prior,
+                 const window& samples,
+                 std::vector<cleaned_signal> references,
+                 const fit_plan& plan,
+                 const tracking_settings& settings)
+{
+    adaptation result{ fit_channels(prior, samples, references, plan, settings), samples,
+                       std::move(references), {} };
+    if (result.count > 0) {
+        update_moments(result, plan.fresh, settings);
+        place_noise_like(result.state, result.count);
+        result.state.filter =
+            design_filter(result.state, static_cast<double>(samples.end()), settings.filter_limits);
+    }
+    return result;
+}
+
+adaptation adapt(const estimate& prior,
+                 const window& samples,
+                 const adaptation_plan& plan,
+                 const tracking_settings& settings)
+{
+    waveforms z = usable_outputs(prior, samples, settings);
+    adaptation result{ { prior, {}, 0 }, samples, {}, {} };
+    for (int round = 1;; ++round) {
+        const estimate& latest = result.state;
+        std::vector<cleaned_signal> references(latest.size());
+        for (int k = 0; k < latest.size(); ++k) {
+            if (const model_ptr& model = latest.transmitters[k].fit.model) {
+                references[k] = clean(*model, z.col(k), samples.start);
+            }
+        }
+        const int degree = latest.degree();
+        const fit_plan fit{ plan.find_echoes && round == 1 ? find_echoes(latest, samples, references)
+                                                           : channel_lags(latest),
+                            degree, plan.fresh };
+        result = learn(prior, samples, std::move(references), fit, settings);
+        result.cleaned_outputs = std::move(z);
+        if (round == plan.most_rounds || result.count == 0) {
+            return result;
+        }
+        z = usable_outputs(result.state, samples, settings);
+        if (stands_still(result, z) && result.state.degree() <= degree) {
+            return result;
+        }
+    }
+}
+
+} // namespace gr::bca

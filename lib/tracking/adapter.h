@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// An estimate and a window in, a better estimate out.
+
+#include "tracking/channel_fit.h"
+
+namespace gr::bca {
+
+struct adaptation : channel_fit {
+    window samples;
+    //! One for each transmitter, as long as the window, and zero where it is unknown.
+    std::vector<cleaned_signal> references;
+    waveforms cleaned_outputs; //!< from which the references were made
+};
+
+struct adaptation_plan {
+    double fresh = 0; //!< samples of the window that no earlier adaptation has counted
+    bool find_echoes = false;
+    int most_rounds = 4;
+};
+
+//! A model's reference for an output whose unusable samples are zero, on the same samples.
+template <typename Cleaner>
+cleaned_signal clean_usable(const waveform_view& z, instant start, const Cleaner& clean)
+{
+    Index begin = 0;
+    Index end = z.size();
+    for (; begin < end && z(begin) == sample(); ++begin) {
+    }
+    for (; begin < end && z(end - 1) == sample(); --end) {
+    }
+    if (begin == end) {
+        begin = 0;
+        end = z.size();
+    }
+    cleaned_signal cleaned = clean(z.segment(begin, end - begin), start + begin);
+    waveform whole = waveform::Zero(z.size());
+    const Index known = cleaned.reference.size() - 2 * cleaned.margin;
+    whole.segment(begin + cleaned.margin, known) = cleaned.reference.segment(cleaned.margin, known);
+    cleaned.reference = std::move(whole);
+    return cleaned;
+}
+
+cleaned_signal clean(const signal_model& model, const waveform_view& z, instant start);
+
+//! The outputs, with zeros wherever the filter touches a sample that is left out.
+waveforms usable_outputs(const estimate& state, const window& samples, const tracking_settings& settings);
+
+//! The channels, the noise and the filter that go with these references.
+adaptation learn(const estimate& prior,
+                 const window& samples,
+                 std::vector<cleaned_signal> references,
+                 const fit_plan& plan,
+                 const tracking_settings& settings);
+
+//! Combines, cleans and learns, until the outputs stand still.
+adaptation adapt(const estimate& prior,
+                 const window& samples,
+                 const adaptation_plan& plan,
+                 const tracking_settings& settings);
+
+std::vector<lag_range> channel_lags(const estimate& state);
+
+} // namespace gr::bca

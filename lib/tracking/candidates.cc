@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/candidates.h"
+
+#include "estimation/significance.h"
+#include "models/constant_envelope.h"
+#include "models/linear_modulation.h"
+#include "models/recognition.h"
+#include "tracking/box_search.h"
+#include "tracking/combiner.h"
+#include "tracking/equaliser.h"
+#include "tracking/noise.h"
+#include "tracking/tuning.h"
+
+namespace gr::bca {
+namespace {
+
+// The work of a blind equaliser grows with the square of its weights.
+constexpr Index most_weights = 100;
+
+int equaliser_reach(Index samples, Index signals, const tracking_settings& settings)
+{
+    const Index weights = std::min(most_weights, samples / (2 * Index{ tuning::samples_a_parameter }));
+    return std::min(static_cast<int>((weights / signals - 1) / 2), settings.filter_limits.reach());
+}
+
+bool fits_better(const candidate& a, const candidate& b)
+{
+    return std::pair(!a.cleaned.reliable, a.cleaned.misfit) < std::pair(!b.cleaned.reliable, b.cleaned.misfit);
+}
+
+//! Equalises toward a constant envelope: at the symbols' peaks if a clock shows, or else throughout.
+void equalise(candidate& start, const blind_equaliser& equaliser, instant time)
+{
+    constexpr int blind_rounds = 20;
+    constexpr int decided_rounds = 6;
+    const waveform flat = start.output;
+    std::vector<model_ptr> models;
+    for (const symbol_clock clock : clock_search(flat).clocks()) {
+        models.push_back(fit_clock(flat, time, clock));
+    }
+    models.push_back(constant_envelope());
+    for (const model_ptr& model : models) {
+        waveform z = equaliser.converge(flat, model, blind_rounds);
+        cleaned_signal cleaned = recognise_usable(z, time);
+        if (!cleaned.reliable && is_better(cleaned, start.cleaned)) {
+            z = equaliser.converge(z, cleaned.model, decided_rounds);
+            cleaned = recognise_usable(z, time);
+        }
+        if (is_better(cleaned, start.cleaned) &&
+            is_evident(cleaned, static_cast<double>(equaliser.parameters()))) {
+            start.output = std::move(z);
+            start.cleaned = std::move(cleaned);
+        }
+        if (start.cleaned.reliable) {
+            return;
+        }
+    }
+}
+
+} // namespace
+
+cleaned_signal recognise_usable(const waveform_view& z, instant start)
+{
+    return clean_usable(z, start, recognise);
+}
+
+bool is_evident(const model_fit& fit, double parameters)
+{
+    return fit.model && fit.evidence > chance_gain(parameters + 1, harmful_alarm);
+}
+
+std::vector<candidate> find_known(const std::vector<transmitter>& known,
+                                  const window& samples,
+                                  const column_vector& dc,
+                                  const tracking_settings& settings)
+{
+    int reach = 0;
+    for (const transmitter& source : known) {
+        reach = std::max(reach, source.channel.lags.reach());
+    }
+    reach = std::min(reach > 0 ? reach + 2 : 0,
+                     equaliser_reach(samples.length(), samples.antennas.size(), settings));
+    const blind_equaliser equaliser(samples.centred(dc), std::max(reach, 0), samples.start);
+    std::vector<candidate> found;
+    for (const transmitter& source : known) {
+        if (!source.fit.reliable) {
+            continue;
+        }
+        waveform z = equaliser.steer(source);
+        // A filter that has many weights cancels some of its own signal, until decisions guide it.
+        constexpr int rounds = 4;
+        z = reach > 0 ? equaliser.converge(z, source.fit.model, rounds) : z;
+        cleaned_signal cleaned = clean(*source.fit.model, z, samples.start);
+        if (cleaned.reliable && is_evident(cleaned, static_cast<double>(equaliser.parameters()))) {
+            found.push_back({ std::move(z), std::move(cleaned), source });
+        }
+    }
+    return found;
+}
+
+std::vector<candidate> find_new(const adaptation& present, const tracking_settings& settings)
+{
+    const instant start = present.samples.start;
+    const subspace directions = unexplained_directions(present.state, present.count);
+    // Transmitters that fill the array leave no noise to stand out from, so look further.
+    const int expected = std::min(settings.expected_transmitters - present.state.size(), 2 * directions.rank + 2);
+    const int rank = std::min({ std::max(directions.rank, expected), directions.size(),
+                                static_cast<int>(present.state.antennas()) - present.state.size(),
+                                static_cast<int>(present.count / 4) });
+    if (rank <= 0) {
+        return {};
+    }
+    const waveforms whitened = combine(directions.whitener(rank), present.residual);
+    const waveforms z = combine(search_box(whitened, settings).weights.rowwise().normalized(), whitened);
+    std::vector<candidate> found;
+    for (int k = 0; k < rank; ++k) {
+        cleaned_signal cleaned = recognise_usable(z.col(k), start);
+        // A direction that stands out holds a signal for sure, and only its model is in doubt.
+        const bool stands_out = k < directions.rank && cleaned.evidence > chance_gain(rank, costly_alarm);
+        if (stands_out || is_evident(cleaned, rank)) {
+            found.push_back({ z.col(k), std::move(cleaned), {} });
+        }
+    }
+    std::sort(found.begin(), found.end(), fits_better);
+
+    const int signals = std::min(directions.size(), 2 * rank + 2);
+    const int reach = equaliser_reach(present.samples.length(), signals, settings);
+    if (!found.empty() && !found[0].cleaned.reliable && reach > 0) {
+        const blind_equaliser equaliser(combine(directions.whitener(signals), present.residual), reach, start);
+        constexpr std::size_t most_tries = 2;
+        for (std::size_t k = 0; k < std::min(found.size(), most_tries); ++k) {
+            equalise(found[k], equaliser, start);
+            if (found[k].cleaned.reliable) {
+                break;
+            }
+        }
+        std::sort(found.begin(), found.end(), fits_better);
+    }
+    return found;
+}
+
+} // namespace gr::bca

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/change_detector.h"
+
+#include "estimation/significance.h"
+#include "estimation/subspace.h"
+#include "kernels/streams.h"
+#include "tracking/combiner.h"
+#include "tracking/trace.h"
+
+namespace gr::bca {
+namespace {
+
+// Over this many independent samples, the power of noise strays by a factor of two once in 10^10.
+constexpr Index steady_chunk = 128;
+constexpr double power_tolerance = 2;
+// One sample in this many is checked against a model.
+constexpr Index checked_share = 16;
+
+bool keeps_power(const sample* z, Index length, Index chunk, double power, double lowest)
+{
+    constexpr Index batch = 32;
+    std::array<float, batch> energies{};
+    for (Index begin = 0; begin < length; begin += batch * chunk) {
+        const Index samples = std::min(length - begin, batch * chunk);
+        kernels::chunk_energies(z + begin, samples, chunk, energies.data());
+        for (Index k = 0; k * chunk < samples; ++k) {
+            // A chunk that is cut short can only show a rise.
+            const double level = energies[k] / (power * static_cast<double>(chunk));
+            if (!(level < power_tolerance) || (level < lowest && (k + 1) * chunk <= samples)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+change_detector::change_detector(const estimate& state, const waveforms& z, double time)
+{
+    for (int k = 0; k < state.size(); ++k) {
+        const model_fit& fit = state.transmitters[k].fit;
+        const bool steady = !fit.model || fit.model->is_bounded();
+        const double spread = fit.model && fit.model->name() == "constant envelope" ? 1 : correlation_length(z.col(k), z.col(k));
+        d_outputs.push_back({ energy(z.col(k)) / std::max(count_samples(z.col(k)), 1.0),
+                              steady ? static_cast<Index>(steady_chunk * spread) / 16 * 16 : 0 });
+        d_context = std::max(d_context, fit.reliable ? fit.model->shortest_window() : 0);
+    }
+    if (state.reach() == 0) {
+        const subspace all = split_subspace(covariance(state, time), 1, 1);
+        d_spare = all.whitener(all.size()).bottomRows(std::max(all.size() - state.size(), 0));
+    }
+}
+
+bool change_detector::levels_hold(const signal_set& z, const window& samples, const column_vector& dc)
+{
+    for (Index k = 0; k < z.size(); ++k) {
+        const output_watch& watch = d_outputs[k];
+        if (watch.chunk > 0 &&
+            !keeps_power(z.rows[k], z.length, watch.chunk, watch.power, 1 / power_tolerance)) {
+            TRACE("  level of output %d", int(k));
+            return false;
+        }
+    }
+    if (d_spare.rows() == 0) {
+        return z.size() > 0;
+    }
+    // A newcomer reaches nearly every spare direction, so one in turn will do beside the outputs.
+    d_next_spare = (d_next_spare + 1) % d_spare.rows();
+    const matrix rows = z.size() > 0 ? d_spare.row(d_next_spare) : d_spare;
+    const waveforms noise = combine(rows, samples.antennas, -times(rows, dc));
+    for (Index k = 0; k < noise.cols(); ++k) {
+        if (!keeps_power(noise.col(k).data(), noise.rows(), steady_chunk, 1, 0.1)) {
+            TRACE("  level of spare");
+            return false;
+        }
+    }
+    return true;
+}
+
+bool change_detector::models_hold(estimate& state, const history& samples, instant end, Index fresh)
+{
+    if (state.size() == 0) {
+        return true;
+    }
+    const int k = d_next_output;
+    model_fit& fit = state.transmitters[k].fit;
+    const Index length = fit.reliable ? fit.model->shortest_window() : 0;
+    d_credit = std::min(d_credit + fresh / checked_share + 1, 2 * d_context);
+    if (d_credit < length || end - length < samples.begin() + state.filter.lags.last) {
+        return true;
+    }
+    d_credit -= length;
+    d_next_output = (k + 1) % state.size();
+    if (length == 0) {
+        return true;
+    }
+    const filter own{ state.filter.lags, state.filter.weights.row(k), state.filter.offsets.row(k) };
+    const cleaned_signal cleaned =
+        fit.model->clean(apply(own, samples.view(end - length, end).antennas).col(0), end - length);
+
+    // Page's test, for a misfit that has risen by 1 dB.
+    constexpr double rise = 1.26;
+    const double ratio = cleaned.misfit / fit.misfit;
+    const double count = static_cast<double>(length - 2 * cleaned.margin) / (2 * fit.correlation_length);
+    double& alarm = d_outputs[k].alarm;
+    alarm = std::max(alarm + count * (ratio * (1 - 1 / rise) - std::log(rise)), 0.0);
+    if (!(alarm < -std::log(costly_alarm)) || 2 * ratio * count < least_chance_gain(count, costly_alarm)) {
+        TRACE("  misfit of output %d ratio %.2f", k, ratio);
+        return false;
+    }
+    fit.model = cleaned.model;
+    return true;
+}
+
+} // namespace gr::bca

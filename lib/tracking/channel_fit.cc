@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/channel_fit.h"
+
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "tracking/regression.h"
+#include "tracking/tuning.h"
+
+namespace gr::bca {
+namespace {
+
+// Samples. The leaks of the weakest models are then 60 dB down.
+constexpr double longest_memory = 1 << 20;
+
+//! By power of the time. The power above the plan's is tried on the main taps alone.
+std::vector<term> list_terms(const std::vector<cleaned_signal>& references,
+                             const fit_plan& plan,
+                             Index length,
+                             bool remove_dc)
+{
+    std::vector<term> terms;
+    for (int power = 0; power <= std::min(plan.degree + 1, highest_degree); ++power) {
+        const std::size_t before = terms.size();
+        if (remove_dc) {
+            terms.push_back({ term::dc, 0, power });
+        }
+        for (int k = 0; k < static_cast<int>(references.size()); ++k) {
+            const lag_range lags = power > plan.degree ? lag_range{} : plan.lags[k];
+            for (int lag = lags.first; lag <= lags.last && references[k].model; ++lag) {
+                terms.push_back({ k, lag, power });
+            }
+        }
+        if (power > 0 && static_cast<Index>(terms.size()) * tuning::samples_a_parameter > 2 * length) {
+            terms.resize(before);
+            break;
+        }
+    }
+    return terms;
+}
+
+class channel_fitter
+{
+public:
+    channel_fitter(const estimate& prior,
+                   const regression& sums,
+                   const std::vector<cleaned_signal>& references)
+        : d_prior(prior), d_sums(sums), d_factor(sums.gram()),
+          d_innovations(d_factor.innovations(sums.cross())),
+          d_precision(sums.precision(times_adjoint(d_innovations, d_innovations)))
+    {
+        for (const cleaned_signal& one : references) {
+            d_correlation_length = std::max(d_correlation_length, one.correlation_length);
+            d_modelled += one.model ? 1 : 0;
+        }
+    }
+
+    //! The highest power of the time whose terms pay for themselves.
+    int choose_degree() const
+    {
+        int degree = d_sums.terms().empty() ? 0 : d_sums.terms().back().power;
+        for (; degree > 0; --degree) {
+            const Index first = count_terms(degree - 1);
+            const matrix terms = d_innovations.middleCols(first, count_terms(degree) - first);
+            const double gain = times(d_precision, terms).cwiseProduct(terms.conjugate()).sum().real();
+            const auto parameters = static_cast<double>(terms.size());
+            if (gain > d_correlation_length * chance_gain(parameters, costly_alarm) &&
+                gain > parameters + tuning::worthwhile_gain * std::max(d_modelled, 1) * d_sums.count()) {
+                break;
+            }
+        }
+        return degree;
+    }
+
+    matrix least_squares(int degree) const
+    {
+        return d_factor.weights(d_innovations.leftCols(count_terms(degree)));
+    }
+
+    //! For still channels. Cuts each memory to what the window bears out, and uses that.
+    matrix with_memory(estimate& state, const column_vector& offsets) const
+    {
+        const matrix free = least_squares(0);
+        matrix gram = d_sums.gram().topLeftCorner(free.cols(), free.cols());
+        matrix cross = d_sums.cross().leftCols(free.cols());
+        const auto antennas = Eigen::seqN(0, free.rows());
+        for (int k = term::dc; k < state.size(); ++k) {
+            double& memory = k == term::dc ? state.dc_memory : state.transmitters[k].memory;
+            const std::vector<int> own = d_sums.terms_of(k);
+            if (own.empty() || memory == 0) {
+                continue;
+            }
+            const matrix known = k == term::dc ? d_prior.dc.terms[0] - offsets : known_taps(k, own);
+            const matrix information = d_sums.gram()(own, own);
+            const double innovation =
+                likelihood_gain(free(antennas, own) - known, information, d_precision) /
+                d_correlation_length;
+            const auto parameters = static_cast<double>(known.size());
+            if (innovation > chance_gain(parameters, harmless_alarm) * (1 + d_sums.count() / memory)) {
+                memory = d_sums.count() / (innovation / parameters - 1);
+            }
+            gram(own, own) += information * (memory / d_sums.count());
+            cross(antennas, own) += times(known, information) * (memory / d_sums.count());
+        }
+        return cholesky(gram).divide(cross);
+    }
+
+private:
+    Index count_terms(int degree) const
+    {
+        return std::count_if(d_sums.terms().begin(), d_sums.terms().end(),
+                             [=](const term& one) { return one.power <= degree; });
+    }
+
+    matrix known_taps(int k, const std::vector<int>& own) const
+    {
+        const channel& known = d_prior.transmitters[k].channel;
+        matrix taps = matrix::Zero(d_prior.antennas(), static_cast<Index>(own.size()));
+        for (Index j = 0; j < taps.cols(); ++j) {
+            if (const int lag = d_sums.terms()[own[j]].lag; known.lags.holds(lag)) {
+                taps.col(j) = known.terms[0].col(lag - known.lags.first);
+            }
+        }
+        return taps;
+    }
+
+    const estimate& d_prior;
+    const regression& d_sums;
+    cholesky d_factor;
+    matrix d_innovations;
+    matrix d_precision;
+    double d_correlation_length = 1;
+    int d_modelled = 0;
+};
+
+void store_channels(estimate& state,
+                    const regression& sums,
+                    const matrix& coefficients,
+                    const fit_plan& plan,
+                    int degree)
+{
+    const auto zeros = [&](lag_range lags) {
+        return channel{ lags,
+                        std::vector<matrix>(degree + 1, matrix::Zero(coefficients.rows(), lags.size())),
+                        sums.axis() };
+    };
+    state.dc = zeros({});
+    for (int k = 0; k < state.size(); ++k) {
+        if (state.transmitters[k].is_modelled()) {
+            state.transmitters[k].channel = zeros(plan.lags[k]);
+        }
+    }
+    for (Index j = 0; j < coefficients.cols(); ++j) {
+        const auto [k, lag, power] = sums.terms()[j];
+        channel& path = k == term::dc ? state.dc : state.transmitters[k].channel;
+        path.terms[power].col(lag - path.lags.first) = coefficients.col(j);
+    }
+}
+
+//! The references' correlations at lag 0, with zeros for transmitters that have none.
+matrix correlate_references(const regression& sums, int transmitters)
+{
+    matrix correlation = matrix::Zero(transmitters, transmitters);
+    const std::vector<term>& terms = sums.terms();
+    const auto is_main = [&](Index j) {
+        return terms[j].transmitter != term::dc && terms[j].lag == 0 && terms[j].power == 0;
+    };
+    for (Index i = 0; i < sums.gram().rows(); ++i) {
+        for (Index j = 0; j < sums.gram().rows() && is_main(i); ++j) {
+            if (is_main(j)) {
+                correlation(terms[i].transmitter, terms[j].transmitter) = sums.gram()(i, j) / sums.count();
+            }
+        }
+    }
+    return correlation;
+}
+
+} // namespace
+
+channel_fit fit_channels(const estimate& prior,
+                         const window& samples,
+                         const std::vector<cleaned_signal>& references,
+                         const fit_plan& plan,
+                         const tracking_settings& settings)
+{
+    const column_vector offsets = prior.dc.at(samples.middle());
+    const regression sums(samples, offsets, references,
+                          list_terms(references, plan, samples.length(), settings.remove_dc));
+    estimate state = prior;
+    if (sums.count() <= static_cast<double>(sums.terms().size())) {
+        return { state, waveforms::Zero(samples.length(), prior.antennas()), 0 };
+    }
+    const channel_fitter fitter(prior, sums, references);
+    const int degree = fitter.choose_degree();
+    for (int k = 0; k < state.size(); ++k) {
+        state.transmitters[k].fit = references[k];
+    }
+    if (degree > 0 || prior.is_moving()) {
+        state.dc_memory = 0;
+        for (transmitter& one : state.transmitters) {
+            one.memory = 0;
+        }
+    }
+    const matrix coefficients =
+        degree > 0 ? fitter.least_squares(degree) : fitter.with_memory(state, offsets);
+    store_channels(state, sums, coefficients, plan, degree);
+    state.dc.terms[0] += offsets;
+
+    // The rest is averaged over the shortest memory, so that it belongs to the same channels.
+    state.noise_memory = std::min(state.noise_memory, degree > 0 ? 0 : longest_memory);
+    for (transmitter& one : state.transmitters) {
+        state.noise_memory = one.is_modelled() ? std::min(state.noise_memory, one.memory) : state.noise_memory;
+        one.memory = std::min(one.memory + plan.fresh, longest_memory);
+    }
+    state.dc_memory = std::min(state.dc_memory + plan.fresh, longest_memory);
+    const double share = sums.count() / (sums.count() + state.noise_memory);
+    state.correlation += share * (correlate_references(sums, state.size()) - state.correlation);
+    return { std::move(state), sums.residual(coefficients), sums.count() };
+}
+
+} // namespace gr::bca

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/combiner.h"
+
+#include "estimation/linear_algebra.h"
+
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// Keeps the rounding of floats from being amplified where a direction is empty.
+constexpr double loading = 1e-10;
+// A shorter filter may cost each output 0.05 dB.
+constexpr double shortening_loss = 0.012;
+
+//! The antennas' autocovariance, and each transmitter's correlation with them, at lags from 0.
+class second_moments
+{
+public:
+    second_moments(const estimate& state, double time, lag_range lags)
+        : d_state(state), d_lags(lags), d_autocovariance(state.noise)
+    {
+        const Index antennas = state.antennas();
+        d_autocovariance.resize(lags.size(), matrix::Zero(antennas, antennas));
+        d_targets.assign(lags.size(), matrix::Zero(antennas, state.size()));
+        if (state.reach() == 0 && lags.size() == 1) {
+            add_flat(time);
+            return;
+        }
+        for (int k = 0; k < state.size(); ++k) {
+            const matrix taps = state.transmitters[k].channel.at(time);
+            state.transmitters[k].is_modelled() ? add_dispersive(k, taps) : add_noise_like(k, taps);
+        }
+    }
+
+    //! The mean of y(n) y(n - lag)^H.
+    matrix autocovariance(int lag) const
+    {
+        return lag >= 0 ? d_autocovariance[lag] : d_autocovariance[-lag].adjoint();
+    }
+    //! The mean of y(n - lag) s(n)^H.
+    const matrix& targets(int lag) const { return d_targets[lag - d_lags.first]; }
+
+private:
+    void add_flat(double time)
+    {
+        matrix channels(d_state.antennas(), d_state.size());
+        for (int k = 0; k < d_state.size(); ++k) {
+            channels.col(k) = d_state.transmitters[k].channel.at(time);
+        }
+        d_targets[0] = times(channels, d_state.correlation);
+        d_autocovariance[0] += times_adjoint(d_targets[0], channels);
+        for (int k = 0; k < d_state.size(); ++k) {
+            if (!d_state.transmitters[k].is_modelled()) {
+                d_targets[0].col(k) = channels.col(k);
+            }
+        }
+    }
+
+    void add_dispersive(int k, const matrix& taps)
+    {
+        const transmitter& source = d_state.transmitters[k];
+        const lag_range paths = source.channel.lags;
+        matrix responses(taps.rows(), d_lags.size() + paths.size() - 1);
+        for (int column = 0; column < responses.cols(); ++column) {
+            responses.col(column) = source.response(taps, paths.first + column);
+        }
+        for (int lag = 0; lag < d_lags.size(); ++lag) {
+            d_autocovariance[lag] += times_adjoint(responses.middleCols(lag, paths.size()), taps);
+            d_targets[lag].col(k) = source.response(taps, -(d_lags.first + lag));
+        }
+    }
+
+    //! Its signal is the noise as heard from its direction.
+    void add_noise_like(int k, const matrix& direction)
+    {
+        const std::vector<matrix>& noise = d_state.noise;
+        const matrix beam = cholesky(loaded(noise[0], loading)).divide(direction.adjoint()).adjoint();
+        for (int lag = d_lags.first; lag <= d_lags.last; ++lag) {
+            if (const std::size_t apart = std::abs(lag); apart < noise.size()) {
+                d_targets[lag - d_lags.first].col(k) =
+                    times(lag > 0 ? noise[apart].adjoint() : noise[apart], beam);
+            }
+        }
+    }
+
+    const estimate& d_state;
+    lag_range d_lags;
+    std::vector<matrix> d_autocovariance;
+    std::vector<matrix> d_targets;
+};
+
+//! 0, 1, -1, 2, -2...: every filter that starts the list is a shorter one.
+std::vector<int> outward_lags(lag_range lags)
+{
+    std::vector<int> order{ 0 };
+    for (int distance = 1; distance <= lags.reach(); ++distance) {
+        for (const int lag : { distance, -distance }) {
+            if (lags.holds(lag)) {
+                order.push_back(lag);
+            }
+        }
+    }
+    return order;
+}
+
+//! How many lags are worth having, given what each explains of each signal.
+Index useful_lags(const matrix& innovations, const Eigen::ArrayXd& powers, Index antennas)
+{
+    const Eigen::ArrayXd least =
+        (powers - innovations.rowwise().squaredNorm().array()).max(1e-9 * powers);
+    Eigen::ArrayXd errors = least;
+    Index lags = innovations.cols() / antennas;
+    for (; lags > 1; --lags) {
+        errors += innovations.middleCols((lags - 1) * antennas, antennas).rowwise().squaredNorm().array();
+        if (!((errors / least).log().mean() < shortening_loss)) {
+            break;
+        }
+    }
+    return lags;
+}
+
+//! Times between which the filter may be taken to move in a straight line.
+Index knot_intervals(const estimate& state, const window& samples)
+{
+    // A chord of this many radians stays within -55 dB of its arc.
+    const double longest_turn = state.reach() == 0 ? 0.06 : 0.15;
+    constexpr Index shortest_interval = 16;
+    double turn = 0;
+    for (const transmitter& source : state.transmitters) {
+        const auto at = [&](double time) { return source.signature(time); };
+        const column_vector middle = at(samples.middle());
+        turn = std::max(turn, ((at(static_cast<double>(samples.start)) - middle).norm() +
+                               (at(static_cast<double>(samples.end())) - middle).norm()) /
+                                  (middle.norm() + 1e-30));
+    }
+    return 1 + static_cast<Index>(std::min(turn / longest_turn,
+                                           static_cast<double>(samples.length()) / shortest_interval));
+}
+
+} // namespace
+
+lag_range filter_lags(const estimate& state, lag_range limits)
+{
+    if (state.reach() == 0) {
+        return {};
+    }
+    // Without a spare antenna the filter has to invert the echoes, which takes far more taps.
+    const int wanted = state.size() < state.antennas() ? state.reach() + 4 : 3 * state.reach() + 4;
+    return { std::max(limits.first, -wanted), std::min(limits.last, wanted) };
+}
+
+filter design_filter(const estimate& state, double time, lag_range limits)
+{
+    const Index antennas = state.antennas();
+    const lag_range longest = filter_lags(state, limits);
+    const second_moments moments(state, time, longest);
+    const std::vector<int> order = outward_lags(longest);
+    const auto count = static_cast<Index>(order.size());
+    matrix stacked = matrix::Zero(count * antennas, count * antennas);
+    matrix targets(state.size(), count * antennas);
+    for (Index i = 0; i < count; ++i) {
+        targets.middleCols(i * antennas, antennas) = moments.targets(order[i]).adjoint();
+        for (Index j = 0; j <= i; ++j) {
+            stacked.block(i * antennas, j * antennas, antennas, antennas) =
+                moments.autocovariance(order[j] - order[i]);
+        }
+    }
+    Eigen::ArrayXd powers(state.size());
+    for (int k = 0; k < state.size(); ++k) {
+        powers(k) = state.transmitters[k].autocorrelation(0).real();
+    }
+
+    const cholesky factor(loaded(std::move(stacked), loading));
+    const matrix all = factor.innovations(std::move(targets));
+    const Index lags = useful_lags(all, powers, antennas);
+    const matrix innovations = all.leftCols(lags * antennas);
+    // The MMSE filter shrinks its signal by the share that it explains.
+    const Eigen::VectorXd gains = powers / (innovations.rowwise().squaredNorm().array() + 1e-6 * powers + 1e-300);
+    const matrix weights = factor.weights(gains.asDiagonal() * innovations);
+
+    const auto [first, last] = std::minmax_element(order.begin(), order.begin() + lags);
+    filter result{ { *first, *last }, matrix(state.size(), lags * antennas), column_vector::Zero(state.size()) };
+    const matrix dc = state.dc.at(time);
+    for (Index i = 0; i < lags; ++i) {
+        const auto tap = weights.middleCols(i * antennas, antennas);
+        result.weights.middleCols((order[i] - *first) * antennas, antennas) = tap;
+        result.offsets -= times(tap, dc);
+    }
+    return result;
+}
+
+waveforms apply(const filter& taps, const signal_set& antennas)
+{
+    return combine(taps.weights, antennas.delays(taps.lags.first, taps.lags.last), taps.offsets);
+}
+
+waveforms outputs(const estimate& state, const window& samples, lag_range limits)
+{
+    if (!state.is_moving() || state.size() == 0) {
+        return apply(state.filter, samples.antennas);
+    }
+    const Index intervals = knot_intervals(state, samples);
+    waveforms result(samples.length(), state.size());
+    filter earlier = design_filter(state, static_cast<double>(samples.start), limits);
+    for (Index k = 0; k < intervals; ++k) {
+        const Index begin = k * samples.length() / intervals;
+        const Index length = (k + 1) * samples.length() / intervals - begin;
+        filter later = design_filter(state, static_cast<double>(samples.start + begin + length), limits);
+        const signal_set part = samples.antennas.part(begin, length);
+        const waveforms first = apply(earlier, part);
+        waveforms change = apply(later, part) - first;
+        weigh(change, Eigen::ArrayXf::LinSpaced(length + 1, 0, 1).head(length).eval());
+        result.middleRows(begin, length) = first + change;
+        earlier = std::move(later);
+    }
+    return result;
+}
+
+void write_outputs(const estimate& state, const window& samples, lag_range limits, sample* const* to)
+{
+    if (state.is_moving()) {
+        const waveforms z = outputs(state, samples, limits);
+        for (int k = 0; k < state.size(); ++k) {
+            waveform::Map(to[k], z.rows()) = z.col(k).isFinite().select(z.col(k), sample());
+        }
+    } else {
+        const lag_range lags = state.filter.lags;
+        combine(state.filter.weights, samples.antennas.delays(lags.first, lags.last), state.filter.offsets, to);
+    }
+}
+
+matrix covariance(const estimate& state, double time)
+{
+    return second_moments(state, time, {}).autocovariance(0);
+}
+
+} // namespace gr::bca

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/conditioner.h"
+
+#include "estimation/impulses.h"
+
+#include <algorithm>
+
+namespace gr::bca {
+namespace {
+
+// This many zeros in a row on all antennas are a dropout. Fewer can be a weak quantised signal.
+constexpr Index shortest_dropout = 8;
+// Beyond this a sum of squares overflows a float.
+constexpr float largest_amplitude = 1e17F;
+// Impulses are judged against at least this many samples.
+constexpr Index impulse_context = 256;
+
+void remove_non_numbers(Eigen::Ref<waveforms> samples, Eigen::Ref<Eigen::ArrayXf> flags)
+{
+    for (Index a = 0; a < samples.cols(); ++a) {
+        auto antenna = samples.col(a);
+        if (energy(antenna) < double{ largest_amplitude } * largest_amplitude) {
+            continue;
+        }
+        const Eigen::ArrayX<bool> good =
+            antenna.real().abs() < largest_amplitude && antenna.imag().abs() < largest_amplitude;
+        if (samples.cols() > 1 && 2 * good.count() < good.size()) { // the others do without it
+            antenna.setZero();
+        } else {
+            antenna = good.select(antenna, sample());
+            flags *= good.cast<float>();
+        }
+    }
+}
+
+void leave_out_dropouts(const Eigen::Ref<const waveforms>& samples, Eigen::Ref<Eigen::ArrayXf> flags)
+{
+    const Index length = samples.rows();
+    const auto silent = [&](Index n) { return (samples.row(n) == sample()).all(); };
+    for (Index n = 0; n < length; n += shortest_dropout) {
+        if (!silent(n)) {
+            continue;
+        }
+        Index begin = n;
+        while (begin > 0 && silent(begin - 1)) {
+            --begin;
+        }
+        while (n + 1 < length && silent(n + 1)) {
+            ++n;
+        }
+        if (n + 1 - begin >= std::min(shortest_dropout, length)) {
+            flags.segment(begin, n + 1 - begin).setZero();
+        }
+    }
+}
+
+} // namespace
+
+void conditioner::screen(history& samples)
+{
+    const instant end = samples.end();
+    const instant begin = std::max(d_screened, samples.begin());
+    if (begin >= end) {
+        return;
+    }
+    remove_non_numbers(samples.samples(begin, end), samples.flags(begin, end));
+    leave_out_dropouts(samples.samples(begin, end), samples.flags(begin, end));
+
+    // The largest impulses shift the mean, and so hide the others until they are gone.
+    const window recent =
+        samples.view(std::clamp(end - impulse_context, samples.begin(), begin), end);
+    constexpr int most_rounds = 5;
+    for (int round = 0; round < most_rounds; ++round) {
+        const std::vector<Index> impulses = find_impulses(recent.centred(recent.mean()));
+        for (const Index n : impulses) {
+            samples.flags(recent.start, end)(n) = 0;
+        }
+        if (impulses.empty()) {
+            break;
+        }
+    }
+    d_screened = end;
+}
+
+} // namespace gr::bca

@@ -1,0 +1,422 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/controller.h"
+
+#include "estimation/change_point.h"
+#include "kernels/streams.h"
+#include "models/bounded.h"
+#include "tracking/acquirer.h"
+#include "tracking/combiner.h"
+#include "tracking/plain_iteration.h"
+#include "tracking/range_step.h"
+#include "tracking/trace.h"
+
+namespace gr::bca {
+namespace {
+
+// Windows, in samples.
+constexpr Index review_window = 8192;  // dense QAM through echoes shows in this
+constexpr Index longest_window = 32768; // beyond it no estimate gains 0.05 dB
+constexpr Index still_window = 1024;    // shorter blocks borrow from the past
+constexpr Index shortest_moving_window = 192;
+constexpr Index step_window = 128;
+constexpr Index shortest_scene = 24;
+// The longest waits while nothing changes.
+constexpr instant longest_coast = 1 << 17;
+constexpr instant longest_review_wait = 1 << 22;
+
+tracking_settings derive(const separator_settings& user)
+{
+    const int affordable = std::min(longest_reach, (max_coefficients / user.num_inputs - 1) / 2);
+    const lag_range limits =
+        user.taps == 0 ? lag_range{ -std::min(affordable, user.block_length / 4), affordable }
+                       : lag_range{ -std::min(longest_reach, user.taps / 2),
+                                    std::min(longest_reach, (user.taps - 1) / 2) };
+    return { user.num_outputs, user.objective, user.alpha, user.remove_dc, limits };
+}
+
+Index longest_model_window(const estimate& state)
+{
+    Index longest = 0;
+    for (const transmitter& one : state.transmitters) {
+        longest = std::max(longest, one.is_modelled() ? one.fit.model->shortest_window() : 0);
+    }
+    return longest;
+}
+
+} // namespace
+
+controller::controller(const separator_settings& settings)
+    : d_user(settings), d_settings(derive(settings)), d_history(settings.num_inputs),
+      d_ports(settings.num_outputs), d_report(settings.num_outputs)
+{
+}
+
+void controller::reset()
+{
+    if (d_frozen) {
+        return;
+    }
+    *this = controller(d_user);
+}
+
+void controller::shorten_memory()
+{
+    d_scene_start = d_position;
+    d_detector.reset();
+    if (d_estimate) {
+        for (transmitter& one : d_estimate->transmitters) {
+            one.memory = std::min<double>(one.memory, still_window);
+        }
+    }
+}
+
+void controller::set_frozen(bool frozen)
+{
+    d_frozen = frozen;
+    d_detector.reset();
+}
+
+void controller::change_settings(const separator_settings& settings)
+{
+    if (settings.refine != d_user.refine) {
+        d_detector.reset();
+        d_next_review = d_position;
+    }
+    d_user = settings;
+    d_settings = derive(settings);
+}
+
+const block_report&
+controller::process(const sample* const* inputs, sample* const* outputs, std::size_t available)
+{
+    const Index offered = std::min<Index>(static_cast<Index>(available), d_user.block_length);
+    const instant end = d_position + offered;
+    const bool far_from_review = d_detector && end + review_window < d_next_review;
+    const Index context = far_from_review ? std::max<Index>(d_detector->context() + step_window - offered, 0) : review_window;
+    d_history.append(inputs, d_position, offered, d_position - context - d_user.taps / 2 - 2 * Index{ longest_reach });
+    d_conditioner.rewind(d_position);
+    d_outputs = outputs;
+    d_stream_ends = offered < d_user.block_length;
+    if (offered > 0 && !(d_detector && end <= d_next_adaptation && coast(end))) {
+        d_detector.reset();
+        d_conditioner.screen(d_history);
+        d_frozen ? hold(end) : d_user.refine ? follow(end) : iterate(end);
+    }
+    return finish_report();
+}
+
+//! A filter that looks ahead leaves its last samples for the next block, if there is one.
+instant controller::usable_end(instant end) const
+{
+    const bool looks_ahead = d_user.taps == 0 && !d_stream_ends;
+    const int lead = d_estimate->is_moving() ? -filter_lags(*d_estimate, d_settings.filter_limits).first
+                                             : -d_estimate->filter.lags.first;
+    return std::min(end, d_history.end() - (looks_ahead ? lead : 0));
+}
+
+//! Applies the filter as it is, but for the range's step. Fails if anything seems to have changed.
+bool controller::coast(instant end)
+{
+    const instant known = d_history.end() + d_estimate->filter.lags.first;
+    end = usable_end(end);
+    if (!d_detector->models_hold(*d_estimate, d_history, known, end - d_position)) {
+        return false;
+    }
+    step(known);
+    emit(d_position, end);
+    signal_set z(d_portless);
+    z = z.part(0, end - d_position);
+    for (int port = 0; port < d_ports.size(); ++port) {
+        if (const auto index = d_ports.transmitter_on(port)) {
+            z.rows[*index] = d_outputs[port];
+        }
+    }
+    if (!d_detector->levels_hold(z, d_history.view(d_position, end), d_estimate->dc.terms[0])) {
+        return false;
+    }
+    d_report.add(d_ports, d_ratings, end - d_position);
+    return true;
+}
+
+instant controller::find_change(instant begin, instant end) const
+{
+    const window samples = d_history.view(begin, end);
+    const waveforms centred = samples.centred(d_user.remove_dc ? samples.mean() : column_vector::Zero(d_user.num_inputs));
+    return begin + first_change(centred, samples.kept());
+}
+
+std::optional<adaptation> controller::try_adapting(instant fresh, instant end) const
+{
+    if (!d_estimate) {
+        return std::nullopt;
+    }
+    const Index wanted = d_estimate->is_moving()
+                             ? d_window
+                             : std::clamp(std::max(end - fresh + longest_reach, 2 * longest_model_window(*d_estimate)), still_window, longest_window);
+    const window samples = d_history.view(std::max({ end - wanted, d_scene_start, d_history.begin() }), end);
+    const auto unseen = static_cast<double>(std::clamp<Index>(end - d_adapted, 0, samples.length()));
+    adaptation result = adapt(*d_estimate, samples, { unseen }, d_settings);
+    TRACE_STATE(" adapted", result.state);
+    if (result.count > 0 && !continues(*d_estimate, result, fresh)) {
+        return std::nullopt;
+    }
+    return result;
+}
+
+//! Starts a new scene at the block's first sample, and may move the block's end to suit it.
+adaptation controller::reacquire(instant& end)
+{
+    d_scene_start = d_position;
+    // Too few samples for any estimate go with those that follow.
+    const Index fewest = std::max<Index>(shortest_scene, 2 * Index{ d_user.num_inputs });
+    while (end - d_scene_start < fewest && end + fewest <= d_history.end()) {
+        d_scene_start = end;
+        end = find_change(end, d_history.end());
+    }
+    std::vector<transmitter> known;
+    if (d_estimate) {
+        known = d_estimate->transmitters;
+        for (transmitter& one : known) {
+            one.channel = one.channel.held_at(static_cast<double>(d_position));
+            one.memory = d_estimate->is_moving() ? 0 : one.memory;
+        }
+    }
+    known.insert(known.end(), d_paused.rbegin(), d_paused.rend());
+    end = std::min(end, d_scene_start + longest_window);
+    TRACE(" acquire %ld..%ld", d_scene_start, end);
+    adaptation result = acquire(known, d_history.view(d_scene_start, end), d_settings);
+    d_window = end - d_scene_start;
+    d_next_review = end + (end - d_scene_start) / 2;
+    return result;
+}
+
+void controller::review(adaptation& result)
+{
+    const instant end = result.samples.end();
+    const instant begin = result.state.is_moving()
+                              ? result.samples.start
+                              : std::min(std::max({ end - review_window, d_scene_start, d_history.begin() }), result.samples.start);
+    TRACE(" review %ld..%ld", begin, end);
+    adaptation reviewed = reclassify(result.state, d_history.view(begin, end), d_settings);
+    if (reviewed.count > 0) {
+        result = std::move(reviewed);
+        d_window = end - begin;
+    }
+    const instant age = end - d_scene_start;
+    d_next_review = end + (age < review_window ? age / 3 : std::min(3 * age, longest_review_wait));
+}
+
+void controller::follow(instant end)
+{
+    const bool moving = d_estimate && d_estimate->is_moving();
+    end = moving ? end : find_change(d_position, end);
+    for (instant at = d_position; at < end;) {
+        // The fit of a moving channel is best well inside its window, so that reaches a hop further.
+        const Index hop = std::max<Index>(d_window / 4, 1);
+        const bool hops = d_estimate && d_estimate->is_moving();
+        instant next = hops && at + 2 * hop < end ? at + hop : end;
+        const instant ahead = hops ? std::min(std::max(at + hop, d_adapted + hop), end) : end;
+        next = hops && ahead < end ? std::max(ahead - hop, at + hop / 2 + 1) : ahead;
+        TRACE("block %ld..%ld (%ld) window %ld", at, next, ahead, d_window);
+        std::optional<adaptation> result = try_adapting(hops ? std::min(std::max(at, d_adapted), ahead - 1) : at, ahead);
+        if (!result && at > d_position) {
+            return;
+        }
+        if (!result && moving) {
+            next = end = find_change(d_position, std::min(end, d_position + d_window));
+            result = end < ahead ? try_adapting(at, end) : std::nullopt;
+        }
+        const bool same = result && (at > d_position || result->samples.end() < d_next_review);
+        if (!result) {
+            result = reacquire(end);
+            next = end;
+        } else if (!same) {
+            review(*result);
+        }
+        adopt(*result, same);
+        end = usable_end(end);
+        next = std::min(next, end);
+        d_ratings = rate(*result, at, next);
+        step(d_history.view(at, next).end());
+        emit(at, next);
+        d_report.add(d_ports, d_ratings, next - at);
+        at = next;
+        if (at == end) {
+            plan_next_block(*result);
+        }
+    }
+}
+
+void controller::hold(instant end)
+{
+    const window samples = d_history.view(std::max({ std::min(d_position, end - still_window), end - longest_window, d_history.begin() }), end);
+    if (!d_estimate) {
+        d_estimate = empty_estimate(samples, d_settings);
+    }
+    const adaptation result = assess(*d_estimate, samples, d_settings);
+    d_estimate = result.state;
+    end = usable_end(end);
+    d_ratings = rate(result, d_position, end);
+    emit(d_position, end);
+    d_report.add(d_ports, d_ratings, end - d_position);
+}
+
+void controller::iterate(instant end)
+{
+    const window samples = d_history.view(std::max(end - d_user.block_length, d_history.begin()), end);
+    plain_result result = iterate_plainly(d_estimate ? *d_estimate : empty_estimate(samples, d_settings), samples, d_settings);
+    adopt(result.assessed, false);
+    d_objective_value = result.objective_value;
+    d_ratings = rate(result.assessed, d_position, end);
+    emit(d_position, end);
+    d_report.add(d_ports, d_ratings, end - d_position);
+}
+
+void controller::adopt(adaptation& result, bool same_transmitters)
+{
+    estimate& state = result.state;
+    for (int k = 0; k < state.size(); ++k) {
+        transmitter& one = state.transmitters[k];
+        one.id = one.id != 0 ? one.id : ++d_last_id;
+        if (d_user.refine && (one.alpha == 0 || !same_transmitters) && result.count > 0) {
+            one.alpha = best_alpha(result.cleaned_outputs.col(k));
+        }
+    }
+    if (!same_transmitters) {
+        d_ports.update(state, d_position);
+        if (d_estimate) {
+            for (transmitter one : d_estimate->transmitters) {
+                one.channel = one.channel.held_at(static_cast<double>(d_position));
+                d_paused.push_back(std::move(one));
+            }
+        }
+        const auto is_forgotten = [&](const transmitter& paused) {
+            return !d_ports.is_reserved_for(paused.id) ||
+                   std::any_of(state.transmitters.begin(), state.transmitters.end(),
+                               [&](const transmitter& one) { return one.id == paused.id; });
+        };
+        d_paused.erase(std::remove_if(d_paused.begin(), d_paused.end(), is_forgotten), d_paused.end());
+        TRACE_STATE(" ADOPT", state);
+    }
+    if (state.is_moving()) {
+        // A cubic term means that the window is too long for the motion, and no quadratic too short.
+        const Index length = result.samples.length();
+        d_window = state.degree() == highest_degree ? length * 7 / 8 : state.degree() == 1 ? length * 5 / 4 : std::max(length, std::min(d_window, review_window));
+        d_window = std::clamp(d_window, std::min(std::max(shortest_moving_window, longest_model_window(state)), review_window), review_window);
+    }
+    d_estimate = state;
+    d_adapted = result.samples.end();
+}
+
+void controller::step(instant end)
+{
+    const window samples = d_history.view(std::max({ end - step_window, d_scene_start, d_history.begin() }), end);
+    if (d_estimate->size() == 0 || samples.length() < shortest_scene ||
+        Eigen::ArrayXf::Map(samples.flags, samples.length()).minCoeff() == 0) {
+        return;
+    }
+    const range_step taken = measure_range_step(*d_estimate, outputs(*d_estimate, samples, d_settings.filter_limits), d_settings);
+    take_step(*d_estimate, taken);
+    d_objective_value = taken.objective_value;
+}
+
+void controller::emit(instant begin, instant end)
+{
+    const estimate& state = *d_estimate;
+    const window samples = d_history.view(begin - d_user.taps / 2, end - d_user.taps / 2);
+    if (d_portless.rows() < samples.length() || d_portless.cols() != state.size()) {
+        d_portless.resize(samples.length(), state.size());
+    }
+    std::vector<sample*> to(state.size());
+    for (int k = 0; k < state.size(); ++k) {
+        to[k] = d_portless.col(k).data();
+    }
+    for (int port = 0; port < d_ports.size(); ++port) {
+        sample* stream = d_outputs[port] + (begin - d_position);
+        if (const auto index = d_ports.transmitter_on(port)) {
+            to[*index] = stream;
+        } else {
+            std::fill_n(stream, samples.length(), sample());
+        }
+    }
+    write_outputs(state, samples, d_settings.filter_limits, to.data());
+}
+
+void controller::plan_next_block(const adaptation& result)
+{
+    // The filter may rest once more samples would gain no output 0.1 dB.
+    constexpr double tolerable_share = 0.02;
+    const estimate& state = *d_estimate;
+    bool settled = !state.is_moving() && result.count > 0;
+    double memory = state.noise_memory;
+    for (int k = 0; k < state.size(); ++k) {
+        const transmitter& one = state.transmitters[k];
+        const double leaks = one.fit.misfit * one.fit.correlation_length * state.size() * one.channel.lags.size() / one.memory;
+        const double disturbance = one.fit.reliable ? one.fit.disturbance : std::min(d_ratings[k].disturbance, 1e-2);
+        settled = settled && leaks < tolerable_share * disturbance;
+        memory = std::min(memory, one.memory);
+    }
+    if (settled && d_adapted - d_scene_start >= review_window / 2) {
+        d_detector.emplace(state, result.cleaned_outputs, result.samples.middle());
+        // A channel that has stood still for some time will not move far in as much again.
+        d_next_adaptation = std::min(d_next_review, d_adapted + std::min(static_cast<instant>(memory), longest_coast));
+    }
+}
+
+const block_report& controller::finish_report()
+{
+    block_report& report = d_report.finish(d_ports);
+    d_position += static_cast<instant>(report.length);
+    if (!d_estimate) {
+        return report;
+    }
+    for (int port = 0; port < d_ports.size(); ++port) {
+        const auto index = d_ports.transmitter_on(port);
+        report.ports[port].alpha = index ? alpha_of(d_estimate->transmitters[*index], d_settings) : 0;
+    }
+    report.num_sources = d_estimate->size();
+    report.objective_value = std::isfinite(d_objective_value) ? d_objective_value : 0;
+    report.obstacle = find_obstacle(*d_estimate, d_ratings, d_settings);
+    report.suggested_taps = report.obstacle == obstacle::ECHOES ? std::min(2 * d_estimate->reach() + 3, most_taps(d_user)) : 0;
+    return report;
+}
+
+filter controller::port_filter() const
+{
+    const lag_range lags = d_estimate ? d_estimate->filter.lags : lag_range{};
+    filter result{ lags, matrix::Zero(d_ports.size(), Index{ lags.size() } * d_user.num_inputs), {} };
+    for (int port = 0; port < d_ports.size(); ++port) {
+        if (const auto index = d_ports.transmitter_on(port)) {
+            result.weights.row(port) = d_estimate->filter.weights.row(*index);
+        }
+    }
+    return result;
+}
+
+matrix controller::response() const
+{
+    const filter taps = port_filter();
+    matrix result = matrix::Zero(d_ports.size(), d_user.num_inputs);
+    for (int port = 0; port < d_ports.size(); ++port) {
+        const auto index = d_ports.transmitter_on(port);
+        const double centre = index ? std::arg(d_estimate->transmitters[*index].autocorrelation_at(1)) : 0;
+        for (int lag = taps.lags.first; lag <= taps.lags.last; ++lag) {
+            result.row(port) += std::polar(1.0, -centre * lag) *
+                                taps.weights.row(port).segment((lag - taps.lags.first) * result.cols(), result.cols());
+        }
+    }
+    return result;
+}
+
+matrix controller::channel() const
+{
+    matrix result = matrix::Zero(d_user.num_inputs, d_ports.size());
+    for (int port = 0; port < d_ports.size(); ++port) {
+        if (const auto index = d_ports.transmitter_on(port)) {
+            result.col(port) = d_estimate->transmitters[*index].signature(static_cast<double>(d_position));
+        }
+    }
+    return result;
+}
+
+} // namespace gr::bca

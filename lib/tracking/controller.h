@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "tracking/change_detector.h"
+#include "tracking/conditioner.h"
+#include "tracking/report_builder.h"
+
+namespace gr::bca {
+
+//! Separates complex samples block by block. It decides which part runs, and it alone replaces the
+//! estimate.
+class controller
+{
+public:
+    explicit controller(const separator_settings& settings);
+
+    const block_report& process(const sample* const* inputs, sample* const* outputs, std::size_t available);
+
+    void reset();
+    void shorten_memory();
+    void set_frozen(bool frozen);
+    void set_port_order(const std::vector<int>& order) { d_ports.reorder(order); }
+    //! The shape of the problem must stay as it is.
+    void change_settings(const separator_settings& settings);
+
+    //! The last block's filter, a row for each port.
+    filter port_filter() const;
+    //! The same at each transmitter's own centre frequency: ports by antennas.
+    matrix response() const;
+    //! A column for each port.
+    matrix channel() const;
+
+private:
+    bool coast(instant end);
+    void follow(instant end);
+    void hold(instant end);
+    void iterate(instant end);
+    std::optional<adaptation> try_adapting(instant fresh, instant end) const;
+    adaptation reacquire(instant& end);
+    instant find_change(instant begin, instant end) const;
+    void review(adaptation& result);
+    void adopt(adaptation& result, bool same_transmitters);
+    void step(instant end);
+    void emit(instant begin, instant end);
+    void plan_next_block(const adaptation& result);
+    instant usable_end(instant end) const;
+    const block_report& finish_report();
+
+    separator_settings d_user;
+    tracking_settings d_settings;
+    history d_history;
+    conditioner d_conditioner;
+    port_map d_ports;
+    report_builder d_report;
+
+    std::optional<estimate> d_estimate;
+    std::vector<transmitter> d_paused; //!< that still have a port, the latest last
+    std::vector<rating> d_ratings;
+    std::optional<change_detector> d_detector; //!< while the scene stands still
+    double d_objective_value = 0;
+    int d_last_id = 0;
+    bool d_frozen = false;
+
+    instant d_position = 0;    //!< of the block's first sample
+    instant d_scene_start = 0; //!< no window reaches further back
+    instant d_adapted = 0;     //!< the end of the last window
+    instant d_next_adaptation = 0;
+    instant d_next_review = 0;
+    Index d_window = 0; //!< samples over which a moving channel is a polynomial
+
+    // Of the present call.
+    sample* const* d_outputs = nullptr;
+    bool d_stream_ends = false;
+    waveforms d_portless;
+};
+
+} // namespace gr::bca

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/echoes.h"
+
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "tracking/regression.h"
+#include "tracking/tuning.h"
+
+namespace gr::bca {
+namespace {
+
+// 16 samples of spread, and the skirt of a fractional delay.
+constexpr int longest_echo = 19;
+// The work grows with the cube of this.
+constexpr int most_terms = 160;
+
+class echo_search
+{
+public:
+    echo_search(const estimate& state, const regression& sums)
+        : d_state(state), d_sums(sums), d_inverse(cholesky(sums.gram()).inverse()),
+          d_coefficients(times(sums.cross(), d_inverse)),
+          d_precision(sums.precision(times_adjoint(d_coefficients, sums.cross())))
+    {
+    }
+
+    bool has_echoes(int k, const model_fit& fit) const
+    {
+        std::vector<int> delayed = d_sums.terms_of(k);
+        const auto main = delayed.begin() + static_cast<std::ptrdiff_t>(delayed.size() / 2);
+        const column_vector direction = main_direction(*main);
+        const double power = d_sums.gram()(*main, *main).real();
+        delayed.erase(main);
+        const matrix taps = d_coefficients(Eigen::seqN(0, direction.size()), delayed);
+        const matrix gram = cholesky(d_inverse(delayed, delayed)).inverse();
+
+        const matrix beam = times(d_precision, direction);
+        const double strength = direction.dot(beam.col(0)).real();
+        const double all = likelihood_gain(taps, gram, d_precision);
+        const double common = likelihood_gain(taps, gram, times_adjoint(beam, beam) / strength);
+        const auto pays = [&](double gain, Index antennas) {
+            const auto parameters = static_cast<double>(antennas * taps.cols());
+            const double worth = tuning::worthwhile_gain * (d_state.reach() > 0 ? 0.5 : 1);
+            return gain > fit.correlation_length * chance_gain(parameters, costly_alarm) &&
+                   gain > parameters + worth * d_sums.count();
+        };
+        return pays(all - common, direction.size() - 1) ||
+               (pays(common, 1) && common > fit.model->tolerable_echo() * strength * power);
+    }
+
+    //! Takes taps off the ends of the channels, the least useful first, while they do not pay.
+    void prune(std::vector<lag_range>& ranges)
+    {
+        const double threshold =
+            chance_gain(static_cast<double>(d_state.antennas()), tuning::spare_tap_alarm);
+        for (;;) {
+            double least = threshold;
+            int weakest = -1;
+            for (int j = 0; j < d_inverse.rows(); ++j) {
+                const auto [k, lag, power] = d_sums.terms()[j];
+                if (lag != 0 && (lag == ranges[k].first || lag == ranges[k].last)) {
+                    const auto tap = d_coefficients.col(j);
+                    const double loss = tap.dot(d_precision * tap).real() / d_inverse(j, j).real();
+                    weakest = loss < least ? j : weakest;
+                    least = std::min(loss, least);
+                }
+            }
+            if (weakest < 0) {
+                return;
+            }
+            const term& gone = d_sums.terms()[weakest];
+            gone.lag < 0 ? ++ranges[gone.transmitter].first : --ranges[gone.transmitter].last;
+            const matrix row = d_inverse.row(weakest) / d_inverse(weakest, weakest);
+            d_coefficients -= times(d_coefficients.col(weakest), row);
+            d_inverse -= times(d_inverse.col(weakest), row);
+        }
+    }
+
+private:
+    //! The term's coefficients in a fit without any delayed one.
+    column_vector main_direction(int index) const
+    {
+        std::vector<int> flat;
+        for (int j = 0; j < d_inverse.rows(); ++j) {
+            if (d_sums.terms()[j].lag == 0) {
+                flat.push_back(j);
+            }
+        }
+        return cholesky(d_sums.gram()(flat, flat))
+            .divide(d_sums.cross()(Eigen::seqN(0, d_state.antennas()), flat))
+            .col(std::find(flat.begin(), flat.end(), index) - flat.begin());
+    }
+
+    const estimate& d_state;
+    const regression& d_sums;
+    matrix d_inverse;
+    matrix d_coefficients;
+    matrix d_precision;
+};
+
+} // namespace
+
+std::vector<lag_range> find_echoes(const estimate& state,
+                                   const window& samples,
+                                   const std::vector<cleaned_signal>& references)
+{
+    std::vector<lag_range> ranges(state.size());
+    std::vector<int> modelled;
+    for (int k = 0; k < state.size(); ++k) {
+        if (references[k].model) {
+            modelled.push_back(k);
+        }
+    }
+    const Index affordable = std::min<Index>(most_terms, samples.length() / tuning::samples_a_parameter);
+    const int reach = std::min(
+        longest_echo, static_cast<int>(affordable / std::max<Index>(2 * modelled.size(), 1)));
+    if (modelled.empty() || reach == 0) {
+        return ranges;
+    }
+    std::vector<term> terms;
+    for (int power = 0; power <= state.degree(); ++power) {
+        terms.push_back({ term::dc, 0, power });
+        for (const int k : modelled) {
+            for (int lag = power == 0 ? -reach : 0; lag <= (power == 0 ? reach : 0); ++lag) {
+                terms.push_back({ k, lag, power });
+            }
+        }
+    }
+    const regression sums(samples, state.dc.at(samples.middle()), references, terms);
+    echo_search search(state, sums);
+    if (sums.count() > static_cast<double>(2 * terms.size()) &&
+        std::any_of(modelled.begin(), modelled.end(),
+                    [&](int k) { return search.has_echoes(k, references[k]); })) {
+        for (const int k : modelled) {
+            ranges[k] = { -reach, reach };
+        }
+        search.prune(ranges);
+    }
+    return ranges;
+}
+
+} // namespace gr::bca

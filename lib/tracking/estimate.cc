@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/estimate.h"
+
+namespace gr::bca {
+
+matrix channel::at(double time) const
+{
+    matrix taps = terms.back();
+    for (int power = degree(); power-- > 0;) {
+        taps = taps * axis(time) + terms[power];
+    }
+    return taps;
+}
+
+channel& channel::operator*=(complex factor)
+{
+    for (matrix& term : terms) {
+        term *= factor;
+    }
+    return *this;
+}
+
+complex transmitter::autocorrelation_at(int lag) const
+{
+    if (std::abs(lag) >= autocorrelation.size()) {
+        return 0;
+    }
+    return lag >= 0 ? autocorrelation(lag) : std::conj(autocorrelation(-lag));
+}
+
+column_vector transmitter::response(const matrix& taps, int lag) const
+{
+    column_vector sum = column_vector::Zero(taps.rows());
+    for (int tap = 0; tap < taps.cols(); ++tap) {
+        sum += taps.col(tap) * autocorrelation_at(lag - channel.lags.first - tap);
+    }
+    return sum;
+}
+
+column_vector transmitter::signature(double time) const
+{
+    const matrix taps = channel.at(time);
+    return taps.cols() == 1 ? column_vector(taps) : response(taps, 0) / autocorrelation(0);
+}
+
+int estimate::reach() const
+{
+    int longest = 0;
+    for (const transmitter& one : transmitters) {
+        longest = std::max(longest, one.channel.lags.reach());
+    }
+    return longest;
+}
+
+void estimate::select(const std::vector<int>& indices)
+{
+    std::vector<transmitter> chosen;
+    chosen.reserve(indices.size());
+    for (const int k : indices) {
+        chosen.push_back(transmitters[k]);
+    }
+    transmitters = std::move(chosen);
+    correlation = correlation(indices, indices).eval();
+    filter.weights = filter.weights(indices, Eigen::seqN(0, filter.weights.cols())).eval();
+    filter.offsets = filter.offsets(indices).eval();
+}
+
+void estimate::turn(int index, double phase)
+{
+    const complex factor = std::polar(1.0, phase);
+    transmitters[index].channel *= std::conj(factor);
+    correlation.row(index) *= factor;
+    correlation.col(index) *= std::conj(factor);
+    filter.weights.row(index) *= factor;
+    filter.offsets(index) *= factor;
+}
+
+estimate empty_estimate(const window& samples, const tracking_settings& settings)
+{
+    const Index antennas = samples.antennas.size();
+    estimate empty;
+    empty.dc.terms = { settings.remove_dc ? samples.mean() : column_vector::Zero(antennas) };
+    empty.noise = { matrix::Zero(antennas, antennas) };
+    empty.filter.weights.resize(0, antennas);
+    return empty;
+}
+
+} // namespace gr::bca

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// The explanation of the samples, from which all else is derived:
+//
+//     y(t) = the sum over the transmitters of h(t) * s(t), plus DC, plus noise.
+
+#include "models/signal_model.h"
+#include "tracking/channel.h"
+
+#include <gnuradio/bca/settings.h>
+
+namespace gr::bca {
+
+//! What the parts need of the user's settings.
+struct tracking_settings {
+    int expected_transmitters;
+    bca::objective objective;
+    double alpha;
+    bool remove_dc;
+    lag_range filter_limits;
+};
+
+struct transmitter {
+    int id = 0; //!< 0 until it has been compared with those known before
+    bca::channel channel;
+    double memory = 0; //!< samples that the channel rests on
+    //! Without a model the signal is like noise. It then counts toward the noise's covariance, and
+    //! its channel is a principal direction of that.
+    model_fit fit;
+    column_vector autocorrelation; //!< of its reference, from lag 0
+    double alpha = 0;              //!< chosen for its range; 0: not yet
+
+    bool is_modelled() const { return fit.model != nullptr; }
+    complex autocorrelation_at(int lag) const;
+    //! The mean of y(n) conj(s(n - lag)), given the channel's taps.
+    column_vector response(const matrix& taps, int lag) const;
+    //! How the antennas hear it in step with its output.
+    column_vector signature(double time) const;
+};
+
+//! z(n) = the sum over the lags of weights(lag) y(n - lag), plus the offsets.
+struct filter {
+    lag_range lags;
+    matrix weights; //!< a row for each transmitter; the antennas at the first lag come first
+    column_vector offsets;
+};
+
+struct estimate {
+    std::vector<transmitter> transmitters;
+    matrix correlation; //!< between their references, where the channels are flat
+    channel dc;
+    double dc_memory = 0;
+    //! The autocovariance, from lag 0, of all that the references leave.
+    std::vector<matrix> noise;
+    double noise_memory = 0;
+    bca::filter filter; //!< for the end of the last window
+
+    int size() const { return static_cast<int>(transmitters.size()); }
+    Index antennas() const { return dc.terms[0].rows(); }
+    int degree() const { return dc.degree(); }
+    bool is_moving() const { return degree() > 0; }
+    //! Of the longest channel; 0 if all are flat.
+    int reach() const;
+
+    //! Keeps these transmitters, in this order.
+    void select(const std::vector<int>& indices);
+    //! Turns one transmitter's output by a phase.
+    void turn(int index, double phase);
+};
+
+//! Nothing but the window's DC.
+estimate empty_estimate(const window& samples, const tracking_settings& settings);
+
+} // namespace gr::bca

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/identity.h"
+
+#include "estimation/assignment.h"
+
+namespace gr::bca {
+
+double likeness(const column_vector& a, const column_vector& b)
+{
+    return std::norm(a.normalized().dot(b.normalized()));
+}
+
+std::vector<int> match_directions(const estimate& state, const std::vector<transmitter>& known, double time)
+{
+    // Two Rayleigh channels on n antennas are within 1 - x of each other with probability
+    // x^(n - 1). The most that is allowed is what an echo 7 dB down does to a direction.
+    constexpr double confusion = 0.02;
+    const double antennas = std::max(static_cast<double>(state.antennas()), 2.0);
+    const double furthest = std::min(std::pow(confusion, 1 / (antennas - 1)), 0.2);
+
+    const auto slots = static_cast<Index>(std::max(state.transmitters.size(), known.size()));
+    Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(slots, slots);
+    for (int k = 0; k < state.size(); ++k) {
+        const transmitter& found = state.transmitters[k];
+        for (std::size_t j = 0; j < known.size(); ++j) {
+            const double alike = likeness(found.signature(time), known[j].signature(time));
+            const bool continued = found.id != 0 && found.id == known[j].id;
+            const double doubt = found.fit.reliable && known[j].fit.reliable && !continued ? 1 : 4;
+            if (1 - alike < std::min(doubt * furthest, 0.3)) {
+                scores(k, static_cast<Index>(j)) = alike + (continued ? 1 : 0);
+            }
+        }
+    }
+    std::vector<int> matches = best_assignment(scores);
+    matches.resize(state.size());
+    for (int k = 0; k < state.size(); ++k) {
+        matches[k] = scores(k, matches[k]) > 0 ? matches[k] : -1;
+    }
+    return matches;
+}
+
+void identify(estimate& state, const std::vector<transmitter>& known, double time)
+{
+    const std::vector<int> matches = match_directions(state, known, time);
+    for (int k = 0; k < state.size(); ++k) {
+        transmitter& found = state.transmitters[k];
+        const column_vector signature = found.signature(time);
+        if (matches[k] < 0) {
+            Index best = 0;
+            signature.cwiseAbs2().maxCoeff(&best);
+            state.turn(k, std::arg(signature(best)));
+            found.id = 0;
+        } else if (const transmitter& before = known[matches[k]]; found.id != before.id) {
+            state.turn(k, std::arg(before.signature(time).dot(signature)));
+            found.id = before.id;
+        }
+    }
+}
+
+} // namespace gr::bca

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/monitor.h"
+
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "models/constant_envelope.h"
+#include "tracking/combiner.h"
+#include "tracking/noise.h"
+#include "tracking/trace.h"
+
+namespace gr::bca {
+namespace {
+
+// A filter on the wanted signal is mild if it stays within this many samples.
+constexpr int mild_reach = 8;
+
+//! What a model leaves of its output, where it knows the signal.
+waveform model_residual(const adaptation& result, int k)
+{
+    const cleaned_signal& cleaned = result.references[k];
+    const auto z = result.cleaned_outputs.col(k);
+    const complex gain = inner(z, cleaned.reference) / (energy(cleaned.reference) + 1e-30);
+    waveform residual = z - sample(gain) * cleaned.reference;
+    for (Index n = 0; n < z.size(); ++n) {
+        residual(n) = z(n) == sample() || cleaned.reference(n) == sample() ? sample() : residual(n);
+    }
+    return residual;
+}
+
+struct local_power {
+    double ratio; //!< of the mean power in a part to that in the whole
+    double count; //!< samples in the part
+};
+
+local_power compare_part(const waveform_view& signal, Index begin, Index length)
+{
+    const auto part = signal.segment(begin, length);
+    const double count = count_samples(part);
+    const double whole = energy(signal) / std::max(count_samples(signal), 1.0);
+    return { count > 0 && whole > 0 ? energy(part) / (count * whole) : 1, count };
+}
+
+//! By how much a mean of `count` independent powers may exceed its expectation, and not be news.
+double tolerance(double count, double allowed)
+{
+    return allowed * chance_gain(count, harmful_alarm) / std::max(count, 0.5);
+}
+
+//! The share of the residual that a mild filter on the reference does not explain.
+double unfiltered_share(const waveform& residual, const waveform& reference)
+{
+    const waveforms storage = padded(reference, mild_reach);
+    const signal_set delays = signal_set(storage).part(mild_reach, reference.size()).delays(-mild_reach, mild_reach);
+    const double explained =
+        cholesky(loaded(gram(delays), 1e-6)).innovations(cross_sum(signal_set(residual), delays)).squaredNorm();
+    const double chance = static_cast<double>(delays.size()) / std::max(count_samples(residual), 1.0);
+    return std::clamp((1 - explained / (energy(residual) + 1e-30)) / (1 - std::min(chance, 0.9)), 0.0, 1.0);
+}
+
+//! Whether the residual is sub-Gaussian, as that of a hidden transmitter is.
+bool hides_a_transmitter(const waveform& residual, const waveform& reference)
+{
+    // Along the reference, since a constant envelope leaves nothing across it.
+    const Eigen::ArrayXf along =
+        (residual * reference.conjugate()).real().square() / (reference.abs2() + 1e-12F);
+    // Halfway from noise to pulse-shaped QAM, the most noise-like of them.
+    constexpr double least_kurtosis = 2.65;
+    return count_samples(residual) * along.square().sum() < least_kurtosis * std::pow(along.sum(), 2);
+}
+
+//! 1/SINR from the receivers' noise and the channels' uncertainty, seen through the filter.
+double predicted_disturbance(const adaptation& result, int k, const Eigen::VectorXd& noise)
+{
+    const estimate& state = result.state;
+    const transmitter& source = state.transmitters[k];
+    const auto weights = state.filter.weights.row(k);
+    double sum = weights.cwiseAbs2().dot(noise.replicate(state.filter.lags.size(), 1));
+    const double memory = std::max(source.memory, result.count) / (state.degree() + 1);
+    for (int j = 0; j < state.size(); ++j) {
+        const transmitter& other = state.transmitters[j];
+        if (j != k) {
+            const double spread = std::max(source.fit.correlation_length, other.fit.correlation_length);
+            sum += source.fit.misfit * spread * other.channel.lags.size() / memory;
+            if (state.reach() == 0) {
+                sum += std::norm((weights * other.channel.at(static_cast<double>(result.samples.end())))(0, 0));
+            }
+        }
+    }
+    return sum;
+}
+
+rating rate_modelled(const adaptation& result, int k, double predicted, Index begin, Index length)
+{
+    const cleaned_signal& cleaned = result.references[k];
+    const waveform residual = model_residual(result, k);
+    const local_power here = compare_part(residual, begin, length);
+    // A part that differs from the window only by chance is better told by the window.
+    const bool differs = std::abs(std::log(here.ratio)) * std::sqrt(here.count / cleaned.correlation_length) > 2;
+    double disturbance = cleaned.disturbance * (differs ? here.ratio : 1);
+    if (!cleaned.reliable) {
+        // Noise that explains the poor fit leaves no room for a second transmitter.
+        constexpr double telling_share = 0.4;
+        if (std::max(predicted, cleaned.visible_noise) > telling_share * cleaned.disturbance) {
+            return { disturbance, true };
+        }
+        const cleaned_signal envelope = constant_envelope()->clean(result.cleaned_outputs.col(k), 0);
+        return { std::max(disturbance, envelope.disturbance), false };
+    }
+    if (cleaned.model->tolerable_echo() == 0 || result.state.is_moving()) {
+        return { disturbance, true };
+    }
+    if (std::isfinite(cleaned.model->tolerable_echo())) {
+        disturbance *= unfiltered_share(residual, cleaned.reference);
+    }
+    // What comes from the transmitter's own direction and is no signal is its own distortion.
+    if (predicted > 0 && 2 * predicted < disturbance && result.state.size() < result.state.antennas() &&
+        result.state.reach() == 0 && !hides_a_transmitter(residual, cleaned.reference)) {
+        disturbance = predicted;
+    }
+    return { disturbance, true };
+}
+
+bool keeps_fitting(const transmitter& before, const adaptation& after, int k, Index begin, Index length)
+{
+    const cleaned_signal& cleaned = after.references[k];
+    const local_power level = compare_part(after.cleaned_outputs.col(k), begin, length);
+    const double spread = correlation_length(after.cleaned_outputs.col(k), after.cleaned_outputs.col(k));
+    const double independent = level.count / spread;
+    const double power = level.ratio * energy(after.cleaned_outputs.col(k)) /
+                         std::max(count_samples(after.cleaned_outputs.col(k)), 1.0);
+    // 6 dB down for a whole stretch is a pause.
+    if (power * independent < 0.25 * least_chance_gain(independent, costly_alarm) && independent > 8) {
+        return false;
+    }
+    if (!before.is_modelled()) {
+        return true;
+    }
+    const local_power here = compare_part(model_residual(after, k), begin, length);
+    const double allowed = after.state.is_moving() ? 8 : 2;
+    return cleaned.evidence > 0 &&
+           cleaned.misfit * here.ratio < before.fit.misfit * tolerance(here.count / (2 * cleaned.correlation_length), allowed) &&
+           (cleaned.reliable || !before.fit.reliable || cleaned.misfit < 1.5 * before.fit.misfit || after.state.is_moving());
+}
+
+} // namespace
+
+bool continues(const estimate& before, const adaptation& after, instant fresh)
+{
+    const Index begin = std::max<Index>(fresh - after.samples.start, 0);
+    const Index length = after.samples.length() - begin;
+    double spread = 1;
+    for (int k = 0; k < before.size(); ++k) {
+        if (!keeps_fitting(before.transmitters[k], after, k, begin, length)) {
+            TRACE("  output %d no longer fits", k);
+            return false;
+        }
+        spread = std::max(spread, after.references[k].correlation_length);
+    }
+    const signal_set residual = signal_set(after.residual).part(begin, length);
+    const double count = count_samples(after.residual.col(0).segment(begin, length));
+    matrix known = before.noise[0];
+    known.diagonal() += 1e-6 * known.diagonal() + 1e-9 * covariance(before, static_cast<double>(fresh)).diagonal();
+    const matrix whitener = cholesky(known).whitener();
+    const matrix whitened = times_adjoint(times(whitener, gram(residual)), whitener);
+    const auto antennas = static_cast<double>(before.antennas());
+    // The edge of the Marchenko-Pastur law, for this window and for those before it.
+    const double scatter = 1 + (std::sqrt(antennas) + 2) * std::sqrt(spread * (1 / std::max(count, 1.0) + 1 / (before.noise_memory + 1)));
+    const double level = decompose(whitened).values.maxCoeff() / std::max(count, 1.0);
+    TRACE("  residual level %.2f of %.2f", level, 1.5 * scatter * scatter);
+    return level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
+}
+
+std::vector<rating> rate(const adaptation& result, instant begin, instant end)
+{
+    const estimate& state = result.state;
+    std::vector<rating> ratings(state.size());
+    if (result.count == 0 || state.size() == 0) {
+        return ratings;
+    }
+    const Eigen::VectorXd noise = receiver_noise(state, result.samples.middle());
+    const auto noise_like = std::count_if(state.transmitters.begin(), state.transmitters.end(),
+                                          [](const transmitter& one) { return !one.is_modelled(); });
+    const Index first = std::clamp<Index>(begin - result.samples.start, 0, result.samples.length());
+    const Index length = std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
+    for (int k = 0; k < state.size(); ++k) {
+        const double predicted = noise.size() > 0 ? predicted_disturbance(result, k, noise) : 0;
+        if (state.transmitters[k].is_modelled()) {
+            ratings[k] = rate_modelled(result, k, predicted, first, length);
+        } else if (noise_like == 1 && predicted > 0 && state.size() < state.antennas()) {
+            ratings[k] = { predicted, true };
+        }
+    }
+    return ratings;
+}
+
+obstacle find_obstacle(const estimate& state, const std::vector<rating>& ratings, const tracking_settings& settings)
+{
+    if (state.size() == 0) {
+        return obstacle::NO_SIGNAL;
+    }
+    if (state.reach() > settings.filter_limits.reach()) {
+        return obstacle::ECHOES;
+    }
+    const auto mixed = std::count_if(ratings.begin(), ratings.end(), [](const rating& one) { return !one.single; });
+    return mixed > 1 || mixed == state.size() ? obstacle::TOO_MANY_TRANSMITTERS : obstacle::NONE;
+}
+
+} // namespace gr::bca

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// Judges an estimate by what it leaves of the samples. Nothing here changes one.
+
+#include "tracking/adapter.h"
+
+#include <gnuradio/bca/separator.h>
+
+namespace gr::bca {
+
+struct rating {
+    double disturbance = unknown_disturbance; //!< 1/SINR
+    bool single = false;                      //!< the output is known to hold one transmitter
+};
+
+//! Whether the samples from `fresh` on, adapted to, are still the scene that `before` describes.
+bool continues(const estimate& before, const adaptation& after, instant fresh);
+
+//! Each output between two times of the window.
+std::vector<rating> rate(const adaptation& result, instant begin, instant end);
+
+//! The likely reason why not everything on the air is separated.
+obstacle find_obstacle(const estimate& state, const std::vector<rating>& ratings, const tracking_settings& settings);
+
+} // namespace gr::bca

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/noise.h"
+
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "tracking/combiner.h"
+
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+constexpr double rounding = 1e-6;
+// A direction holds a signal from 5 dB over the noise.
+constexpr double least_level = 3;
+
+} // namespace
+
+std::vector<matrix> measure_noise(const waveforms& residual, double count, int reach)
+{
+    const auto antennas = static_cast<double>(residual.cols());
+    matrix white = gram(residual) / count;
+    // A few samples leave some directions nearly empty, which the filter would then trust.
+    if (count < 16 * antennas) {
+        const Eigen::VectorXd own = cholesky(loaded(white, rounding)).inverse().diagonal().real().cwiseInverse();
+        const double share = std::min(antennas / count, 0.9);
+        white.diagonal() += own * (share / (1 - share));
+    }
+    if (reach == 0) {
+        return { white };
+    }
+
+    // The taper keeps a strong signal's edges from filling the directions beside it.
+    const Eigen::ArrayXf taper = tukey_window(residual.rows(), 0.1);
+    waveforms tapered = residual;
+    weigh(tapered, taper);
+    const waveforms storage = padded(tapered, reach);
+    const signal_set now = signal_set(storage).part(reach, residual.rows());
+    const auto at = [&](int lag) {
+        return matrix(cross_sum(now, now.delays(lag, lag)) / (count * taper.square().mean()));
+    };
+    const matrix whitener = cholesky(loaded(white, rounding)).whitener();
+    const double colour = times_adjoint(times(whitener, at(1)), whitener).squaredNorm();
+    // Less would lower the noise that any filter passes by under 0.5 dB.
+    constexpr double least_colour = 0.1;
+    if (colour < least_colour + chance_gain(antennas * antennas, costly_alarm) / count) {
+        return { white };
+    }
+    std::vector<matrix> lags;
+    for (int lag = 0; lag <= reach; ++lag) {
+        lags.push_back(at(lag));
+    }
+    return lags;
+}
+
+subspace unexplained_directions(const estimate& state, double samples)
+{
+    // The part of an antenna's noise that the others cannot predict bounds its own (Guttman).
+    const matrix& noise = state.noise[0];
+    const Eigen::VectorXd powers = covariance(state, state.dc.axis.middle).diagonal().real();
+    matrix floored = noise;
+    floored.diagonal() += rounding * noise.diagonal() + 1e-10 * powers;
+    matrix expected = cholesky(floored).inverse().diagonal().cwiseInverse().asDiagonal();
+    for (const transmitter& source : state.transmitters) {
+        if (source.is_modelled()) {
+            estimate alone{ { source }, matrix::Constant(1, 1, source.autocorrelation(0)), state.dc };
+            alone.noise = { matrix::Zero(noise.rows(), noise.rows()) };
+            const double misfit = std::min(source.fit.misfit, 0.95);
+            expected += covariance(alone, state.dc.axis.middle) * (misfit / (1 - misfit));
+        }
+    }
+    const matrix whitener = cholesky(loaded(expected, 1e-12)).whitener();
+    subspace found = split_subspace(times_adjoint(times(whitener, noise), whitener), samples, 1);
+    found.rows = times(found.rows, whitener);
+    const double scatter = 1 + std::sqrt(static_cast<double>(noise.rows()) / samples);
+    found.rank = static_cast<int>((found.levels.array() > least_level * scatter * scatter).count());
+    return found;
+}
+
+void place_noise_like(estimate& state, double samples)
+{
+    std::vector<transmitter*> sources;
+    for (transmitter& one : state.transmitters) {
+        if (!one.is_modelled()) {
+            sources.push_back(&one);
+        }
+    }
+    const auto count = static_cast<int>(sources.size());
+    if (count == 0) {
+        return;
+    }
+    const subspace directions = unexplained_directions(state, samples);
+    if (directions.size() < count) {
+        return;
+    }
+    const matrix beams = directions.whitener(count);
+    matrix before(state.antennas(), count);
+    for (int k = 0; k < count; ++k) {
+        before.col(k) = sources[k]->channel.terms[0];
+    }
+    const matrix channels =
+        times(times_adjoint(state.noise[0], beams), nearest_unitary(times(beams, before)));
+    for (int k = 0; k < count; ++k) {
+        sources[k]->channel.terms = { channels.col(k) };
+    }
+}
+
+Eigen::VectorXd receiver_noise(const estimate& state, double time)
+{
+    const subspace noise = split_subspace(state.noise[0], state.noise_memory + 1, 1);
+    const auto uncertain = static_cast<int>(
+        std::count_if(state.transmitters.begin(), state.transmitters.end(),
+                      [](const transmitter& one) { return !one.fit.reliable; }));
+    const int occupied = state.size() < noise.size() ? state.size() : std::max(uncertain, noise.size() - 1);
+    // An antenna 10 dB down may have less gain, and then its noise says nothing of the others'.
+    constexpr double quiet = 0.1;
+    const Eigen::VectorXd powers = covariance(state, time).diagonal().real();
+    double sum = 0;
+    int count = 0;
+    for (int k = occupied; k < noise.size(); ++k) {
+        if (noise.rows.row(k).cwiseAbs2().dot(powers) > quiet * powers.mean()) {
+            sum += noise.levels(k);
+            ++count;
+        }
+    }
+    if (count == 0) {
+        return {};
+    }
+    return state.noise[0].diagonal().real().cwiseMin(sum / count);
+}
+
+} // namespace gr::bca

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// What the references leave: the antennas' own noise, and signals that have no model.
+
+#include "estimation/subspace.h"
+#include "tracking/estimate.h"
+
+namespace gr::bca {
+
+//! The residual's autocovariance up to `reach`, or at lag 0 alone if it is as good as white.
+std::vector<matrix> measure_noise(const waveforms& residual, double count, int reach);
+
+/*!
+ * \brief The directions of the estimate's noise, in units of what is expected in each.
+ *
+ * Expected are each antenna's own noise, however strong, and what the models cannot know of their
+ * signals. The rank counts the directions that hold more.
+ */
+subspace unexplained_directions(const estimate& state, double samples);
+
+//! Puts the transmitters without a model on those directions, each near where it was.
+void place_noise_like(estimate& state, double samples);
+
+//! Each antenna's own noise power, where some direction holds nothing else; otherwise empty.
+Eigen::VectorXd receiver_noise(const estimate& state, double time);
+
+} // namespace gr::bca

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/window.h"
+
+#include <algorithm>
+
+namespace gr::bca {
+
+Eigen::ArrayXf erode(const Eigen::Ref<const Eigen::ArrayXf>& flags, int reach)
+{
+    Eigen::ArrayXf result = flags;
+    for (Index n = 0; reach > 0 && n < flags.size(); ++n) {
+        if (flags(n) == 0) {
+            const Index first = std::max<Index>(n - reach, 0);
+            result.segment(first, std::min(n + reach + 1, flags.size()) - first).setZero();
+        }
+    }
+    return result;
+}
+
+Eigen::ArrayXf window::kept(int reach) const
+{
+    return erode(Eigen::ArrayXf::Map(flags - reach, length() + 2 * Index{ reach }), reach)
+        .segment(reach, length());
+}
+
+waveforms window::centred(const column_vector& offsets) const
+{
+    waveforms result(length(), antennas.size());
+    for (Index a = 0; a < antennas.size(); ++a) {
+        result.col(a) = antennas[a] - sample(offsets(a));
+    }
+    weigh(result, Eigen::ArrayXf::Map(flags, length()));
+    return result;
+}
+
+column_vector window::mean() const
+{
+    const Eigen::ArrayXf counted = kept();
+    const waveform weights = counted.cast<sample>() / std::max(counted.sum(), 1.0F);
+    return cross_sum(antennas, signal_set(weights));
+}
+
+} // namespace gr::bca
