@@ -35,4 +35,29 @@ double log_box_size(objective kind,
     return count * std::log(largest);
 }
 
+double log_soft_box_size(objective kind,
+                         double order,
+                         const Eigen::Ref<const Eigen::ArrayXd>& ranges,
+                         Eigen::Ref<Eigen::ArrayXd> weights)
+{
+    // An empty rail counts as a quarter of the other. That still gives BPSK under half the area of
+    // two in quadrature, and bends no more sharply with its phase than a soft range does with a
+    // leak.
+    constexpr double crosstalk = 1.0 / 16;
+    const double largest = ranges.maxCoeff();
+    if (ranges.size() == 1 || !(largest > 0) || kind == objective::J21 || kind == objective::J22) {
+        return log_box_size(kind, ranges, weights);
+    }
+    const Eigen::Array2d rails = ranges;
+    if (kind == objective::J1) {
+        const Eigen::Array2d squares = rails.square() + crosstalk * rails.reverse().square();
+        weights = rails * (squares.inverse() + crosstalk * squares.reverse().inverse());
+        return squares.log().sum() / 2;
+    }
+    const Eigen::Array2d slopes = (rails / largest).pow(order - 1);
+    const double sum = (slopes * rails / largest).sum();
+    weights = 2 * slopes / (largest * sum);
+    return 2 * (std::log(largest) + std::log(sum) / order);
+}
+
 } // namespace gr::bca

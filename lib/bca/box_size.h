@@ -15,4 +15,15 @@ double log_box_size(objective kind,
                     const Eigen::Ref<const Eigen::ArrayXd>& ranges,
                     Eigen::Ref<Eigen::ArrayXd> weights);
 
+/*!
+ * The same for the rails of one output, made smooth and bounded for a second-order ascent.
+ *
+ * J2INF takes the norm of this order for the largest range. Under J1 each range takes in a little
+ * of the other, or a signal on one rail, such as BPSK, would have a box of no area.
+ */
+double log_soft_box_size(objective kind,
+                         double order,
+                         const Eigen::Ref<const Eigen::ArrayXd>& ranges,
+                         Eigen::Ref<Eigen::ArrayXd> weights);
+
 } // namespace gr::bca

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bca/soft_ascent.h"
 
+#include "bca/box_size.h"
 #include "kernels/range.h"
 
 #include <algorithm>
@@ -42,21 +43,36 @@ double soft_ascent::evaluate(const sample_block& whitened, const matrix& weights
     whitened.mix(weights, nullptr, d_outputs);
     d_pulls.resize(outputs, whitened.length());
     d_midpoints.resize(outputs);
-    Eigen::ArrayXd ranges = Eigen::ArrayXd::Zero(outputs);
+    const int rails = whitened.rails;
+    Eigen::VectorXd pull_scales(outputs);
+    double log_sizes = 0;
     for (int i = 0; i < outputs; ++i) {
+        Eigen::Array2d ranges = Eigen::Array2d::Zero();
         std::array<double, 2> midpoint{};
         for (int rail = 0; rail < 2; ++rail) {
             float* pull = d_pulls.mutable_row(i).rail(rail);
-            if (rail == whitened.rails) {
+            if (rail == rails) {
                 std::fill_n(pull, d_pulls.padded(), 0.0F);
                 continue;
             }
             const kernels::soft_reach reach = kernels::pull_softly(
                 d_outputs.row(i).rail(rail), d_outputs.padded(), whitened.count, octaves, pull);
-            ranges(i) += reach.upper + reach.lower;
+            ranges(rail) = reach.upper + reach.lower;
             midpoint[rail] = (reach.upper - reach.lower) / 2;
         }
         d_midpoints(i) = { midpoint[0], midpoint[1] };
+        Eigen::Array2d slopes = Eigen::Array2d::Zero();
+        log_sizes += log_soft_box_size(d_kind, std::ldexp(1.0, octaves), ranges.head(rails),
+                                       slopes.head(rails));
+        // The larger slope scales the whole row later, which spares J2,1 a pass over the samples.
+        pull_scales(i) = slopes.maxCoeff() / rails;
+        for (int rail = 0; rail < rails; ++rail) {
+            if (slopes(rail) < slopes.maxCoeff()) {
+                Eigen::ArrayXf::Map(d_pulls.mutable_row(i).rail(rail),
+                                    static_cast<Eigen::Index>(d_pulls.padded())) *=
+                    static_cast<float>(slopes(rail) / slopes.maxCoeff());
+            }
+        }
     }
     whitened.correlate(d_pulls, d_correlation);
     matrix factor = times_adjoint(weights, weights);
@@ -64,8 +80,8 @@ double soft_ascent::evaluate(const sample_block& whitened, const matrix& weights
     matrix root;
     invert_lower(factor, root);
     multiply(root.adjoint(), times(root, weights), d_duals);
-    d_gradient = d_duals - ranges.inverse().matrix().asDiagonal() * d_correlation;
-    return log_determinant / 2 - ranges.log().sum();
+    d_gradient = d_duals - pull_scales.asDiagonal() * d_correlation;
+    return log_determinant / 2 - log_sizes / rails;
 }
 
 matrix soft_ascent::direction(const matrix& weights, int octaves) const

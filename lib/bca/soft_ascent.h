@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-// Acquisition: J2,1 with a smooth range, climbed by a quasi-Newton method.
+// Acquisition: an objective with a smooth range, climbed by a quasi-Newton method.
 //
 // A power mean of order k weights each sample by how near it lies to the extreme, where the
 // alpha-range weights it by one or zero. That makes the objective smooth enough for second-order
@@ -10,6 +10,8 @@
 
 #include "bca/sample_block.h"
 
+#include <gnuradio/bca/settings.h>
+
 #include <deque>
 
 namespace gr::bca {
@@ -17,10 +19,13 @@ namespace gr::bca {
 class soft_ascent
 {
 public:
+    explicit soft_ascent(objective kind = objective::J21) : d_kind(kind) {}
+
     /*!
      * The objective for order 2^octaves on centred, whitened samples, for each rail and with
      * each row at its best scale: half of log det(W W^H) less the sum of the logs of each output's
-     * summed ranges. Also sets gradient() and midpoints().
+     * size. That is the geometric mean of its rails' ranges for J1, and otherwise their norm, so on
+     * real samples the four objectives are one. Also sets gradient() and midpoints().
      */
     double evaluate(const sample_block& whitened, const matrix& weights, int octaves);
 
@@ -41,6 +46,7 @@ private:
 
     matrix direction(const matrix& weights, int octaves) const;
 
+    objective d_kind;
     kernels::planar d_outputs;
     kernels::planar d_pulls;
     matrix d_correlation;

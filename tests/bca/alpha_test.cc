@@ -13,7 +13,7 @@ constexpr int count = 4096;
 struct rail {
     rail(const matrix& source, double noise)
     {
-        block.assign(source + noise * random_matrix(1, count, 1, 77), 1);
+        block.assign(source + noise * gaussian(1, count, 1, 77), 1);
     }
 
     const float* samples() const { return block.samples.row(0).re; }
@@ -63,8 +63,8 @@ TEST(alpha, the_range_does_not_depend_on_the_centre)
 
 TEST(alpha, blur_is_nil_at_a_sharp_edge_and_a_few_deviations_in_noise)
 {
-    for (unsigned seed = 0; seed < 10; ++seed) {
-        const matrix source = uniform_sources(1, count, 1, seed);
+    for (unsigned stream = 0; stream < 10; ++stream) {
+        const matrix source = uniform_sources(1, count, 1, stream);
         EXPECT_LT(rail(source, 0).blur(), 0.003);
         EXPECT_NEAR(rail(source, 0.1).blur(), 0.18, 0.15);
     }

@@ -1,15 +1,27 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "boxes.h"
 
+#include "support/seed.h"
+
 #include <cmath>
 #include <random>
 #include <vector>
 
 namespace gr::bca::test {
+namespace {
 
-matrix level_sources(int rows, int count, int rails, int levels, unsigned seed)
+unsigned seed_of(unsigned stream) { return static_cast<unsigned>(100000 * seed() + stream); }
+
+} // namespace
+
+matrix gaussian(int rows, int count, int rails, unsigned stream)
 {
-    std::mt19937 engine(seed);
+    return random_matrix(rows, count, rails, seed_of(stream));
+}
+
+matrix level_sources(int rows, int count, int rails, int levels, unsigned stream)
+{
+    std::mt19937 engine(seed_of(stream));
     const double deviation = std::sqrt(rails * (std::pow(levels, 2) - 1) / 12);
     const auto draw = [&] {
         return (static_cast<double>(engine() % levels) - (levels - 1) / 2.0) / deviation;
@@ -21,9 +33,9 @@ matrix level_sources(int rows, int count, int rails, int levels, unsigned seed)
     return sources;
 }
 
-matrix uniform_sources(int rows, int count, int rails, unsigned seed)
+matrix uniform_sources(int rows, int count, int rails, unsigned stream)
 {
-    return level_sources(rows, count, rails, 1 << 24, seed);
+    return level_sources(rows, count, rails, 1 << 24, stream);
 }
 
 matrix corners(int rows, int rails)
@@ -56,6 +68,16 @@ double whitened_sources::worst_sir_db(const matrix& weights) const
     const Eigen::ArrayXXd powers = psi(times(weights, inverse(colouring))).array().square();
     const Eigen::ArrayXd wanted = powers.rowwise().maxCoeff();
     return -10 * std::log10(((powers.rowwise().sum() - wanted) / wanted).maxCoeff());
+}
+
+matrix mean_product(const matrix& a, const matrix& b)
+{
+    return times_adjoint(a, b) / static_cast<double>(a.cols());
+}
+
+double relative_error(const matrix& actual, const matrix& expected)
+{
+    return (actual - expected).norm() / expected.norm();
 }
 
 Eigen::MatrixXd psi(const matrix& weights)

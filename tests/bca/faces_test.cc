@@ -18,20 +18,20 @@ face_reading read(const matrix& sources, double leak = 0)
     return read_faces(sources.real(), direction, 1);
 }
 
-matrix in_noise(const matrix& sources, double share, unsigned seed)
+matrix in_noise(const matrix& sources, double share, unsigned stream)
 {
-    return std::sqrt(1 - share) * sources + std::sqrt(share) * random_matrix(3, count, 1, seed);
+    return std::sqrt(1 - share) * sources + std::sqrt(share) * gaussian(3, count, 1, stream);
 }
 
 TEST(faces, never_show_less_than_the_noise_and_the_leak)
 {
-    unsigned seed = 0;
+    unsigned stream = 0;
     for (const int levels : { 2, 4, continuous }) {
         for (const double noise : { 0.0, 1e-4, 1e-2, 0.3 }) {
             for (const double leak : { 0.0, 1e-6, 1e-3, 0.05, 0.5 }) {
-                ++seed;
-                const matrix sources = level_sources(3, count, 1, levels, seed);
-                EXPECT_GE(read(in_noise(sources, noise, seed), leak).unwanted,
+                ++stream;
+                const matrix sources = level_sources(3, count, 1, levels, stream);
+                EXPECT_GE(read(in_noise(sources, noise, stream), leak).unwanted,
                           0.6 * (noise + leak - noise * leak))
                     << levels << " levels, noise " << noise << ", leak " << leak;
             }
@@ -59,7 +59,7 @@ TEST(faces, prove_20_db_for_a_continuous_source_and_find_its_centre)
 TEST(faces, prove_nothing_of_gaussian_noise)
 {
     for (const int samples : { 16, 64, 1000, 20000 }) {
-        EXPECT_GT(read(random_matrix(2, samples, 1, samples)).unwanted, 0.9) << samples;
+        EXPECT_GT(read(gaussian(2, samples, 1, samples)).unwanted, 0.9) << samples;
     }
 }
 

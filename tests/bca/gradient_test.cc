@@ -20,9 +20,9 @@ double slope(Function value, const matrix& at, const matrix& along)
     return (value(at + step * along) - value(at - step * along)) / (2 * step);
 }
 
-matrix near_identity(int rows, int columns, int rails, unsigned seed)
+matrix near_identity(int rows, int columns, int rails, unsigned stream)
 {
-    return matrix::Identity(rows, columns) + 0.3 * random_matrix(rows, columns, rails, seed);
+    return matrix::Identity(rows, columns) + 0.3 * gaussian(rows, columns, rails, stream);
 }
 
 //! Eqs. 31-33 as the paper writes them, for white real samples.
@@ -53,16 +53,16 @@ TEST(subgradient, is_the_slope_of_each_objective)
         // So few samples that no extreme changes hands within a step.
         const whitened_sources data(uniform_sources(4, 12, rails, 1), rails);
         for (const objective kind : all_objectives) {
-            for (unsigned seed = 0; seed < 4; ++seed) {
+            for (unsigned stream = 0; stream < 4; ++stream) {
                 bca_objective box(data.block, kind, 1);
-                const matrix weights = near_identity(3, 4, rails, seed);
-                const matrix along = random_matrix(3, 4, rails, 100 + seed).normalized();
+                const matrix weights = near_identity(3, 4, rails, stream);
+                const matrix along = gaussian(3, 4, rails, 100 + stream).normalized();
                 const double measured =
                     slope([&](const matrix& at) { return box.evaluate(at); }, weights, along);
                 box.evaluate(weights);
                 // Each entry of a complex W stands twice in psi(W).
                 EXPECT_NEAR(rails * inner(box.subgradient(), along), measured, 5e-3)
-                    << rails << " rails, objective " << static_cast<int>(kind) << ", " << seed;
+                    << rails << " rails, objective " << static_cast<int>(kind) << ", " << stream;
             }
         }
     }
@@ -100,16 +100,19 @@ TEST(soft_ascent, gradient_is_the_slope_of_its_objective)
 {
     for (const int rails : { 1, 2 }) {
         const whitened_sources data(uniform_sources(3, 500, rails, 6), rails);
-        for (int octaves = 2; octaves <= 6; ++octaves) {
-            soft_ascent soft;
-            const int outputs = 2 + octaves % 2; // wide and square in turn
-            const matrix weights = near_identity(outputs, 3, rails, octaves);
-            const matrix along = random_matrix(outputs, 3, rails, 50 + octaves).normalized();
-            const double measured =
-                slope([&](const matrix& at) { return soft.evaluate(data.block, at, octaves); },
-                      weights, along);
-            soft.evaluate(data.block, weights, octaves);
-            EXPECT_NEAR(inner(soft.gradient(), along), measured, 2e-3) << rails << " " << octaves;
+        for (const objective kind : all_objectives) {
+            for (int octaves = 2; octaves <= 6; ++octaves) {
+                soft_ascent soft(kind);
+                const int outputs = 2 + octaves % 2; // wide and square in turn
+                const matrix weights = near_identity(outputs, 3, rails, octaves);
+                const matrix along = gaussian(outputs, 3, rails, 50 + octaves).normalized();
+                const double measured =
+                    slope([&](const matrix& at) { return soft.evaluate(data.block, at, octaves); },
+                          weights, along);
+                soft.evaluate(data.block, weights, octaves);
+                EXPECT_NEAR(inner(soft.gradient(), along), measured, 2e-3)
+                    << rails << " " << octaves << " " << static_cast<int>(kind);
+            }
         }
     }
 }
