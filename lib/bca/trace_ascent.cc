@@ -3,9 +3,11 @@
 
 #include "bca/ascent.h"
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace gr::bca {
 namespace {
@@ -20,25 +22,31 @@ void require(bool holds, const std::string& message)
     }
 }
 
-matrix from_rows(const real_rows& rows, const std::string& name)
+template <typename Rows>
+matrix from_rows(const Rows& rows, const std::string& name)
 {
     require(!rows.empty() && rows.size() <= max_inputs && !rows[0].empty(),
             name + " must have from 1 to " + std::to_string(max_inputs) + " rows, not empty");
     matrix values(rows.size(), rows[0].size());
     for (Eigen::Index i = 0; i < values.rows(); ++i) {
         require(rows[i].size() == rows[0].size(), name + " must have rows of one length");
-        values.row(i) = Eigen::RowVectorXd::Map(rows[i].data(), values.cols());
+        std::copy(rows[i].begin(), rows[i].end(), values.row(i).begin());
     }
     require(values.allFinite(), name + " must be finite");
     return values;
 }
 
-real_rows to_rows(const matrix& values)
+template <typename Rows>
+Rows to_rows(const matrix& values)
 {
-    real_rows rows;
+    Rows rows;
     for (const auto& row : values.rowwise()) {
-        const Eigen::RowVectorXd real = row.real();
-        rows.emplace_back(real.begin(), real.end());
+        if constexpr (std::is_same_v<Rows, real_rows>) {
+            const Eigen::RowVectorXd real = row.real();
+            rows.emplace_back(real.begin(), real.end());
+        } else {
+            rows.emplace_back(row.begin(), row.end());
+        }
     }
     return rows;
 }
@@ -48,13 +56,12 @@ bool has_rank(const Eigen::VectorXd& ascending, Eigen::Index rank)
     return ascending(ascending.size() - rank) > least_level * ascending.maxCoeff();
 }
 
-} // namespace
-
-std::vector<real_rows> trace_ascent(const real_rows& samples,
-                                    const real_rows& start,
-                                    const std::vector<double>& steps,
-                                    objective kind,
-                                    double alpha)
+template <typename Rows>
+std::vector<Rows> trace(const Rows& samples,
+                        const Rows& start,
+                        const std::vector<double>& steps,
+                        objective kind,
+                        double alpha)
 {
     matrix centred = from_rows(samples, "samples");
     const matrix first = from_rows(start, "start");
@@ -76,13 +83,35 @@ std::vector<real_rows> trace_ascent(const real_rows& samples,
             "start must give independent outputs");
 
     sample_block whitened;
-    whitened.assign(times(whitening, centred), 1);
+    whitened.assign(times(whitening, centred), std::is_same_v<Rows, real_rows> ? 1 : 2);
     bca_objective climbed(whitened, kind, alpha);
-    std::vector<real_rows> iterates;
+    std::vector<Rows> iterates;
     ascend(climbed, weights * (std::sqrt(static_cast<double>(outputs)) / weights.norm()),
            { static_cast<int>(steps.size()), [&](int iteration) { return steps[iteration]; } },
-           [&](const matrix& now, double) { iterates.push_back(to_rows(times(now, whitening))); });
+           [&](const matrix& now, double) {
+               iterates.push_back(to_rows<Rows>(times(now, whitening)));
+           });
     return iterates;
+}
+
+} // namespace
+
+std::vector<real_rows> trace_ascent(const real_rows& samples,
+                                    const real_rows& start,
+                                    const std::vector<double>& steps,
+                                    objective kind,
+                                    double alpha)
+{
+    return trace(samples, start, steps, kind, alpha);
+}
+
+std::vector<complex_rows> trace_ascent(const complex_rows& samples,
+                                       const complex_rows& start,
+                                       const std::vector<double>& steps,
+                                       objective kind,
+                                       double alpha)
+{
+    return trace(samples, start, steps, kind, alpha);
 }
 
 } // namespace gr::bca

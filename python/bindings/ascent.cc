@@ -12,22 +12,39 @@ constexpr auto trace_ascent_doc = R"(Every iterate of the paper's subgradient as
 The samples are first centred, reduced to one principal component for each output, and whitened.
 
 Args:
-    samples: real, inputs by samples.
+    samples: real or complex, inputs by samples.
     start: outputs by inputs, with independent rows.
     steps: the step size of each iteration.
     objective: the measure of the outputs' bounding box.
     alpha: up to 1, the paper's alpha; 0 chooses from the data.
 
 Returns:
-    Iterates by outputs by inputs: the start, then the matrix after each step.)";
+    Iterates by outputs by inputs: the start, then the matrix after each step.
+    They are complex if the samples or the start are.)";
 
-py::array_t<double> trace(const real_rows& samples,
-                          const real_rows& start,
-                          const std::vector<double>& steps,
-                          objective kind,
-                          double alpha)
+bool is_complex(const py::object& values)
 {
-    return py::cast(trace_ascent(samples, start, steps, kind, alpha));
+    const py::array array = py::array::ensure(values);
+    return array && array.dtype().kind() == 'c';
+}
+
+// Overloads would let a complex64 array pass for a real one, and lose its imaginary parts.
+py::array trace(const py::object& samples,
+                const py::object& start,
+                const std::vector<double>& steps,
+                objective kind,
+                double alpha)
+{
+    try {
+        if (is_complex(samples) || is_complex(start)) {
+            return py::cast(trace_ascent(samples.cast<complex_rows>(), start.cast<complex_rows>(),
+                                         steps, kind, alpha));
+        }
+        return py::cast(
+            trace_ascent(samples.cast<real_rows>(), start.cast<real_rows>(), steps, kind, alpha));
+    } catch (const py::cast_error&) {
+        throw py::type_error("samples and start must be rows of numbers");
+    }
 }
 
 } // namespace

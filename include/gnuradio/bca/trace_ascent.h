@@ -4,12 +4,15 @@
 #include <gnuradio/bca/api.h>
 #include <gnuradio/bca/settings.h>
 
+#include <complex>
 #include <vector>
 
 namespace gr::bca {
 
 //! Real values, row by row.
 using real_rows = std::vector<std::vector<double>>;
+//! Complex values, row by row.
+using complex_rows = std::vector<std::vector<std::complex<double>>>;
 
 /*!
  * \brief Every iterate of the paper's subgradient ascent on one block, for studying convergence.
@@ -28,5 +31,12 @@ BCA_API std::vector<real_rows> trace_ascent(const real_rows& samples,
                                             const std::vector<double>& steps,
                                             objective kind = objective::J21,
                                             double alpha = 1);
+
+//! The same for complex samples, where each output has a range on its real and its imaginary rail.
+BCA_API std::vector<complex_rows> trace_ascent(const complex_rows& samples,
+                                               const complex_rows& start,
+                                               const std::vector<double>& steps,
+                                               objective kind = objective::J21,
+                                               double alpha = 1);
 
 } // namespace gr::bca
