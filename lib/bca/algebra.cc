@@ -5,6 +5,7 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+#include <Eigen/QR>
 
 #include <limits>
 #include <random>
@@ -72,16 +73,8 @@ double factorise(matrix& hermitian)
 
 void invert_lower(const matrix& lower, matrix& inverse)
 {
-    const Eigen::Index size = lower.rows();
-    inverse.setIdentity(size, size);
-    for (Eigen::Index k = 0; k < size; ++k) {
-        const double reciprocal = 1 / lower(k, k).real();
-        const Eigen::Index below = size - k - 1;
-        for (Eigen::Index j = 0; j <= k; ++j) {
-            inverse(k, j) *= reciprocal;
-            inverse.col(j).tail(below) -= lower.col(k).tail(below) * inverse(k, j);
-        }
-    }
+    inverse.setIdentity(lower.rows(), lower.rows());
+    lower.triangularView<Eigen::Lower>().solveInPlace(inverse);
 }
 
 matrix inverse(const matrix& square) { return square.partialPivLu().inverse(); }
@@ -93,11 +86,13 @@ double log_abs_determinant(const matrix& square)
 
 void orthonormalise_rows(matrix& rows)
 {
+    const Eigen::HouseholderQR<matrix> factors(rows.adjoint());
+    matrix columns = matrix::Identity(rows.cols(), rows.rows());
+    columns.applyOnTheLeft(factors.householderQ());
+    // R's diagonal is real, and negative where a reflection has turned a row round.
     for (Eigen::Index i = 0; i < rows.rows(); ++i) {
-        for (Eigen::Index k = 0; k < i; ++k) {
-            rows.row(i) -= rows.row(k).dot(rows.row(i)) * rows.row(k);
-        }
-        rows.row(i).normalize();
+        rows.row(i) =
+            std::copysign(1.0, factors.matrixQR()(i, i).real()) * columns.col(i).adjoint();
     }
 }
 

@@ -28,7 +28,7 @@ void invert_lower(const matrix& lower, matrix& inverse);
 matrix inverse(const matrix& square);
 double log_abs_determinant(const matrix& square);
 
-//! Gram-Schmidt, first row first.
+//! Each row loses its part along those before it, and gets unit norm. No more rows than columns.
 void orthonormalise_rows(matrix& rows);
 
 struct eigen_decomposition {

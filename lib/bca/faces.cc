@@ -155,7 +155,8 @@ read_faces(const MatrixXd& whitened, const VectorXd& direction, double independe
         least_blur = std::min(least_blur, blur);
         if (blur < reading.unwanted) {
             reading.unwanted =
-                std::min(reading.unwanted, blur + leak_ceiling(turned(Eigen::all, order)));
+                std::min(reading.unwanted,
+                         blur + leak_ceiling(turned(Eigen::seqN(0, turned.rows()), order)));
         }
         reading.centre += sorted.head(sorted.size() / placing_divisor + 1).mean() / 2;
         std::reverse(order.begin(), order.end());
