@@ -1,32 +1,42 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/bca/separator.h>
 
+#include "real/engine.h"
 #include "tracking/engine.h"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 #include <type_traits>
 
 namespace gr::bca {
 namespace {
 
-//! Rows of complex samples that stand in for real ones.
-class complex_rows
-{
-public:
-    sample* const* reserve(int rows, std::size_t length)
+//! Gives real::engine the checks that the complex one makes itself.
+struct real_engine : real::engine {
+    real_engine(const separator_settings& settings, int)
+        : real::engine((validate(settings), settings))
     {
-        d_samples.resize(rows * length);
-        d_rows.resize(rows);
-        for (int k = 0; k < rows; ++k) {
-            d_rows[k] = d_samples.data() + k * length;
-        }
-        return d_rows.data();
     }
 
-private:
-    std::vector<sample> d_samples;
-    std::vector<sample*> d_rows;
+    void change_settings(const separator_settings& settings)
+    {
+        validate(settings);
+        real::engine::change_settings(settings);
+    }
+
+    void set_port_order(const std::vector<int>& order)
+    {
+        std::vector<int> ports(settings().num_outputs);
+        std::iota(ports.begin(), ports.end(), 0);
+        if (!std::is_permutation(order.begin(), order.end(), ports.begin(), ports.end())) {
+            throw std::invalid_argument("port_order must name each port from 0 to " +
+                                        std::to_string(ports.back()) + " once");
+        }
+        real::engine::set_port_order(order);
+    }
+
+    int delay() const { return 0; }
 };
 
 template <typename Sample>
@@ -59,9 +69,7 @@ struct separator<Sample>::state {
         core.change_settings(settings);
     }
 
-    engine core;
-    complex_rows inputs;
-    complex_rows outputs;
+    std::conditional_t<real, real_engine, engine> core;
 };
 
 template <typename Sample>
@@ -84,22 +92,7 @@ const block_report& separator<Sample>::process(const Sample* const* inputs,
                                                Sample* const* outputs,
                                                std::size_t available)
 {
-    if constexpr (state::real) {
-        const std::size_t length = std::min<std::size_t>(available, settings().block_length);
-        sample* const* from = d_state->inputs.reserve(settings().num_inputs, length);
-        sample* const* to = d_state->outputs.reserve(settings().num_outputs, length);
-        for (int k = 0; k < settings().num_inputs; ++k) {
-            std::copy_n(inputs[k], length, from[k]);
-        }
-        const block_report& report = d_state->core.process(from, to, length);
-        for (int k = 0; k < settings().num_outputs; ++k) {
-            std::transform(to[k], to[k] + report.length, outputs[k],
-                           [](sample z) { return z.real(); });
-        }
-        return report;
-    } else {
-        return d_state->core.process(inputs, outputs, available);
-    }
+    return d_state->core.process(inputs, outputs, available);
 }
 
 template <typename Sample>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bca/algebra.h"
+#include "real/engine.h"
 #include "support/recording.h"
-
-#include <gnuradio/bca/separator.h>
+#include "support/seed.h"
 
 #include <gtest/gtest.h>
 
@@ -15,9 +15,10 @@ using real_streams = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen:
 
 constexpr Index length = 2048;
 
-MatrixXd gaussian(Index rows, Index count, unsigned seed)
+MatrixXd gaussian(Index rows, Index count, unsigned stream)
 {
-    return random_matrix(static_cast<int>(rows), static_cast<int>(count), 1, seed).real();
+    const auto mixed = static_cast<unsigned>(100000 * seed() + stream);
+    return random_matrix(static_cast<int>(rows), static_cast<int>(count), 1, mixed).real();
 }
 
 //! From 0 to 1, so not centred.
@@ -26,31 +27,32 @@ MatrixXd flatten(const MatrixXd& normal)
     return normal.unaryExpr([](double x) { return std::erfc(x * M_SQRT1_2) / 2; });
 }
 
-MatrixXd uniform(Index rows, Index count, unsigned seed)
+MatrixXd uniform(Index rows, Index count, unsigned stream)
 {
-    return flatten(gaussian(rows, count, seed));
+    return flatten(gaussian(rows, count, stream));
 }
 
-MatrixXd binary(Index rows, Index count, unsigned seed)
+MatrixXd binary(Index rows, Index count, unsigned stream)
 {
-    return gaussian(rows, count, seed).cwiseSign();
+    return gaussian(rows, count, stream).cwiseSign();
 }
 
 //! Equally spaced and equally likely levels, at unit power.
-MatrixXd symbols_of(int levels, Index rows, Index count, unsigned seed)
+MatrixXd symbols_of(int levels, Index rows, Index count, unsigned stream)
 {
-    return ((levels * uniform(rows, count, seed).array()).floor() - (levels - 1) / 2.0) /
+    return ((levels * uniform(rows, count, stream).array()).floor() - (levels - 1) / 2.0) /
            std::sqrt((levels * levels - 1) / 12.0);
 }
 
 //! Mixtures through a channel whose columns are well apart, in noise of this deviation.
-MatrixXd mix(const MatrixXd& sources, Index inputs, double noise, unsigned seed = 1)
+MatrixXd mix(const MatrixXd& sources, Index inputs, double noise, unsigned stream = 1)
 {
-    matrix channel =
-        random_matrix(static_cast<int>(sources.rows()), static_cast<int>(inputs), 1, seed);
+    matrix channel = gaussian(sources.rows(), inputs, stream + 50000).cast<complex>();
     orthonormalise_rows(channel);
-    return (channel.real().transpose().array() + 0.1).matrix() * sources +
-           noise * gaussian(inputs, sources.cols(), seed + 100);
+    // Skews the columns by about 12 degrees.
+    const MatrixXd skew = MatrixXd::Identity(sources.rows(), sources.rows()).array() * 0.9 + 0.1;
+    return channel.real().transpose() * skew * sources +
+           noise * gaussian(inputs, sources.cols(), stream + 60000);
 }
 
 //! One output in one block, against the source that it holds most of.
@@ -70,10 +72,10 @@ struct run {
         settings.block_length = length;
         settings.method = how;
         settings.refine = refine;
-        separator<float> real(settings);
+        real::engine core(settings);
         const real_streams inputs = heard.cast<float>();
         for (Index at = 0; at < heard.cols(); at += length) {
-            reports.push_back(real.process(row_pointers(inputs, at).data(),
+            reports.push_back(core.process(row_pointers(inputs, at).data(),
                                            row_pointers(streams, at).data(), heard.cols() - at));
         }
     }
@@ -138,6 +140,20 @@ struct run {
 
     real_streams streams;
     std::vector<block_report> reports;
+};
+
+//! Two inputs and two ports, a block at a time.
+struct stepper {
+    explicit stepper(method how) : core({ 2, 2, length, how }), outputs(2, length) {}
+
+    block_report feed(const MatrixXd& heard)
+    {
+        const real_streams inputs = heard.cast<float>();
+        return core.process(row_pointers(inputs).data(), row_pointers(outputs).data(), length);
+    }
+
+    real::engine core;
+    real_streams outputs;
 };
 
 class real_samples : public testing::TestWithParam<method>
@@ -249,14 +265,14 @@ TEST_P(real_samples, a_tail_of_noise_is_not_locked)
 
 TEST_P(real_samples, symbols_from_one_direction_do_not_pass_for_one_source)
 {
-    unsigned seed = 30;
+    unsigned stream = 30;
     for (const int levels : { 2, 3, 4 }) {
         for (const double ratio : { 0.1, 0.3, 0.46, 0.54, 0.67, 0.9, 1.0 }) {
             for (const Index inputs : { 1, 3 }) {
                 SCOPED_TRACE(testing::Message() << levels << " levels, ratio " << ratio);
-                const MatrixXd sources = symbols_of(levels, 2, length, ++seed);
+                const MatrixXd sources = symbols_of(levels, 2, length, ++stream);
                 const MatrixXd sum = sources.row(0) + ratio * sources.row(1);
-                run(mix(sum, inputs, 0.005, seed), 1, GetParam()).expect_modest(sources);
+                run(mix(sum, inputs, 0.005, stream), 1, GetParam()).expect_modest(sources);
             }
         }
     }
@@ -264,12 +280,13 @@ TEST_P(real_samples, symbols_from_one_direction_do_not_pass_for_one_source)
 
 TEST_P(real_samples, more_symbol_streams_than_inputs_get_modest_tags)
 {
-    for (unsigned seed = 0; seed < 24; ++seed) {
-        SCOPED_TRACE(seed);
-        const int inputs = 2 + static_cast<int>(seed / 12);
-        const MatrixXd sources = symbols_of(seed % 2 == 0 ? 2 : 4, inputs + 1, length, seed + 200);
-        const MatrixXd heard = gaussian(inputs, inputs + 1, seed + 300) * sources +
-                               0.01 * gaussian(inputs, length, seed + 400);
+    for (unsigned stream = 0; stream < 24; ++stream) {
+        SCOPED_TRACE(stream);
+        const int inputs = 2 + static_cast<int>(stream / 12);
+        const MatrixXd sources =
+            symbols_of(stream % 2 == 0 ? 2 : 4, inputs + 1, length, stream + 200);
+        const MatrixXd heard = gaussian(inputs, inputs + 1, stream + 300) * sources +
+                               0.01 * gaussian(inputs, length, stream + 400);
         run(heard, inputs, GetParam()).expect_modest(sources);
     }
 }
@@ -283,12 +300,12 @@ TEST_P(real_samples, a_perfect_imitation_of_four_levels_shows_in_the_other_input
 
 TEST_P(real_samples, rounding_makes_no_source_of_a_spare_input)
 {
-    for (unsigned seed = 0; seed < 60; ++seed) {
-        SCOPED_TRACE(seed);
-        const MatrixXd sources = binary(2, length, seed + 500);
-        MatrixXd channel = gaussian(3, 2, seed + 600);
+    for (unsigned stream = 0; stream < 60; ++stream) {
+        SCOPED_TRACE(stream);
+        const MatrixXd sources = binary(2, length, stream + 500);
+        MatrixXd channel = gaussian(3, 2, stream + 600);
         channel.col(1) = 0.7 * channel.col(0) + 0.01 * channel.col(1);
-        run(channel * sources + 1e-6 * gaussian(3, length, seed + 700), 3, GetParam())
+        run(channel * sources + 1e-6 * gaussian(3, length, stream + 700), 3, GetParam())
             .expect_modest(sources);
     }
 }
@@ -330,9 +347,12 @@ TEST_P(real_samples, odd_input_stays_finite_and_locks_only_on_sources)
         [](MatrixXd& heard) { heard *= 1e-9; },
         [](MatrixXd& heard) { heard *= 1e9; },
     };
+    // Any two inputs tell the sources apart.
+    const MatrixXd channel{ { 0.8, 0.1 }, { -0.3, 0.7 }, { 0.5, 0.7 } };
     for (std::size_t k = 0; k < mishaps.size(); ++k) {
         for (const bool on_air : { true, false }) {
-            MatrixXd heard = mix(on_air ? binary(2, length, 27) : gaussian(2, length, 27), 3, 0.01);
+            MatrixXd heard = channel * (on_air ? binary(2, length, 27) : gaussian(2, length, 27)) +
+                             0.01 * gaussian(3, length, 28);
             mishaps[k](heard);
             const run result(heard, 2, GetParam());
             EXPECT_TRUE(result.streams.allFinite()) << k;
@@ -349,6 +369,63 @@ TEST_P(real_samples, nothing_to_learn_from_gives_no_lock)
         const run result(heard, 2, GetParam());
         EXPECT_TRUE(result.streams.allFinite());
         EXPECT_EQ(result.locks(), 0);
+    }
+}
+
+TEST_P(real_samples, a_condition_number_of_ten_thousand_loses_no_source)
+{
+    const MatrixXd sources = binary(2, length, 31);
+    run(MatrixXd{ { 1, 1 }, { 1, 1.0004 } } * sources, 2, GetParam()).expect_steady(sources, 40);
+}
+
+TEST_P(real_samples, frozen_weights_stay_and_their_tags_stay_true)
+{
+    const MatrixXd sources = binary(2, length, 32);
+    stepper real(GetParam());
+    real.feed(mix(sources, 2, 0.01));
+    const MatrixXd weights = real.core.weights();
+    real.core.set_frozen(true);
+    EXPECT_TRUE(real.feed(mix(sources, 2, 0.01)).ports[0].locked);
+
+    const port_report port =
+        real.feed(mix(MatrixXd{ { 1, 0.5 }, { -0.5, 1 } } * sources, 2, 0.01)).ports[0];
+    EXPECT_NEAR(port.sinr_db, 6, 1);
+    EXPECT_FALSE(port.locked);
+    real.core.reset();
+    EXPECT_EQ(real.core.weights(), weights);
+}
+
+TEST_P(real_samples, ports_keep_a_new_order_and_a_reset_forgets_it)
+{
+    const MatrixXd heard = mix(binary(2, length, 33), 2, 0.01);
+    stepper real(GetParam());
+    real.feed(heard);
+    const MatrixXd weights = real.core.weights();
+    EXPECT_TRUE((weights * real.core.channel()).isIdentity(1e-4));
+
+    real.core.set_port_order({ 1, 0 });
+    EXPECT_TRUE(real.feed(heard).ports[0].new_source);
+    EXPECT_TRUE(real.core.weights().colwise().reverse().isApprox(weights, 0.02));
+    real.core.reset();
+    real.feed(heard);
+    EXPECT_EQ(real.core.weights(), weights);
+}
+
+TEST_P(real_samples, the_gain_follows_at_once_after_the_memory_is_shortened)
+{
+    const MatrixXd heard = mix(binary(2, length, 34), 2, 0.01);
+    for (const bool shorten : { false, true }) {
+        stepper real(GetParam());
+        for (int block = 0; block < 4; ++block) {
+            real.feed(heard);
+        }
+        if (shorten) {
+            real.core.shorten_memory();
+        }
+        real.feed(1.2 * heard);
+        // The new block has one of five votes, or all but 100 samples' worth.
+        const double share = shorten ? length / (length + 100.0) : 0.2;
+        EXPECT_NEAR(real.outputs.cwiseAbs2().mean(), 1.44 / (1 + 0.44 * share), 0.02);
     }
 }
 
