@@ -22,8 +22,8 @@ TEST(quality, interference_predicts_the_mean_error_of_the_directions)
     for (const auto& contrast : { non_gaussianity, entropy, moment(3) }) {
         double predicted = 0;
         double actual = 0;
-        for (unsigned seed = 0; seed < 20; ++seed) {
-            generator random(seed, 2000);
+        for (unsigned stream = 0; stream < 20; ++stream) {
+            generator random(stream, 2000);
             const scene mixed = random.mix(random.uniform(3));
             const extremum kind = contrast.kind == bca::contrast::NON_GAUSSIANITY
                                       ? extremum::MAXIMUM

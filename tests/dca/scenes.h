@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dca/contrast.h"
+#include "support/seed.h"
 
 #include <random>
 
@@ -22,11 +23,14 @@ struct scene {
     double worst_sir_db(const Eigen::MatrixXd& rows) const;
 };
 
-//! Seeded sources, one a row.
+//! Sources, one a row. Each stream gives others, and so does each test::seed().
 class generator
 {
 public:
-    generator(unsigned seed, Eigen::Index samples) : d_engine(seed), d_samples(samples) {}
+    generator(unsigned stream, Eigen::Index samples)
+        : d_engine(100000 * test::seed() + stream), d_samples(samples)
+    {
+    }
 
     Eigen::MatrixXd gaussian(Eigen::Index rows);
     Eigen::MatrixXd uniform(Eigen::Index rows);

@@ -10,7 +10,7 @@ namespace {
 
 using Eigen::MatrixXd;
 
-constexpr unsigned seeds = 4;
+constexpr unsigned streams = 4;
 
 extremum kind_at(const scene& mixed, const separation& found, Eigen::Index source)
 {
@@ -29,37 +29,38 @@ void expect_usable(const MatrixXd& whitened, const contrast_function& contrast)
 
 TEST(separate, finds_independent_sources_of_unlike_families_with_every_contrast)
 {
-    for (unsigned seed = 0; seed < seeds; ++seed) {
-        generator random(seed, 3000);
-        const scene mixed = random.mix(random.assorted(2 + 2 * seed));
+    for (unsigned stream = 0; stream < streams; ++stream) {
+        generator random(stream, 3000);
+        const scene mixed = random.mix(random.assorted(2 + 2 * stream));
         for (const auto& contrast : { non_gaussianity, entropy })
-            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 18) << seed;
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 18) << stream;
         // A few samples in the exponential source's tail decide its moments.
         for (const auto& contrast : { moment(3), moment(4) })
-            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 10) << seed;
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 10) << stream;
     }
 }
 
 TEST(separate, finds_abundances_although_they_are_not_orthogonal)
 {
-    for (unsigned seed = 0; seed < seeds; ++seed) {
-        generator random(seed, 8000);
-        const scene mixed = random.mix(random.abundances(2 + seed, 4 + seed));
+    for (unsigned stream = 0; stream < streams; ++stream) {
+        generator random(stream, 8000);
+        const scene mixed = random.mix(random.abundances(2 + stream, 4 + stream));
         ASSERT_LT(mixed.truth.row(0).dot(mixed.truth.row(1)), -0.12);
         for (const auto& contrast : { non_gaussianity, entropy })
-            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 26) << seed;
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 26) << stream;
     }
 }
 
 TEST(separate, prefers_correlated_sources_to_their_sum_and_difference)
 {
     // The sum and the difference obey the law exactly, and these sources only roughly.
-    for (unsigned seed = 0; seed < seeds; ++seed) {
-        generator random(seed, 4000);
+    for (unsigned stream = 0; stream < streams; ++stream) {
+        generator random(stream, 4000);
         const MatrixXd shared = random.gaussian(1).replicate(2, 1);
         const MatrixXd sources = (random.gaussian(2) + 1.5 * shared).array().tanh();
         const scene mixed = random.mix(sources);
-        EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, non_gaussianity).rows()), 15) << seed;
+        EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, non_gaussianity).rows()), 15)
+            << stream;
     }
 }
 
@@ -68,8 +69,8 @@ TEST(separate, uncorrelated_sources_correct_each_other)
     // The binary source's direction is exact, and fixes the other's better than its own tails do.
     double gain_db = 0;
     constexpr unsigned trials = 40;
-    for (unsigned seed = 0; seed < trials; ++seed) {
-        generator random(seed, 2000);
+    for (unsigned stream = 0; stream < trials; ++stream) {
+        generator random(stream, 2000);
         const scene mixed = random.mix(stack(random.binary(1), random.laplace(1)));
         const component alone =
             find_extremum(moment(4), mixed.whitened, mixed.truth.row(1), extremum::MAXIMUM);
@@ -92,27 +93,27 @@ TEST(separate, finds_the_source_at_a_minimum_of_non_gaussianity)
 {
     // Caiafa's Fig. 3d: two mixtures are less Gaussian than either source, but break the law.
     unsigned minima = 0;
-    for (unsigned seed = 0; seed < seeds; ++seed) {
-        generator random(seed, 16000);
+    for (unsigned stream = 0; stream < streams; ++stream) {
+        generator random(stream, 16000);
         MatrixXd sources = random.uniform(2);
         sources.row(0).array() *= sources.row(1).array();
         const scene mixed = random.mix(sources);
         const separation found = separate(mixed.whitened, non_gaussianity);
-        EXPECT_GT(mixed.worst_sir_db(found.rows()), 14) << seed;
+        EXPECT_GT(mixed.worst_sir_db(found.rows()), 14) << stream;
         EXPECT_EQ(kind_at(mixed, found, 1), extremum::MAXIMUM);
         minima += kind_at(mixed, found, 0) == extremum::MINIMUM ? 1 : 0;
     }
     // The floor of that valley is flat enough for sampling noise to raise a small maximum on it.
-    EXPECT_GE(minima, seeds / 2);
+    EXPECT_GE(minima, streams / 2);
 }
 
 TEST(separate, passes_over_the_spurious_extrema_of_discrete_sources)
 {
-    for (unsigned seed = 0; seed < 30; ++seed) {
-        generator random(seed, 500);
-        const scene mixed = random.mix(random.binary(3 + seed % 3));
+    for (unsigned stream = 0; stream < 30; ++stream) {
+        generator random(stream, 500);
+        const scene mixed = random.mix(random.binary(3 + stream % 3));
         for (const auto& contrast : { non_gaussianity, entropy })
-            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 40) << seed;
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 40) << stream;
     }
 }
 

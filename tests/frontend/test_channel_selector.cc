@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "frontend/channel_selector.h"
 #include "support/scoring.h"
+#include "support/seed.h"
 
 #include <gtest/gtest.h>
 
@@ -70,7 +71,7 @@ TEST(channel_selector, output_m_is_input_m_times_the_decimation_shifted)
 
 TEST(channel_selector, loses_no_tail_and_ignores_chunking)
 {
-    const streams noise = record(sim::make_scene(2, {}, 0), 20001).antennas;
+    const streams noise = record(sim::make_scene(2, {}, 0, seed()), 20001).antennas;
     for (const bool remove_dc : { false, true }) {
         const channel_selector selector(2, rate, 50e3, 480e3, remove_dc);
         for (const int length : { 0, 1, 3, 4, 5, 20001 }) {
@@ -84,7 +85,7 @@ TEST(channel_selector, loses_no_tail_and_ignores_chunking)
 
 TEST(channel_selector, passes_the_whole_band_unchanged)
 {
-    const streams noise = record(sim::make_scene(2, {}, 0), 500).antennas;
+    const streams noise = record(sim::make_scene(2, {}, 0, seed()), 500).antennas;
     EXPECT_TRUE(select({ 2, rate, 0, rate, false }, noise) == noise);
 }
 
@@ -100,7 +101,7 @@ TEST(channel_selector, takes_bad_samples_for_zeros)
 
 TEST(channel_selector, removes_dc_before_the_shift_even_after_an_impulse)
 {
-    auto scene = sim::make_scene(1, { sim::modulation::QPSK }, 200);
+    auto scene = sim::make_scene(1, { sim::modulation::QPSK }, 200, seed());
     scene.transmitters[0] = { sim::modulation::QPSK, 0, 8, 0.35, 0.02 };
     const streams clean = select({ 1, 1, 0.02, 0.2, false }, record(scene, 100000).antennas);
     scene.impairments.dc = 3;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "frontend/offsets.h"
 #include "support/recording.h"
+#include "support/seed.h"
 
 #include <gtest/gtest.h>
 
@@ -14,9 +15,10 @@ constexpr int max_offset = 4096;
 constexpr int length = 1 << 16;
 
 sim::scene
-shaped(int antennas, int transmitters, modulation kind, double rate, double spacing, int seed)
+shaped(int antennas, int transmitters, modulation kind, double rate, double spacing, int trial)
 {
-    auto scene = sim::make_scene(antennas, std::vector(transmitters, kind), 25, seed);
+    auto scene =
+        sim::make_scene(antennas, std::vector(transmitters, kind), 25, 100 * seed() + trial);
     for (int k = 0; k < transmitters; ++k) {
         scene.transmitters[k].samples_per_symbol = rate;
         scene.transmitters[k].carrier_offset = spacing * (k - (transmitters - 1) / 2.0);
@@ -47,16 +49,16 @@ class offsets : public testing::TestWithParam<int>
 
 TEST_P(offsets, are_found_exactly)
 {
-    const int seed = GetParam();
-    expect_found(shaped(2, 2, modulation::QPSK, 1, 0, seed), { 1, 0 });
-    expect_found(shaped(2, 2, modulation::QAM16, 1, 0, seed), { 0, max_offset });
-    expect_found(shaped(3, 2, modulation::QPSK, 1, 0, seed), { 300, 0, 17 }, 5000);
-    expect_found(shaped(4, 3, modulation::QPSK, 4, 0.01, seed), { 0, 0, 1, 0 });
-    expect_found(shaped(4, 3, modulation::GMSK, 5, 0.03, seed), { 2500, 2501, 0, 3999 });
-    expect_found(shaped(4, 2, modulation::QPSK, 20, 0, seed), { 0, 0, 50, 0 });
-    expect_found(shaped(4, 2, modulation::QPSK, 32, 0, seed), { 0, 0, 40, 0 });
-    expect_found(shaped(5, 4, modulation::QPSK, 32, 0.1, seed), { 0, 0, 40, 0, 0 });
-    expect_found(shaped(5, 8, modulation::QPSK, 30, 0.1, seed), { 0, 1000, 400, 2000, 3000 });
+    const int trial = GetParam();
+    expect_found(shaped(2, 2, modulation::QPSK, 1, 0, trial), { 1, 0 });
+    expect_found(shaped(2, 2, modulation::QAM16, 1, 0, trial), { 0, max_offset });
+    expect_found(shaped(3, 2, modulation::QPSK, 1, 0, trial), { 300, 0, 17 }, 5000);
+    expect_found(shaped(4, 3, modulation::QPSK, 4, 0.01, trial), { 0, 0, 1, 0 });
+    expect_found(shaped(4, 3, modulation::GMSK, 5, 0.03, trial), { 2500, 2501, 0, 3999 });
+    expect_found(shaped(4, 2, modulation::QPSK, 20, 0, trial), { 0, 0, 50, 0 });
+    expect_found(shaped(4, 2, modulation::QPSK, 32, 0, trial), { 0, 0, 40, 0 });
+    expect_found(shaped(5, 4, modulation::QPSK, 32, 0.1, trial), { 0, 0, 40, 0, 0 });
+    expect_found(shaped(5, 8, modulation::QPSK, 30, 0.1, trial), { 0, 1000, 400, 2000, 3000 });
 }
 
 TEST_P(offsets, are_found_among_faults)
@@ -73,19 +75,19 @@ TEST_P(offsets, are_found_among_faults)
 
 TEST_P(offsets, are_not_invented_for_an_aligned_array)
 {
-    const int seed = GetParam();
-    expect_found(shaped(4, 0, modulation::QPSK, 1, 0, seed), { 0, 0, 0, 0 });
-    expect_found(shaped(3, 2, modulation::TONE, 1, 0.013, seed), { 0, 0, 0 });
-    expect_found(shaped(2, 1, modulation::QPSK, 500, 0, seed), { 0, 0 });
+    const int trial = GetParam();
+    expect_found(shaped(4, 0, modulation::QPSK, 1, 0, trial), { 0, 0, 0, 0 });
+    expect_found(shaped(3, 2, modulation::TONE, 1, 0.013, trial), { 0, 0, 0 });
+    expect_found(shaped(2, 1, modulation::QPSK, 500, 0, trial), { 0, 0 });
     // Unlike spectra pull the correlation's peak away from lag 0.
-    expect_found(shaped(2, 2, modulation::GMSK, 5, 0.08, seed), { 0, 0 });
-    expect_found(shaped(2, 2, modulation::QPSK, 20, 0.1, seed), { 0, 0 });
-    expect_found(shaped(5, 8, modulation::QPSK, 30, 0.1, seed), { 0, 0, 0, 0, 0 });
-    auto pair = shaped(2, 2, modulation::QPSK, 4, 0.01, seed);
+    expect_found(shaped(2, 2, modulation::GMSK, 5, 0.08, trial), { 0, 0 });
+    expect_found(shaped(2, 2, modulation::QPSK, 20, 0.1, trial), { 0, 0 });
+    expect_found(shaped(5, 8, modulation::QPSK, 30, 0.1, trial), { 0, 0, 0, 0, 0 });
+    auto pair = shaped(2, 2, modulation::QPSK, 4, 0.01, trial);
     pair.echoes = { { 2.5, -6 } };
     expect_found(pair, { 0, 0 });
     for (const double delay : { 1.0, 2.5, 100.0 }) {
-        auto scene = shaped(3, 2, modulation::QPSK, 1, 0, seed);
+        auto scene = shaped(3, 2, modulation::QPSK, 1, 0, trial);
         scene.echoes = { { delay, -3 } };
         expect_found(scene, { 0, 0, 0 });
     }
@@ -114,7 +116,7 @@ TEST_P(offsets, leave_the_delay_spread_of_the_echoes)
     EXPECT_EQ(frontend::find_delay_spread(hear(pulses, late), late), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(seeds, offsets, testing::Range(1, 4));
+INSTANTIATE_TEST_SUITE_P(trials, offsets, testing::Range(1, 4));
 
 TEST(short_or_silent_streams, have_no_offsets_and_no_delay_spread)
 {

@@ -3,6 +3,7 @@
 
 #include "kernels/planar.h"
 #include "reference.h"
+#include "support/seed.h"
 
 #include <gtest/gtest.h>
 
@@ -36,7 +37,7 @@ protected:
     table random_table(int rows, std::size_t length);
 
 private:
-    std::mt19937 d_generator;
+    std::mt19937_64 d_generator{ test::seed() };
 };
 
 planar to_planar(const table& rows);
