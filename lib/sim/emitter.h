@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "sim/pulse_shaper.h"
+#include "sim/amplifier.h"
+#include "sim/modulator.h"
 #include "sim/schedule.h"
-#include "sim/symbols.h"
-
-#include <optional>
 
 namespace gr::bca::sim {
 
@@ -20,16 +18,12 @@ public:
     bool enabled() const { return d_enabled; }
 
 private:
-    void modulate(sample* output, std::size_t length);
     void silence_off_times(sample* output, std::size_t length);
 
-    symbol_source d_symbols;
-    std::optional<pulse_shaper> d_shaper;
+    modulator d_modulator;
+    amplifier d_amplifier;
+    oscillator d_carrier;
     schedule d_schedule;
-    double d_deviation; // radians a sample for a baseband value of 1; 0 for a linear modulation
-    double d_phase = 0;
-    std::complex<double> d_carrier = 1;
-    std::complex<double> d_carrier_step;
     std::uint64_t d_position = 0;
     bool d_enabled = true;
 };

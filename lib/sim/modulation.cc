@@ -45,8 +45,10 @@ std::vector<sample> unscaled_points(modulation kind)
     case modulation::BPSK:
         return { -1, 1 };
     case modulation::QPSK:
+    case modulation::OQPSK:
         return grid(2);
     case modulation::PSK8:
+    case modulation::PI4QPSK:
         return rings({ { 8, 1, 0 } });
     case modulation::QAM16:
         return grid(4);
@@ -63,6 +65,8 @@ std::vector<sample> unscaled_points(modulation kind)
         return rings({ { 4, 1, M_PI / 4 }, { 12, 2.85, M_PI / 12 } });
     case modulation::APSK32:
         return rings({ { 4, 1, M_PI / 4 }, { 12, 2.84, M_PI / 12 }, { 16, 5.27, 0 } });
+    case modulation::OOK:
+        return { 0, 1 };
     default:
         return {};
     }
@@ -83,10 +87,11 @@ std::vector<sample> constellation(modulation kind)
 
 const std::vector<std::string>& modulation_names()
 {
-    static const std::vector<std::string> names{ "bpsk",   "qpsk",   "8psk",   "16qam",
-                                                 "32qam",  "64qam",  "128qam", "256qam",
-                                                 "16apsk", "32apsk", "gmsk",   "fsk",
-                                                 "tone",   "fm",     "noise",  "uniform" };
+    static const std::vector<std::string> names{ "bpsk",    "qpsk",   "8psk",    "16qam",  "32qam",
+                                                 "64qam",   "128qam", "256qam",  "16apsk", "32apsk",
+                                                 "gmsk",    "fsk",    "tone",    "fm",     "noise",
+                                                 "uniform", "oqpsk",  "pi4qpsk", "am",     "ssb",
+                                                 "ook",     "ofdm" };
     return names;
 }
 

@@ -23,6 +23,8 @@ double root_raised_cosine(double t, double rolloff)
            (M_PI * t * (1 - edge * edge));
 }
 
+double rectangle(double t) { return t >= -0.5 && t < 0.5 ? 1 : 0; }
+
 double gaussian_filtered_rectangle(double t)
 {
     const double steepness = M_PI * gmsk_bandwidth_time * std::sqrt(2 / M_LN2);
@@ -36,14 +38,17 @@ pulse pulse_of(const transmitter& source)
     if (source.modulation == modulation::GMSK)
         return { gaussian_filtered_rectangle, gmsk_half_span };
     if (source.modulation == modulation::FSK)
-        return { [](double t) { return t >= -0.5 && t < 0.5 ? 1.0 : 0.0; }, 1 };
+        return { rectangle, 1 };
+    if (source.modulation == modulation::OOK || source.rectangular)
+        return { rectangle, 1, true };
     const double rolloff = source.rolloff;
     return { [rolloff](double t) { return root_raised_cosine(t, rolloff); },
              static_cast<int>(std::ceil(tail_reach / std::sqrt(rolloff))) };
 }
 
 pulse_shaper::pulse_shaper(const pulse& form, double samples_per_symbol, double clock_phase)
-    : d_span(2 * form.half_span), d_recent(d_span), d_step(1 / samples_per_symbol),
+    : d_span(2 * form.half_span), d_stepped(form.stepped), d_recent(d_span),
+      d_step(1 / samples_per_symbol),
       d_clock(clock_phase + d_span) // overdue by a whole span, so that it starts at full power
 {
     for (int phase = 0; phase <= phases; ++phase)
@@ -62,7 +67,7 @@ sample pulse_shaper::next(symbol_source& symbols)
     const auto phase = static_cast<std::size_t>(d_clock * phases);
     const auto fraction = static_cast<float>(d_clock * phases - static_cast<double>(phase));
     const float* before = &d_table[phase * d_span];
-    const float* after = before + d_span;
+    const float* after = d_stepped ? before : before + d_span;
     sample sum = 0;
     for (int k = 0; k < d_span; ++k)
         sum += d_recent[k] * (before[k] + fraction * (after[k] - before[k]));

@@ -36,7 +36,9 @@ radio_link::radio_link(const scene& description, int index)
     : d_emitter(description, index), d_schedule(description, index),
       d_random(description.seed, purpose::LINK, index), d_index(index),
       d_num_antennas(description.num_antennas),
-      d_bursty(description.transmitters[index].bursts.length > 0), d_doppler(description.doppler)
+      d_roams(description.transmitters[index].bursts.length > 0 &&
+              !description.transmitters[index].bursts.keep_channel),
+      d_doppler(description.doppler)
 {
     add_paths(description, { 0, 0 });
     for (const echo& route : description.echoes)
@@ -54,7 +56,7 @@ void radio_link::add_paths(const scene& description, const echo& route)
     for (int antenna = 0; antenna < d_num_antennas; ++antenna) {
         const auto& late = description.antenna_delays;
         const double delay = route.delay + (late.empty() ? 0 : late[antenna]);
-        path added{ antenna, amplitude, static_cast<int>(delay), { 1 }, 0 };
+        path added{ antenna, amplitude, static_cast<int>(delay), { 1 }, 0, route.start };
         if (const double fraction = delay - added.first_lag; fraction > 0) {
             added.kernel = fractional_delay_kernel(fraction);
             added.first_lag += 1 - sinc_half_length;
@@ -86,15 +88,20 @@ void radio_link::draw_gains(const std::vector<sample>& direct, std::uint64_t pos
 
 std::uint64_t radio_link::advance_to(std::uint64_t position)
 {
-    if (d_schedule.advance_to(position) && d_bursty)
+    if (d_schedule.advance_to(position) && d_roams)
         draw_gains({}, position);
     d_on = d_schedule.is_on(position);
     if (position >= d_next_fade) {
-        for (std::size_t k = 0; k < d_paths.size(); ++k)
-            d_paths[k].gain =
-                d_paths[k].amplitude * d_fading[k].at(static_cast<double>(position - d_drawn_at));
         const double hold = d_doppler > 0 ? fade_step / (two_pi * d_doppler) : longest_hold;
         d_next_fade = position + static_cast<std::uint64_t>(std::clamp(hold, 1.0, longest_hold));
+        const auto age = static_cast<double>(position - d_drawn_at);
+        for (std::size_t k = 0; k < d_paths.size(); ++k) {
+            path& route = d_paths[k];
+            if (position >= route.start)
+                route.gain = route.amplitude * d_fading[k].at(age);
+            else
+                d_next_fade = std::min(d_next_fade, route.start);
+        }
     }
     return std::min(d_next_fade, d_schedule.next_edge(position));
 }

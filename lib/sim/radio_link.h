@@ -33,6 +33,7 @@ private:
         int first_lag; // of the kernel; negative where a fractional delay looks ahead
         std::vector<float> kernel;
         sample gain;
+        std::uint64_t start;
     };
 
     void add_paths(const scene& description, const echo& route);
@@ -43,7 +44,7 @@ private:
     random_stream d_random;
     int d_index;
     int d_num_antennas;
-    bool d_bursty;
+    bool d_roams; // to a new direction after each burst
     bool d_on = false;
 
     std::vector<path> d_paths; // the direct ones first

@@ -10,7 +10,21 @@
 namespace gr::bca::sim {
 
 //! Each use has its own stream, so that changing one part of a scene leaves the others alone.
-enum class purpose { SYMBOLS, COPULA, CLOCK, SLOTS, TIMING, MATRIX, LINK, NOISE, DC, IMPULSES };
+enum class purpose {
+    SYMBOLS,
+    COPULA,
+    CLOCK,
+    SLOTS,
+    TIMING,
+    MATRIX,
+    LINK,
+    NOISE,
+    DC,
+    IMPULSES,
+    SPEECH,
+    PHASE_NOISE,
+    TUNER
+};
 
 //! SplitMix64: fast, and unlike <random>'s distributions the same with every standard library.
 class random_stream

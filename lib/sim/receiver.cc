@@ -7,6 +7,11 @@ namespace gr::bca::sim {
 
 receiver::receiver(const scene& description, int antenna)
     : d_faults(description.impairments),
+      d_tuner(d_faults.tuners.empty() ? tuner{} : d_faults.tuners[antenna]),
+      d_oscillator(d_tuner.frequency_offset,
+                   0,
+                   d_tuner.linewidth,
+                   random_stream(description.seed, purpose::TUNER, antenna)),
       d_dc(d_faults.dc * random_stream(description.seed, purpose::DC, antenna).phasor()),
       d_noise(description.seed, purpose::NOISE, antenna),
       d_impulse_times(description.seed, purpose::IMPULSES),
@@ -17,14 +22,38 @@ receiver::receiver(const scene& description, int antenna)
 void receiver::impair(sample* samples, std::size_t length, double noise_power)
 {
     d_noise.add_noise(samples, length, noise_power);
+    if (!d_faults.tuners.empty())
+        tune(samples, length);
     if (d_faults.dc > 0)
-        for (std::size_t n = 0; n < length; ++n)
-            samples[n] += d_dc;
+        add_dc(samples, length);
     if (d_faults.impulse_rate > 0)
         add_impulses(samples, length);
     if (d_faults.full_scale > 0)
         for (std::size_t n = 0; n < length; ++n)
             samples[n] = { convert(samples[n].real()), convert(samples[n].imag()) };
+    d_position += length;
+}
+
+void receiver::tune(sample* samples, std::size_t length)
+{
+    d_oscillator.mix(samples, length);
+    const auto i_gain = static_cast<float>(amplitude_from_db(d_tuner.gain_db));
+    const sample q_gain(
+        std::polar(amplitude_from_db(d_tuner.gain_db + d_tuner.iq_gain_db), d_tuner.iq_phase));
+    for (std::size_t n = 0; n < length; ++n)
+        samples[n] = { i_gain * samples[n].real(), times(q_gain, samples[n]).imag() };
+}
+
+void receiver::add_dc(sample* samples, std::size_t length)
+{
+    for (std::size_t n = 0; n < length; ++n) {
+        if (d_position + n < d_faults.dc_start)
+            continue;
+        const auto age = static_cast<double>(d_position + n - d_faults.dc_start);
+        const double share =
+            d_faults.dc_settling > 0 ? -std::expm1(-age / d_faults.dc_settling) : 1;
+        samples[n] += static_cast<float>(share) * d_dc;
+    }
 }
 
 void receiver::add_impulses(sample* samples, std::size_t length)

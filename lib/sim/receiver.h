@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "sim/random.h"
+#include "sim/oscillator.h"
 
 #include <gnuradio/bca/scene.h>
 
@@ -15,11 +15,16 @@ public:
     void impair(sample* samples, std::size_t length, double noise_power);
 
 private:
+    void tune(sample* samples, std::size_t length);
+    void add_dc(sample* samples, std::size_t length);
     void add_impulses(sample* samples, std::size_t length);
     float convert(float rail) const;
 
     impairments d_faults;
+    tuner d_tuner;
+    oscillator d_oscillator;
     sample d_dc;
+    std::uint64_t d_position = 0;
     random_stream d_noise;
     random_stream d_impulse_times; // the same at every antenna
     random_stream d_impulse_values;

@@ -22,6 +22,10 @@ constexpr double max_doppler = 0.01;
 //! As many as single precision holds.
 constexpr int max_bits = 24;
 constexpr double min_load = 1e-6;
+//! As large as DVB-T2's.
+constexpr int max_ofdm_size = 32768;
+//! Of a tuner: wide enough for a dead antenna or a dead rail.
+constexpr double max_gain_db = 100;
 constexpr int max_count = std::numeric_limits<int>::max();
 
 void require(bool holds, const char* message)
@@ -62,6 +66,12 @@ void validate(const transmitter& source)
     require_range("samples_per_symbol", source.samples_per_symbol, 1, max_samples_per_symbol);
     require_range("rolloff", source.rolloff, min_rolloff, 1);
     require_range("carrier_offset (cycles a sample)", source.carrier_offset, -0.5, 0.5);
+    require_range("backoff_db", source.backoff_db, -max_level_db, HUGE_VAL);
+    require_range("carrier_drift", source.carrier_drift, -0.5, 0.5);
+    require_range("linewidth", source.linewidth, 0, 1);
+    require_range("the OFDM size", source.ofdm.size, 2, max_ofdm_size);
+    require_range("the used OFDM subcarriers", source.ofdm.used, 1, source.ofdm.size - 1);
+    require_range("the OFDM prefix", source.ofdm.prefix, 0, source.ofdm.size);
     validate(source.bursts);
     require(source.on_air.empty() || source.bursts.length == 0,
             "a transmitter takes either on_air or bursts");
@@ -73,7 +83,16 @@ void validate(const transmitter& source)
     }
 }
 
-void validate(const impairments& faults)
+void validate(const tuner& radio)
+{
+    require_range("a tuner's gain_db", radio.gain_db, -max_gain_db, max_gain_db);
+    require_range("iq_gain_db", radio.iq_gain_db, -max_gain_db, max_gain_db);
+    require_range("iq_phase (radians)", radio.iq_phase, -M_PI, M_PI);
+    require_range("a tuner's frequency_offset", radio.frequency_offset, -0.5, 0.5);
+    require_range("a tuner's linewidth", radio.linewidth, 0, 1);
+}
+
+void validate(const impairments& faults, std::size_t antennas)
 {
     require_range("dc", faults.dc, 0, max_amplitude);
     require_range("impulse_rate", faults.impulse_rate, 0, 1);
@@ -81,6 +100,11 @@ void validate(const impairments& faults)
     require_range("full_scale", faults.full_scale, 0, max_amplitude);
     require_range("bits", faults.bits, 0, max_bits);
     require(faults.bits == 0 || faults.full_scale > 0, "bits needs a full_scale above 0");
+    require_range("dc_settling", faults.dc_settling, 0, HUGE_VAL);
+    require(faults.tuners.empty() || faults.tuners.size() == antennas,
+            "tuners must be empty or hold one for each antenna");
+    for (const tuner& radio : faults.tuners)
+        validate(radio);
 }
 
 void validate_propagation(const scene& description)
@@ -117,7 +141,7 @@ void validate(const scene& description)
     for (const transmitter& source : description.transmitters)
         validate(source);
     validate_propagation(description);
-    validate(description.impairments);
+    validate(description.impairments, description.num_antennas);
 }
 
 scene make_scene(int num_antennas,

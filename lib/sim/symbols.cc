@@ -18,15 +18,22 @@ int level(double position, int levels)
     return std::min(static_cast<int>(position * levels), levels - 1);
 }
 
+//! The modulation from whose constellation this one's symbols are drawn.
+modulation alphabet_of(modulation kind)
+{
+    if (kind == modulation::GMSK || kind == modulation::FSK)
+        return modulation::BPSK;
+    return kind == modulation::OQPSK || kind == modulation::OFDM ? modulation::QPSK : kind;
+}
+
 } // namespace
 
 symbol_source::symbol_source(const scene& description, int index)
-    : d_kind(description.transmitters[index].modulation),
-      d_points(constellation(
-          d_kind == modulation::GMSK || d_kind == modulation::FSK ? modulation::BPSK : d_kind)),
-      d_correlation(description.correlation), d_index(index),
+    : d_kind(alphabet_of(description.transmitters[index].modulation)),
+      d_points(constellation(d_kind)), d_correlation(description.correlation), d_index(index),
       d_num_transmitters(static_cast<int>(description.transmitters.size())),
-      d_own(description.seed, purpose::SYMBOLS, index), d_shared(description.seed, purpose::COPULA)
+      d_own(description.seed, purpose::SYMBOLS, index), d_shared(description.seed, purpose::COPULA),
+      d_speech(random_stream(description.seed, purpose::SPEECH, index))
 {
     if (d_kind == modulation::QPSK || d_kind == modulation::QAM16 || d_kind == modulation::QAM64 ||
         d_kind == modulation::QAM256)
@@ -35,6 +42,12 @@ symbol_source::symbol_source(const scene& description, int index)
 
 sample symbol_source::next()
 {
+    if (d_kind == modulation::AM || d_kind == modulation::SSB)
+        return d_speech.next();
+    if (d_kind == modulation::PI4QPSK) {
+        d_odd = !d_odd;
+        return d_points[2 * level(draw().real(), 4) + (d_odd ? 1 : 0)];
+    }
     if (!d_points.empty()) {
         const std::complex<double> place = draw();
         const int columns = static_cast<int>(d_points.size()) / d_rows;

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "sim/random.h"
+#include "sim/speech.h"
 
 #include <gnuradio/bca/scene.h>
 
 namespace gr::bca::sim {
 
-//! One transmitter's random symbols, at unit power.
+//! One transmitter's random symbols, or the samples of its message, at unit power.
 class symbol_source
 {
 public:
@@ -27,6 +27,8 @@ private:
     int d_num_transmitters;
     random_stream d_own;
     random_stream d_shared; // every transmitter draws the same numbers from its copy
+    speech d_speech;
+    bool d_odd = false; // of the last symbol of pi/4-QPSK
 };
 
 } // namespace gr::bca::sim

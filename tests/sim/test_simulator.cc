@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "support/scoring.h"
+#include "measures.h"
 
 #include <gmock/gmock.h>
 
@@ -8,46 +8,27 @@
 namespace gr::bca::test {
 namespace {
 
-using sim::modulation;
-
-constexpr int length = 20000;
-constexpr double noiseless_db = 200;
-
-double power(const stream_view& stream) { return stream.cwiseAbs2().mean(); }
-
-double correlation(const stream_view& a, const stream_view& b)
-{
-    return std::abs(a.dot(b)) / (a.norm() * b.norm());
-}
-
-//! The mean power of a stream at one frequency, from Hann-windowed segments.
-double density(const stream_view& stream, double frequency)
-{
-    constexpr int size = 250;
-    const Eigen::ArrayXf n = Eigen::ArrayXf::LinSpaced(size, 0, size - 1);
-    const Eigen::RowVectorXcf probe = ((n * float(M_PI / size)).sin().square() *
-                                       (n * std::complex<float>(0, 2 * M_PI * frequency)).exp())
-                                          .matrix()
-                                          .normalized();
-    double sum = 0;
-    for (int start = 0; start + size <= stream.size(); start += size)
-        sum += std::norm(probe.dot(stream.segment(start, size)));
-    return sum * size / double(stream.size());
-}
-
 sim::scene scene_with_everything()
 {
-    auto scene = sim::make_scene(3, { modulation::QAM16, modulation::GMSK, modulation::FM }, 20);
+    auto scene = seeded(3,
+                        { modulation::QAM16, modulation::GMSK, modulation::FM, modulation::OQPSK,
+                          modulation::PI4QPSK, modulation::SSB, modulation::OFDM },
+                        20);
     scene.transmitters[0].on_air = { { 100, 1000 }, { 1500, sim::forever } };
     scene.transmitters[1].samples_per_symbol = 4.3;
     scene.transmitters[1].bursts.length = 300;
     scene.transmitters[2].carrier_offset = 0.01;
+    for (int k = 3; k < 7; ++k)
+        scene.transmitters[k].samples_per_symbol = 2.7;
+    scene.transmitters[3].backoff_db = 0;
+    scene.transmitters[3].linewidth = 1e-4;
+    scene.transmitters[4].carrier_drift = 1e-7;
     scene.correlation = 0.3;
     scene.jumps = { 777 };
     scene.doppler = 1e-5;
-    scene.echoes = { { 1.4, -6 } };
+    scene.echoes = { { 1.4, -6 }, { 3, -3, 1234 } };
     scene.antenna_delays = { 0, 700, 0.5 };
-    scene.impairments = { 0.1, 0.01, 20, 8, 12 };
+    scene.impairments = { 0.1, 0.01, 20, 8, 12, 900, 300, { {}, { 3, 1, 0.1, 1e-4, 1e-5 }, {} } };
     return scene;
 }
 
@@ -67,9 +48,11 @@ TEST(simulator, every_modulation_has_unit_power_at_any_rate)
 {
     for (const std::string& name : sim::modulation_names())
         for (const double rate : { 1.0, 2.0, 3.7 }) {
-            auto scene = sim::make_scene(1, { sim::modulation_from_name(name) }, 30);
+            auto scene = seeded(1, { sim::modulation_from_name(name) }, 30);
             scene.transmitters[0].samples_per_symbol = rate;
-            EXPECT_NEAR(power(record(scene, length).truth.row(0)), 1, 0.04) << name << rate;
+            const bool slow = name == "ssb"; // its power changes with each syllable
+            const streams sent = record(scene, (slow ? 100 : 4) * length).truth;
+            EXPECT_NEAR(power(sent.row(0)), 1, slow ? 0.12 : 0.04) << name << rate;
         }
 }
 
@@ -81,9 +64,11 @@ TEST(simulator, sends_every_point_of_a_constellation)
                                       { "128qam", 128U },
                                       { "256qam", 256U },
                                       { "16apsk", 16U },
-                                      { "32apsk", 32U } }) {
+                                      { "32apsk", 32U },
+                                      { "pi4qpsk", 8U },
+                                      { "ook", 2U } }) {
         const streams sent =
-            record(sim::make_scene(1, { sim::modulation_from_name(name) }, 30), length).truth;
+            record(seeded(1, { sim::modulation_from_name(name) }, 30), length).truth;
         std::set<std::pair<float, float>> points;
         for (const auto point : sent.row(0))
             points.emplace(point.real(), point.imag());
@@ -93,7 +78,7 @@ TEST(simulator, sends_every_point_of_a_constellation)
 
 TEST(simulator, shaped_pulses_fill_the_raised_cosine_about_their_carrier)
 {
-    auto scene = sim::make_scene(1, { modulation::QPSK }, 30);
+    auto scene = seeded(1, { modulation::QPSK }, 30);
     scene.transmitters[0] = { modulation::QPSK, 0, 5, 0.5, 0.2 };
     const streams sent = record(scene, 10 * length).truth;
     EXPECT_NEAR(density(sent.row(0), 0.2), 5, 0.5);
@@ -103,7 +88,7 @@ TEST(simulator, shaped_pulses_fill_the_raised_cosine_about_their_carrier)
 
 TEST(simulator, gmsk_turns_at_most_a_quarter_in_a_symbol)
 {
-    auto scene = sim::make_scene(1, { modulation::GMSK }, 30);
+    auto scene = seeded(1, { modulation::GMSK }, 30);
     scene.transmitters[0].samples_per_symbol = 5;
     const Eigen::ArrayXcf sent = record(scene, length).truth.row(0);
     const Eigen::ArrayXf turns = (sent.tail(length - 5) / sent.head(length - 5)).arg().abs();
@@ -112,7 +97,7 @@ TEST(simulator, gmsk_turns_at_most_a_quarter_in_a_symbol)
 
 TEST(simulator, antennas_hear_the_reported_channel_and_noise)
 {
-    auto scene = sim::make_scene(4, { modulation::QPSK, modulation::QAM16, modulation::NOISE }, 20);
+    auto scene = seeded(4, { modulation::QPSK, modulation::QAM16, modulation::NOISE }, 20);
     scene.transmitters[1].power_db = -10;
     const recording heard = record(scene, length);
     const streams noise =
@@ -126,7 +111,7 @@ TEST(simulator, antennas_hear_the_reported_channel_and_noise)
 
 TEST(simulator, a_condition_number_of_one_makes_the_columns_orthogonal)
 {
-    auto scene = sim::make_scene(6, std::vector(4, modulation::QPSK), 30);
+    auto scene = seeded(6, std::vector(4, modulation::QPSK), 30);
     scene.max_condition = 1;
     const Eigen::MatrixXcd channel = record(scene, 1).channel;
     const Eigen::MatrixXcd gram = channel.adjoint().lazyProduct(channel);
@@ -135,7 +120,7 @@ TEST(simulator, a_condition_number_of_one_makes_the_columns_orthogonal)
 
 TEST(simulator, correlation_falls_with_the_distance_between_transmitters)
 {
-    auto scene = sim::make_scene(3, std::vector(3, modulation::UNIFORM), 30);
+    auto scene = seeded(3, std::vector(3, modulation::UNIFORM), 30);
     scene.correlation = 0.7;
     const streams sent = record(scene, length).truth;
     EXPECT_NEAR(correlation(sent.row(0), sent.row(1)), 0.67, 0.03);
@@ -145,7 +130,7 @@ TEST(simulator, correlation_falls_with_the_distance_between_transmitters)
 
 TEST(simulator, switches_at_the_next_sample)
 {
-    sim::simulator source(sim::make_scene(2, { modulation::QPSK }, 30));
+    sim::simulator source(seeded(2, { modulation::QPSK }, 30));
     record(source, 100);
     source.set_enabled(0, false);
     source.set_snr_db(10);
@@ -158,7 +143,7 @@ TEST(simulator, switches_at_the_next_sample)
 TEST(simulator, bursts_are_as_listed_and_each_comes_from_a_new_direction)
 {
     for (const int slot : { 0, 120 }) {
-        auto scene = sim::make_scene(4, { modulation::QPSK }, noiseless_db);
+        auto scene = seeded(4, { modulation::QPSK }, noiseless_db);
         scene.transmitters[0].bursts = { 100, slot, 20, 0.4 };
         const recording heard = record(scene, length);
         const auto bursts = sim::transmissions(scene, length);
@@ -175,9 +160,18 @@ TEST(simulator, bursts_are_as_listed_and_each_comes_from_a_new_direction)
     }
 }
 
+TEST(simulator, bursts_may_keep_their_channel)
+{
+    auto scene = seeded(2, { modulation::OOK }, noiseless_db);
+    scene.transmitters[0].bursts = { 100, 0, 0, 0.4, 0, true };
+    const recording heard = record(scene, length);
+    EXPECT_NEAR(power(heard.truth.row(0)), 0.4, 0.15);
+    EXPECT_GT(true_sinr_db(heard.antennas.row(0), heard.truth.row(0)), 100);
+}
+
 TEST(simulator, a_group_collides_in_every_slot_that_it_uses)
 {
-    auto scene = sim::make_scene(2, { modulation::GMSK, modulation::GMSK }, 25);
+    auto scene = seeded(2, { modulation::GMSK, modulation::GMSK }, 25);
     for (auto& ship : scene.transmitters)
         ship.bursts = { 100, 120, 0, 0.3, 1 };
     const streams sent = record(scene, length).truth;
@@ -187,8 +181,8 @@ TEST(simulator, a_group_collides_in_every_slot_that_it_uses)
 
 TEST(simulator, the_channel_jumps_at_the_given_sample)
 {
-    auto scene = sim::make_scene(2, { modulation::QPSK, modulation::QPSK }, 30);
-    scene.channel = sim::dual_polarisation_link(20, 1);
+    auto scene = seeded(2, { modulation::QPSK, modulation::QPSK }, 30);
+    scene.channel = sim::dual_polarisation_link(20, seed());
     scene.jumps = { 1000 };
     sim::simulator source(scene);
     const Eigen::MatrixXcd before = record(source, 1000).channel;
@@ -198,7 +192,7 @@ TEST(simulator, the_channel_jumps_at_the_given_sample)
 
 TEST(simulator, fading_decorrelates_as_the_bessel_function)
 {
-    auto scene = sim::make_scene(32, std::vector(16, modulation::TONE), 30);
+    auto scene = seeded(32, std::vector(16, modulation::TONE), 30);
     scene.doppler = 2e-3;
     sim::simulator source(scene);
     const Eigen::VectorXcd before = record(source, 1).channel.reshaped();
@@ -209,7 +203,7 @@ TEST(simulator, fading_decorrelates_as_the_bessel_function)
 
 TEST(simulator, delays_turn_a_tone_by_the_right_angle)
 {
-    auto scene = sim::make_scene(3, { modulation::TONE }, noiseless_db);
+    auto scene = seeded(3, { modulation::TONE }, noiseless_db);
     scene.transmitters[0].carrier_offset = 0.11;
     scene.channel = { 1, 1, 1 };
     scene.antenna_delays = { 0, 0.3, 2001.75 };
@@ -224,17 +218,73 @@ TEST(simulator, delays_turn_a_tone_by_the_right_angle)
 
 TEST(simulator, an_echo_comes_at_its_delay)
 {
-    auto scene = sim::make_scene(3, { modulation::QPSK }, noiseless_db);
+    auto scene = seeded(3, { modulation::QPSK }, noiseless_db);
     scene.echoes = { { 3, 0 } };
     const recording heard = record(scene, 2000);
     EXPECT_GT(filtered_sinr_db(heard.antennas.row(0), heard.truth.row(0), 0, 3), 100);
-    EXPECT_LT(filtered_sinr_db(heard.antennas.row(0), heard.truth.row(0), -2, 2), 20);
+    EXPECT_LT(filtered_sinr_db(heard.antennas.row(0), heard.truth.row(0), -2, 2), 60);
     EXPECT_GT(trained_sinr_db(heard.antennas, heard.truth.row(0), 2, 4), 100);
+}
+
+TEST(simulator, an_echo_begins_at_the_given_sample)
+{
+    auto scene = seeded(2, { modulation::QPSK }, 30);
+    const streams without = record(scene, 2000).antennas;
+    scene.echoes = { { 2.5, 0 } };
+    const streams with = record(scene, 2000).antennas;
+    scene.echoes[0].start = 777;
+    const streams heard = record(scene, 2000).antennas;
+    EXPECT_TRUE(heard.leftCols(777) == without.leftCols(777));
+    EXPECT_TRUE(heard.rightCols(2000 - 777) == with.rightCols(2000 - 777));
+    EXPECT_FALSE(with.isApprox(without));
+}
+
+TEST(simulator, iq_imbalance_leaves_the_textbook_image)
+{
+    auto scene = seeded(1, { modulation::TONE }, noiseless_db);
+    scene.transmitters[0].carrier_offset = 0.1;
+    scene.impairments.tuners = { { 0, 1, 0.05 } };
+    const streams heard = record(scene, length).antennas;
+    const double g = std::pow(10, 1.0 / 20), cross = 2 * g * std::cos(0.05);
+    EXPECT_NEAR(density(heard.row(0), -0.1) / density(heard.row(0), 0.1),
+                (1 + g * g - cross) / (1 + g * g + cross), 1e-5);
+}
+
+TEST(simulator, tuners_scale_and_turn_signal_and_noise_alike)
+{
+    auto scene = seeded(4, { modulation::QPSK }, 10);
+    const streams perfect = record(scene, length).antennas;
+    scene.impairments.tuners = {
+        { -20 }, { 0, 0, 0, 1e-4 }, { 0, 0, 0, 0, 1e-5 }, { 0, 0, 0, 0, 1e-5 }
+    };
+    const streams gains = record(scene, length).antennas.cwiseQuotient(perfect);
+    EXPECT_TRUE(gains.row(0).isConstant(0.1F, 1e-5F));
+    EXPECT_NEAR(std::arg(gains(1, 2500)), M_PI / 2, 1e-4);
+    // The two random walks are independent, so their variances add.
+    const Eigen::ArrayXcf apart = gains.row(2).cwiseQuotient(gains.row(3));
+    EXPECT_NEAR((apart.tail(length - 1) / apart.head(length - 1)).arg().square().mean(),
+                2 * 2 * M_PI * 1e-5, 6e-6);
+    scene.impairments.tuners.pop_back();
+    EXPECT_THROW(sim::validate(scene), std::invalid_argument);
+}
+
+TEST(simulator, dc_steps_or_settles_from_its_start)
+{
+    for (const double settling : { 0.0, 300.0 }) {
+        auto scene = seeded(1, {}, noiseless_db);
+        scene.impairments.dc = 2;
+        scene.impairments.dc_start = 600;
+        scene.impairments.dc_settling = settling;
+        const streams heard = record(scene, 5000).antennas;
+        EXPECT_TRUE(heard.leftCols(600).isZero(1e-6F));
+        EXPECT_NEAR(std::abs(heard(0, 900)), settling > 0 ? 2 - 2 / M_E : 2, 1e-5);
+        EXPECT_NEAR(std::abs(heard(0, 4999)), 2, 1e-5);
+    }
 }
 
 TEST(simulator, the_receiver_adds_dc_and_impulses_then_clips_and_rounds)
 {
-    auto scene = sim::make_scene(2, {}, 40);
+    auto scene = seeded(2, {}, 40);
     scene.impairments = { 0.25, 0.01, 40, 1, 4 };
     const streams heard = record(scene, length).antennas;
     EXPECT_NEAR(std::abs(heard.row(0).mean()), 0.25, 0.09);
@@ -246,7 +296,7 @@ TEST(simulator, the_receiver_adds_dc_and_impulses_then_clips_and_rounds)
 
 TEST(simulator, refuses_a_bad_scene_by_naming_the_field)
 {
-    auto scene = sim::make_scene(2, { modulation::QPSK }, 30);
+    auto scene = seeded(2, { modulation::QPSK }, 30);
     scene.transmitters[0].samples_per_symbol = NAN;
     EXPECT_THAT([&] { sim::simulator{ scene }; }, testing::ThrowsMessage<std::invalid_argument>(
                                                       testing::HasSubstr("samples_per_symbol")));

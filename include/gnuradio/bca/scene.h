@@ -29,6 +29,12 @@ enum class modulation {
     FM,      //!< by a noise-like message as wide as the symbol rate
     NOISE,   //!< Gaussian
     UNIFORM, //!< I and Q continuous and uniform
+    OQPSK,   //!< Q half a symbol after I; plain QPSK at one sample a symbol
+    PI4QPSK, //!< every other symbol turned by 45 degrees
+    AM,      //!< with its carrier, by syllables and pauses as wide as the symbol rate
+    SSB,     //!< the upper sideband alone, of the same message
+    OOK,     //!< on for half the symbols, always with rectangular pulses
+    OFDM,    //!< QPSK subcarriers; samples_per_symbol is the oversampling
 };
 
 inline constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
@@ -38,13 +44,20 @@ struct interval {
     std::uint64_t end = forever; //!< one past the last sample
 };
 
-//! Random bursts that never overlap each other, each from a new direction.
+//! Random bursts that never overlap each other.
 struct burst_traffic {
-    int length = 0;    //!< 0: no bursts
-    int slot = 0;      //!< bursts start in slots of this length; 0: at any time
-    int jitter = 0;    //!< the longest delay of a burst in its slot
-    double load = 0.5; //!< the share of slots used or, without slots, of time on the air
-    int group = 0;     //!< transmitters in the same group above 0 pick the same slots
+    int length = 0;            //!< 0: no bursts
+    int slot = 0;              //!< bursts start in slots of this length; 0: at any time
+    int jitter = 0;            //!< the longest delay of a burst in its slot
+    double load = 0.5;         //!< the share of slots used or, without slots, of time on the air
+    int group = 0;             //!< transmitters in the same group above 0 pick the same slots
+    bool keep_channel = false; //!< false: each burst comes from a new direction
+};
+
+struct ofdm_layout {
+    int size = 64;   //!< of the transform
+    int used = 52;   //!< subcarriers, half on each side of an empty one at the centre
+    int prefix = 16; //!< in samples of the transform
 };
 
 struct transmitter {
@@ -56,21 +69,40 @@ struct transmitter {
     double carrier_offset = 0;
     std::vector<interval> on_air = {}; //!< in order; empty: always
     burst_traffic bursts = {};         //!< in place of on_air
+    bool rectangular = false;          //!< pulses, in place of root-raised-cosine ones
+    //! The amplifier's input back-off from saturation: -20 is nearly a hard limiter.
+    double backoff_db = std::numeric_limits<double>::infinity();
+    double carrier_drift = 0; //!< what the carrier offset gains with each sample
+    double linewidth = 0; //!< of the phase noise: a random walk of 2 pi linewidth rad^2 a sample
+    ofdm_layout ofdm = {};
 };
 
 //! A further path from every transmitter, with a random gain at each antenna.
 struct echo {
-    double delay = 1;     //!< may be fractional
-    double power_db = -6; //!< against the direct path
+    double delay = 1;        //!< may be fractional
+    double power_db = -6;    //!< against the direct path
+    std::uint64_t start = 0; //!< the first sample at which it is heard
 };
 
-//! What the receiver does to the signal, in the order of the fields.
+//! One antenna's tuner. It acts on the signals and the noise alike.
+struct tuner {
+    double gain_db = 0;
+    double iq_gain_db = 0;       //!< of Q over I
+    double iq_phase = 0;         //!< in radians: Q becomes Q cos(iq_phase) + I sin(iq_phase)
+    double frequency_offset = 0; //!< by which it shifts all that it hears
+    double linewidth = 0;        //!< of its own phase noise, as a transmitter's
+};
+
+//! What the receiver does to the signal, in this order: tuners, DC, impulses, converter.
 struct impairments {
-    double dc = 0;                //!< the magnitude of each antenna's offset
-    double impulse_rate = 0;      //!< the share of samples hit, on all antennas at once
-    double impulse_power_db = 30; //!< against a 0 dB transmitter
-    double full_scale = 0;        //!< I and Q are clipped here; 0: never
-    int bits = 0;                 //!< of a converter that spans full_scale; 0: no rounding
+    double dc = 0;                  //!< the magnitude of each antenna's offset
+    double impulse_rate = 0;        //!< the share of samples hit, on all antennas at once
+    double impulse_power_db = 30;   //!< against a 0 dB transmitter
+    double full_scale = 0;          //!< I and Q are clipped here; 0: never
+    int bits = 0;                   //!< of a converter that spans full_scale; 0: no rounding
+    std::uint64_t dc_start = 0;     //!< there is no DC before this sample
+    double dc_settling = 0;         //!< the time constant with which it then rises; 0: a step
+    std::vector<tuner> tuners = {}; //!< one for each antenna; empty: all are perfect
 };
 
 struct scene {
@@ -118,7 +150,19 @@ struct transmission {
 //! Everything that the scene puts on the air in its first samples, by start, cut off at length.
 BCA_API std::vector<transmission> transmissions(const scene& description, std::uint64_t length);
 
-//! The points at unit mean power; none if the modulation has no constellation.
+struct symbol {
+    double time = 0;           //!< of its pulse's peak in the truth; for offset QPSK, of I's
+    std::complex<float> value; //!< before the amplifier and the carrier
+};
+
+/*!
+ * \brief The symbols of one transmitter that peak in the first samples, while it is on the air.
+ *
+ * Throws std::invalid_argument unless its modulation has a constellation.
+ */
+BCA_API std::vector<symbol> sent_symbols(const scene& description, int index, std::uint64_t length);
+
+//! The points at unit mean power; none unless the modulation is linear. Pi/4-QPSK has 8.
 BCA_API std::vector<std::complex<float>> constellation(modulation kind);
 
 //! "bpsk", "8psk", "16qam" and so on, in the order of the enumeration.

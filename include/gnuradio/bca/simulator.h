@@ -25,8 +25,8 @@ public:
     /*!
      * \brief Writes the next samples of every antenna and, unless truth is null, every transmitter.
      *
-     * The truth is what went on the air, carrier offset included: at unit power while the
-     * transmitter is on, zero while it is off, and in step with the direct path.
+     * The truth is what went on the air, after the amplifier and on its carrier: at unit power
+     * while the transmitter is on, zero while it is off, and in step with the direct path.
      */
     void generate(std::complex<float>* const* antennas,
                   std::complex<float>* const* truth,
@@ -39,10 +39,10 @@ public:
     const scene& description() const;
     //! The number of samples generated so far.
     std::uint64_t position() const;
-    //! At each antenna.
+    //! At each antenna, before its tuner.
     double noise_power() const;
     /*!
-     * \brief From truth to antennas by the direct paths, at the last sample generated.
+     * \brief From truth to the tuners' inputs by the direct paths, at the last sample generated.
      *
      * Row-major, antennas by transmitters. It includes their powers; a silent one's column is zero.
      */
