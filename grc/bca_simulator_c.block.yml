@@ -134,7 +134,7 @@ outputs:
 
 asserts:
 - ${ 1 <= num_antennas <= 64 }
-- ${ set(map(str.lower, modulations)) <= set('bpsk qpsk 8psk 16qam 32qam 64qam 128qam 256qam 16apsk 32apsk gmsk fsk tone fm noise uniform'.split()) }
+- ${ set(map(str.lower, modulations)) <= set('bpsk qpsk 8psk 16qam 32qam 64qam 128qam 256qam 16apsk 32apsk gmsk fsk tone fm noise uniform oqpsk pi4qpsk am ssb ook ofdm'.split()) }
 - ${ len(enabled) in (0, len(modulations)) }
 - ${ {len(power_db), len(samples_per_symbol), len(rolloff), len(carrier_offset)} <= {1, len(modulations)} }
 - ${ min(samples_per_symbol) >= 1 }
@@ -171,7 +171,7 @@ templates:
 documentation: |-
     Co-channel transmitters as an antenna array hears them, to try the separator without a radio. It runs as fast as it can: put a Throttle on one output for a live display. Times are in samples and frequencies in cycles a sample.
 
-    Modulations: a name for each transmitter: bpsk, qpsk, 8psk, 16qam, 32qam, 64qam, 128qam, 256qam, 16apsk, 32apsk, gmsk, fsk, tone, fm, noise or uniform.
+    Modulations: a name for each transmitter: bpsk, qpsk, 8psk, 16qam, 32qam, 64qam, 128qam, 256qam, 16apsk, 32apsk, gmsk, fsk, tone, fm, noise, uniform, oqpsk, pi4qpsk, am, ssb, ook or ofdm.
     SNR: one 0 dB transmitter's mean power at one antenna, over the noise there. It may change during a run.
     Truth Outputs: what each transmitter sent, at unit power. Connect them from the first on.
 

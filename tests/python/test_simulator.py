@@ -35,10 +35,31 @@ def test_echoes_and_late_antennas():
     assert [list(np.flatnonzero(abs(row) > 1e-4)) for row in response] == [[0, 3], [10, 13]]
 
 
+def test_rectangular_pulses_hold_the_listed_symbols_on_a_drifting_carrier():
+    simulator = bca.simulator_c(1, ["tone", "16qam"], samples_per_symbol=7.3,
+                                rectangular=[False, True], carrier_drift=[0, 1e-6])
+    sent = simulate(simulator, 1000)[1][1] * np.exp(-1e-6j * np.pi * np.arange(1000) ** 2)
+    times, values = simulator.symbols(1, 1000)
+    assert len(values) in (136, 137)
+    assert np.allclose(sent[times.astype(int)], values, atol=1e-4)
+    with pytest.raises(ValueError, match="linear"):
+        simulator.symbols(0, 1000)
+
+
+def test_each_antenna_has_its_own_tuner():
+    simulator = bca.simulator_c(3, ["qpsk"], 200, channel=np.ones((3, 1)), tuner_gain_db=[20, 0, 0],
+                                iq_gain_db=[0, 20, 0], iq_phase=[0, np.pi, 0],
+                                tuner_offset=[0, 0, 0.25])
+    heard, (sent,) = simulate(simulator, 100)
+    expected = [10 * sent, sent.real - 10j * sent.imag, sent * 1j ** np.arange(100)]
+    assert np.allclose(heard, expected, atol=1e-4)
+
+
 @pytest.mark.parametrize("name, value", [
     ("num_antennas", 0), ("modulations", ["morse"]), ("snr_db", np.nan), ("power_db", [1, 2, 3]),
     ("samples_per_symbol", 0.5), ("carrier_offset", 1e3), ("channel", np.eye(3)),
-    ("antenna_delays", [1]),
+    ("antenna_delays", [1]), ("backoff_db", np.nan), ("linewidth", -1), ("dc_settling", -1),
+    ("iq_phase", 10), ("tuner_gain_db", [1, 2, 3]),
 ])
 def test_refusals_name_the_parameter(name, value):
     with pytest.raises(ValueError, match=name.rstrip("s")):

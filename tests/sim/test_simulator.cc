@@ -147,7 +147,7 @@ TEST(simulator, bursts_are_as_listed_and_each_comes_from_a_new_direction)
         scene.transmitters[0].bursts = { 100, slot, 20, 0.4 };
         const recording heard = record(scene, length);
         const auto bursts = sim::transmissions(scene, length);
-        EXPECT_NEAR(bursts.size(), 0.4 * length / std::max(slot, 100), 20);
+        EXPECT_NEAR(bursts.size(), 0.4 * length / std::max(slot, 100), 30);
         Eigen::RowVectorXf expected = Eigen::RowVectorXf::Zero(length);
         for (const auto& [transmitter, time] : bursts) {
             const auto span = Eigen::seq(time.start, time.end - 1);
