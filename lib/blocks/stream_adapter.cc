@@ -168,6 +168,13 @@ auto stream_adapter<Block>::matrix() const -> std::vector<sample_type>
 }
 
 template <typename Block>
+auto stream_adapter<Block>::filters() const -> std::vector<sample_type>
+{
+    const std::lock_guard lock(d_mutex);
+    return d_separator.filters();
+}
+
+template <typename Block>
 auto stream_adapter<Block>::channel() const -> std::vector<sample_type>
 {
     const std::lock_guard lock(d_mutex);

@@ -44,6 +44,7 @@ public:
     std::vector<bool> locked() const override;
     int num_sources() const override;
     std::vector<sample_type> matrix() const override;
+    std::vector<sample_type> filters() const override;
     std::vector<sample_type> channel() const override;
 
     bool check_topology(int num_inputs, int num_outputs) override;

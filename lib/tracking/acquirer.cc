@@ -34,7 +34,7 @@ bool is_copy(const waveform& signal, const std::vector<cleaned_signal>& others)
     const int reach = static_cast<int>(std::min<Index>(copy_reach, signal.size() / 16));
     return std::any_of(others.begin(), others.end(), [&](const cleaned_signal& other) {
         return other.model &&
-               correlate_lags(signal_set(signal), other.reference, reach).cwiseAbs2().maxCoeff() >
+               correlate_lags(signal_set(waveform_view(signal)), other.reference, reach).cwiseAbs2().maxCoeff() >
                    shared_power * energy(signal) * energy(other.reference);
     });
 }

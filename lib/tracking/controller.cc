@@ -54,9 +54,10 @@ controller::controller(const separator_settings& settings)
 void controller::reset()
 {
     if (d_frozen) {
-        return;
+        shorten_memory();
+    } else {
+        *this = controller(d_user);
     }
-    *this = controller(d_user);
 }
 
 void controller::shorten_memory()
@@ -381,31 +382,39 @@ const block_report& controller::finish_report()
     return report;
 }
 
-filter controller::port_filter() const
+matrix controller::filters() const
 {
+    const Index antennas = d_user.num_inputs;
     const lag_range lags = d_estimate ? d_estimate->filter.lags : lag_range{};
-    filter result{ lags, matrix::Zero(d_ports.size(), Index{ lags.size() } * d_user.num_inputs), {} };
+    const int taps = d_user.taps > 0 ? d_user.taps : 2 * lags.reach() + 1;
+    matrix result = matrix::Zero(d_ports.size(), taps * antennas);
     for (int port = 0; port < d_ports.size(); ++port) {
         if (const auto index = d_ports.transmitter_on(port)) {
-            result.weights.row(port) = d_estimate->filter.weights.row(*index);
+            result.row(port).segment((lags.first + taps / 2) * antennas, lags.size() * antennas) =
+                d_estimate->filter.weights.row(*index);
         }
     }
     return result;
 }
 
-matrix controller::response() const
+matrix controller::weights() const
 {
-    const filter taps = port_filter();
-    matrix result = matrix::Zero(d_ports.size(), d_user.num_inputs);
+    const Index antennas = d_user.num_inputs;
+    const matrix taps = filters();
+    if (d_user.taps > 0 || taps.cols() == antennas) {
+        return taps;
+    }
+    const Index count = taps.cols() / antennas;
+    matrix response = matrix::Zero(d_ports.size(), antennas);
     for (int port = 0; port < d_ports.size(); ++port) {
         const auto index = d_ports.transmitter_on(port);
         const double centre = index ? std::arg(d_estimate->transmitters[*index].autocorrelation_at(1)) : 0;
-        for (int lag = taps.lags.first; lag <= taps.lags.last; ++lag) {
-            result.row(port) += std::polar(1.0, -centre * lag) *
-                                taps.weights.row(port).segment((lag - taps.lags.first) * result.cols(), result.cols());
+        for (Index tap = 0, lag = -count / 2; tap < count; ++tap, ++lag) {
+            response.row(port) += std::polar(1.0, -centre * static_cast<double>(lag)) *
+                                  taps.row(port).segment(tap * antennas, antennas);
         }
     }
-    return result;
+    return response;
 }
 
 matrix controller::channel() const

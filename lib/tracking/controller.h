@@ -23,10 +23,10 @@ public:
     //! The shape of the problem must stay as it is.
     void change_settings(const separator_settings& settings);
 
-    //! The last block's filter, a row for each port.
-    filter port_filter() const;
-    //! The same at each transmitter's own centre frequency: ports by antennas.
-    matrix response() const;
+    //! As separator::matrix(), a row for each port.
+    matrix weights() const;
+    //! As separator::filters().
+    matrix filters() const;
     //! A column for each port.
     matrix channel() const;
 

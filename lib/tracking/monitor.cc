@@ -52,7 +52,7 @@ double unfiltered_share(const waveform& residual, const waveform& reference)
     const waveforms storage = padded(reference, mild_reach);
     const signal_set delays = signal_set(storage).part(mild_reach, reference.size()).delays(-mild_reach, mild_reach);
     const double explained =
-        cholesky(loaded(gram(delays), 1e-6)).innovations(cross_sum(signal_set(residual), delays)).squaredNorm();
+        cholesky(loaded(gram(delays), 1e-6)).innovations(cross_sum(signal_set(waveform_view(residual)), delays)).squaredNorm();
     const double chance = static_cast<double>(delays.size()) / std::max(count_samples(residual), 1.0);
     return std::clamp((1 - explained / (energy(residual) + 1e-30)) / (1 - std::min(chance, 0.9)), 0.0, 1.0);
 }
@@ -74,7 +74,7 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
     const estimate& state = result.state;
     const transmitter& source = state.transmitters[k];
     const auto weights = state.filter.weights.row(k);
-    double sum = weights.cwiseAbs2().dot(noise.replicate(state.filter.lags.size(), 1));
+    double sum = (weights.cwiseAbs2().reshaped(noise.size(), state.filter.lags.size()).transpose() * noise).sum();
     const double memory = std::max(source.memory, result.count) / (state.degree() + 1);
     for (int j = 0; j < state.size(); ++j) {
         const transmitter& other = state.transmitters[j];
@@ -82,7 +82,7 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
             const double spread = std::max(source.fit.correlation_length, other.fit.correlation_length);
             sum += source.fit.misfit * spread * other.channel.lags.size() / memory;
             if (state.reach() == 0) {
-                sum += std::norm((weights * other.channel.at(static_cast<double>(result.samples.end())))(0, 0));
+                sum += std::norm(times(weights, other.channel.at(static_cast<double>(result.samples.end())))(0, 0));
             }
         }
     }

@@ -63,10 +63,13 @@ subspace unexplained_directions(const estimate& state, double samples)
     matrix expected = cholesky(floored).inverse().diagonal().cwiseInverse().asDiagonal();
     for (const transmitter& source : state.transmitters) {
         if (source.is_modelled()) {
-            estimate alone{ { source }, matrix::Constant(1, 1, source.autocorrelation(0)), state.dc };
-            alone.noise = { matrix::Zero(noise.rows(), noise.rows()) };
+            const matrix taps = source.channel.at(state.dc.axis.middle);
+            matrix responses(taps.rows(), taps.cols());
+            for (int tap = 0; tap < taps.cols(); ++tap) {
+                responses.col(tap) = source.response(taps, source.channel.lags.first + tap);
+            }
             const double misfit = std::min(source.fit.misfit, 0.95);
-            expected += covariance(alone, state.dc.axis.middle) * (misfit / (1 - misfit));
+            expected += times_adjoint(responses, taps) * (misfit / (1 - misfit));
         }
     }
     const matrix whitener = cholesky(loaded(expected, 1e-12)).whitener();

@@ -2,7 +2,7 @@
 #include <gnuradio/bca/separator.h>
 
 #include "real/engine.h"
-#include "tracking/engine.h"
+#include "tracking/controller.h"
 
 #include <algorithm>
 #include <numeric>
@@ -12,76 +12,49 @@
 namespace gr::bca {
 namespace {
 
-//! Gives real::engine the checks that the complex one makes itself.
-struct real_engine : real::engine {
-    real_engine(const separator_settings& settings, int)
-        : real::engine((validate(settings), settings))
-    {
-    }
-
-    void change_settings(const separator_settings& settings)
-    {
-        validate(settings);
-        real::engine::change_settings(settings);
-    }
-
-    void set_port_order(const std::vector<int>& order)
-    {
-        std::vector<int> ports(settings().num_outputs);
-        std::iota(ports.begin(), ports.end(), 0);
-        if (!std::is_permutation(order.begin(), order.end(), ports.begin(), ports.end())) {
-            throw std::invalid_argument("port_order must name each port from 0 to " +
-                                        std::to_string(ports.back()) + " once");
-        }
-        real::engine::set_port_order(order);
-    }
-
-    int delay() const { return 0; }
-};
+template <typename Sample, typename Matrix>
+std::vector<Sample> row_major(const Matrix& values)
+{
+    const auto rows = values.template reshaped<Eigen::RowMajor>();
+    return { rows.begin(), rows.end() };
+}
 
 template <typename Sample>
-std::vector<Sample> row_major(const matrix& values)
+const separator_settings& validated(const separator_settings& settings)
 {
-    std::vector<Sample> result;
-    for (const complex value : values.reshaped<Eigen::RowMajor>()) {
-        if constexpr (std::is_floating_point_v<Sample>) {
-            result.push_back(static_cast<Sample>(value.real()));
-        } else {
-            result.emplace_back(value);
-        }
+    validate(settings);
+    if (std::is_floating_point_v<Sample> && (settings.taps > 1 || settings.bursts)) {
+        throw std::invalid_argument("taps must be 0 or 1, and bursts false, for real samples");
     }
-    return result;
+    if (!std::is_floating_point_v<Sample> && settings.method != method::BCA) {
+        throw std::invalid_argument("method must be BCA for complex samples");
+    }
+    return settings;
 }
 
 } // namespace
 
 template <typename Sample>
 struct separator<Sample>::state {
-    static constexpr bool real = std::is_floating_point_v<Sample>;
-
-    explicit state(const separator_settings& settings) : core(settings, real ? 1 : 2) {}
+    explicit state(const separator_settings& chosen) : settings(chosen), core(chosen) {}
 
     template <typename Value>
     void change(Value separator_settings::*field, Value value)
     {
-        separator_settings settings = core.settings();
-        settings.*field = value;
+        separator_settings changed = settings;
+        changed.*field = value;
+        settings = validated<Sample>(changed);
         core.change_settings(settings);
     }
 
-    std::conditional_t<real, real_engine, engine> core;
+    separator_settings settings;
+    std::conditional_t<std::is_floating_point_v<Sample>, real::engine, controller> core;
 };
 
 template <typename Sample>
 separator<Sample>::separator(const separator_settings& settings)
-    : d_state(std::make_unique<state>(settings))
+    : d_state(std::make_unique<state>(validated<Sample>(settings)))
 {
-    if (state::real && (settings.taps != 1 || settings.bursts)) {
-        throw std::invalid_argument("taps must be 1 and bursts false for real samples");
-    }
-    if (!state::real && settings.method != method::BCA) {
-        throw std::invalid_argument("method must be BCA for complex samples");
-    }
 }
 
 template <typename Sample>
@@ -134,25 +107,41 @@ void separator<Sample>::set_refine(bool refine)
 template <typename Sample>
 void separator<Sample>::set_port_order(const std::vector<int>& order)
 {
+    std::vector<int> ports(settings().num_outputs);
+    std::iota(ports.begin(), ports.end(), 0);
+    if (!std::is_permutation(order.begin(), order.end(), ports.begin(), ports.end())) {
+        throw std::invalid_argument("port_order must name each port from 0 to " +
+                                    std::to_string(ports.back()) + " once");
+    }
     d_state->core.set_port_order(order);
 }
 
 template <typename Sample>
 const separator_settings& separator<Sample>::settings() const
 {
-    return d_state->core.settings();
+    return d_state->settings;
 }
 
 template <typename Sample>
 int separator<Sample>::delay() const
 {
-    return d_state->core.delay();
+    return settings().taps / 2;
 }
 
 template <typename Sample>
 std::vector<Sample> separator<Sample>::matrix() const
 {
     return row_major<Sample>(d_state->core.weights());
+}
+
+template <typename Sample>
+std::vector<Sample> separator<Sample>::filters() const
+{
+    if constexpr (std::is_floating_point_v<Sample>) {
+        return matrix();
+    } else {
+        return row_major<Sample>(d_state->core.filters());
+    }
 }
 
 template <typename Sample>

@@ -41,7 +41,7 @@ void validate(const separator_settings& s)
     require_between("block_length", s.block_length, min_block_length, max_block_length);
     require_between("block_length", s.block_length, s.num_inputs + 1, max_block_length,
                     " (above num_inputs)");
-    require_between("taps", s.taps, 1, most_taps(s),
+    require_between("taps", s.taps, 0, most_taps(s),
                     " (num_inputs * taps at most " + std::to_string(max_coefficients) +
                         " and below block_length)");
     require_between("objective", static_cast<int>(s.objective), 0,

@@ -37,7 +37,7 @@ column_vector window::mean() const
 {
     const Eigen::ArrayXf counted = kept();
     const waveform weights = counted.cast<sample>() / std::max(counted.sum(), 1.0F);
-    return cross_sum(antennas, signal_set(weights));
+    return cross_sum(antennas, signal_set(waveform_view(weights)));
 }
 
 } // namespace gr::bca

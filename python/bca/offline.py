@@ -25,9 +25,12 @@ class Separation:
         locked: blocks by outputs: the output carries one separated transmitter.
         new_source: blocks by outputs: the output starts to carry another transmitter.
         num_sources: transmitters on the air in each block, with or without an output.
-        matrices: the weights: blocks by outputs by (taps * antennas), newest tap first.
+        matrices: blocks by outputs by antennas: the response at each transmitter's centre
+            frequency. With taps above 0, blocks by outputs by (taps * antennas): the filters.
+        filters: for each block, outputs by taps by antennas, newest tap first. With taps=0 the
+            middle tap is in step with the output.
         channels: each output's transmitter at the antennas: blocks by antennas by outputs.
-        delay: samples by which the streams lag the input; 0 with one tap.
+        delay: samples by which the streams lag the input: taps // 2.
     """
 
     streams: NDArray[Any]
@@ -37,6 +40,7 @@ class Separation:
     new_source: NDArray[np.bool_]
     num_sources: NDArray[np.int64]
     matrices: NDArray[Any]
+    filters: list[NDArray[Any]]
     channels: NDArray[Any]
     delay: int
 
@@ -81,7 +85,8 @@ def separate(
     antennas, outputs = len(array), settings.num_outputs
     for name in ("sinr", "locked", "new_source"):
         found[name] = found[name].reshape(-1, outputs)
-    found["matrices"] = found["matrices"].reshape(-1, outputs, taps * antennas)
+    found["matrices"] = found["matrices"].reshape(-1, outputs, max(taps, 1) * antennas)
+    found["filters"] = [each.reshape(outputs, -1, antennas) for each in found["filters"]]
     found["channels"] = found["channels"].reshape(-1, antennas, outputs)
     return Separation(**found)
 
@@ -101,7 +106,9 @@ def _single_precision(samples: ArrayLike) -> NDArray[Any]:
 
 def _refuse_unused(settings: core.separator_settings, is_complex: bool) -> None:
     """A setting that silently did nothing would pass for a result."""
-    unused = {} if is_complex else dict.fromkeys(("taps", "bursts"), "complex samples")
+    if not is_complex and settings.taps > 1:
+        raise ValueError("taps needs complex samples")
+    unused = {} if is_complex else {"bursts": "complex samples"}
     if settings.method == core.method.BCA:
         unused.update(dict.fromkeys(("contrast", "beta"), "method=bca.method.DCA"))
     elif is_complex:

@@ -36,6 +36,7 @@ public:
         }
         const auto matrix = source.matrix();
         d_matrices.insert(d_matrices.end(), matrix.begin(), matrix.end());
+        d_filters.push_back(source.filters());
         const auto channel = source.channel();
         d_channels.insert(d_channels.end(), channel.begin(), channel.end());
     }
@@ -50,6 +51,10 @@ public:
         arrays["new_source"] = to_array(d_new_source, py::dtype::of<bool>());
         arrays["matrices"] = to_array(d_matrices);
         arrays["channels"] = to_array(d_channels);
+        py::list filters;
+        for (const auto& taps : d_filters)
+            filters.append(to_array(taps));
+        arrays["filters"] = filters;
         return arrays;
     }
 
@@ -60,6 +65,7 @@ private:
     std::vector<std::uint8_t> d_locked;
     std::vector<std::uint8_t> d_new_source;
     std::vector<Sample> d_matrices;
+    std::vector<std::vector<Sample>> d_filters;
     std::vector<Sample> d_channels;
 };
 

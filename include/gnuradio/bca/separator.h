@@ -16,7 +16,7 @@ inline constexpr double lowest_sinr_db = -30;
 
 //! One output in one block.
 struct port_report {
-    double sinr_db = lowest_sinr_db; //!< blind estimate; always finite, errs low
+    double sinr_db = lowest_sinr_db; //!< blind estimate; always finite
     double alpha = 0;                //!< of the range estimate in this block's step
     bool active = false;             //!< false: the port is idle and gives zeros
     bool locked = false;             //!< it carries one separated transmitter
@@ -28,7 +28,7 @@ enum class obstacle {
     NONE,
     NO_SIGNAL,
     TOO_MANY_TRANSMITTERS, //!< more than the antennas can tell apart, or only noise-like ones
-    ECHOES,                //!< echoes or late channels; see block_report::suggested_taps
+    ECHOES,                //!< beyond the reach of `taps`; see block_report::suggested_taps
 };
 
 struct block_report {
@@ -59,8 +59,8 @@ public:
      * \brief Learns from the next block and separates it.
      *
      * Offer block_length samples on each input, and fewer (at least one) only where the stream
-     * ends or breaks. The block is all of them unless `bursts` cuts it sooner: advance by
-     * block_report::length. The report is valid until the next call.
+     * ends or breaks. The block ends sooner where the scene changes, or where a filter looks
+     * ahead: advance by block_report::length. The report is valid until the next call.
      */
     const block_report&
     process(const Sample* const* inputs, Sample* const* outputs, std::size_t available);
@@ -78,10 +78,14 @@ public:
     void set_port_order(const std::vector<int>& order);
 
     const separator_settings& settings() const;
-    //! Samples by which the outputs lag the inputs; 0 with one tap.
+    //! Samples by which the outputs lag the inputs; taps / 2.
     int delay() const;
-    //! The last block's weights, row-major: num_outputs by (taps * num_inputs), newest tap first.
+    //! With taps = 0, the last block's response at each transmitter's centre frequency, row-major:
+    //! num_outputs by num_inputs. Otherwise the same as filters().
     std::vector<Sample> matrix() const;
+    //! The last block's weights, row-major: num_outputs by taps by num_inputs, newest tap first.
+    //! With taps = 0 their number is odd, and the middle one is in step with the output.
+    std::vector<Sample> filters() const;
     //! Each port's transmitter as the antennas hear it, row-major: num_inputs by num_outputs.
     std::vector<Sample> channel() const;
 

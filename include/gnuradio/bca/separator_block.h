@@ -42,7 +42,7 @@ public:
     virtual void set_refine(bool refine) = 0;
     virtual separator_settings settings() const = 0;
 
-    //! Samples by which the outputs lag the inputs; 0 with one tap.
+    //! Samples by which the outputs lag the inputs; taps / 2.
     virtual int delay() const = 0;
     //! Each output's SINR in dB.
     virtual std::vector<double> sinr() const = 0;
@@ -59,8 +59,10 @@ class BCA_API basic_separator_block : public separator_block
 public:
     using sample_type = Sample;
 
-    //! The weights, row-major: num_outputs by (taps * num_inputs), newest tap first.
+    //! See separator::matrix().
     virtual std::vector<Sample> matrix() const = 0;
+    //! See separator::filters().
+    virtual std::vector<Sample> filters() const = 0;
     //! Each port's transmitter as the antennas hear it, row-major: num_inputs by num_outputs.
     virtual std::vector<Sample> channel() const = 0;
 };

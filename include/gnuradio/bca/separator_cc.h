@@ -20,7 +20,7 @@ public:
                      double alpha = 0,
                      bool refine = true,
                      bool remove_dc = true,
-                     int taps = 1,
+                     int taps = 0,
                      bool bursts = false);
 };
 

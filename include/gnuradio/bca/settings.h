@@ -49,8 +49,8 @@ struct separator_settings {
     double beta = default_beta;
 
     bool remove_dc = true; //!< false keeps a carrier at 0 Hz
-    int taps = 1;          //!< above 1: an FIR filter on each antenna
-    bool bursts = false;   //!< true: blocks are cut where transmissions start and end
+    int taps = 0;          //!< of the FIR filter on each antenna; 0: as many as the channel needs
+    bool bursts = false;   //!< true: the block tags where transmissions start and end
 };
 
 //! The largest `taps` that the other settings allow.
