@@ -23,7 +23,7 @@ dependencies:
   - eigen=3.4
   - libhwy
   - libarchive
-  - libsndfile
+  - zlib
   - nlohmann_json
   - openssl
   - matplotlib-base

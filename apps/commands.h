@@ -10,6 +10,10 @@
 // Each command throws std::invalid_argument for wrong usage, and another exception if it fails.
 namespace gr::bca::cli {
 
+enum exit_status { DONE = 0, FAILED = 1, WRONG_USAGE = 2, NOTHING_FOUND = 3 };
+
+enum class pipe_format { CF32, CS16, CU8 };
+
 struct input_options {
     std::vector<std::string> names;
     capture::read_settings settings;
@@ -23,6 +27,8 @@ struct separate_options {
     input_options input;
     capture::path output;
     bool force = false;
+    std::optional<int> port; //!< the one source to write, if the output is a pipe
+    std::optional<pipe_format> output_format;
     std::optional<int> sources; //!< nothing: as many as antennas
     std::optional<int> taps;
     separator_settings separator; //!< but for what the capture and the fields above decide
@@ -37,8 +43,8 @@ struct simulate_options {
     double frequency = 0;
 };
 
-void separate(const separate_options& options);
-void info(const input_options& options);
-void simulate(const simulate_options& options);
+exit_status separate(const separate_options& options);
+exit_status info(const input_options& options);
+exit_status simulate(const simulate_options& options);
 
 } // namespace gr::bca::cli

@@ -3,8 +3,11 @@
 
 #include "blocks/capture_sink_impl.h"
 #include "blocks/capture_source_impl.h"
+#include "pipe_sink.h"
 #include "progress.h"
+#include "text.h"
 
+#include <fmt/format.h>
 #include <gnuradio/bca/channel_selector_cc.h>
 #include <gnuradio/bca/dca_separator_ff.h>
 #include <gnuradio/bca/separator_cc.h>
@@ -46,7 +49,8 @@ std::shared_ptr<separator_block> make_separator(bool is_complex, const separator
 gr::top_block_sptr connect_in_turn(std::vector<gr::block_sptr> chain)
 {
     chain.erase(std::remove(chain.begin(), chain.end(), nullptr), chain.end());
-    const gr::top_block_sptr graph = gr::make_top_block("gr_bca");
+    // If the scheduler caught an exception, it would end one thread and leave the rest waiting.
+    const gr::top_block_sptr graph = gr::make_top_block("gr_bca", /*catch_exceptions=*/false);
     for (std::size_t k = 0; k + 1 < chain.size(); ++k) {
         for (int port = 0; port < chain[k]->output_signature()->max_streams(); ++port) {
             chain[k]->set_min_output_buffer(port, buffer_samples);
@@ -71,27 +75,54 @@ void run_to_end(gr::top_block& graph, Source& source)
     }
 }
 
+//! The blocks before the sink.
+template <typename Sample>
+class chain
+{
+public:
+    // Zeros push the last samples through the separator's delay, and the sink drops as many.
+    chain(const input& from, const separator_settings& settings)
+        : d_selector(make_selector(from)),
+          d_separator(make_separator(from.source().is_complex(), settings)),
+          d_source(gnuradio::make_block_sptr<capture_source_impl<Sample>>(
+              from.reader(), false, delay() * decimation()))
+    {
+    }
+
+    int delay() const { return d_separator->delay(); }
+    std::size_t decimation() const { return d_selector ? d_selector->decimation() : 1; }
+
+    //! Throws the first block's failure, followed by what it means for the user.
+    template <typename Sink>
+    void run_into(const std::shared_ptr<Sink>& sink, const char* consequence) const
+    {
+        run_to_end(*connect_in_turn({ d_source, d_selector, d_separator, sink }), *d_source);
+        for (const std::string& error : { d_source->error(), d_selector ? d_selector->error() : "",
+                                          d_separator->error(), sink->error() }) {
+            if (!error.empty()) {
+                throw std::runtime_error(error + "; " + consequence);
+            }
+        }
+    }
+
+private:
+    channel_selector_cc::sptr d_selector;
+    std::shared_ptr<separator_block> d_separator;
+    std::shared_ptr<capture_source_impl<Sample>> d_source;
+};
+
 template <typename Sample>
 separation run(const input& from, const separator_settings& settings, capture_sink_settings output)
 {
-    const auto selector = make_selector(from);
-    const auto separator = make_separator(from.source().is_complex(), settings);
-
-    // Zeros push the last samples through the separator's delay, and the sink drops as many.
-    output.delay = separator->delay();
-    const auto source = gnuradio::make_block_sptr<capture_source_impl<Sample>>(
-        from.reader(), false, output.delay * (selector ? selector->decimation() : 1));
-    // Last, so that nothing is removed or made if a setting is refused.
+    const chain<Sample> blocks(from, settings);
+    output.delay = blocks.delay();
+    // Last, so that nothing is made if a setting is refused.
     catch_interruptions();
     const auto sink = gnuradio::make_block_sptr<capture_sink_impl<Sample>>(output);
-
-    run_to_end(*connect_in_turn({ source, selector, separator, sink }), *source);
-    for (const std::string& error : { source->error(), sink->error() }) {
-        if (!error.empty()) {
-            throw std::runtime_error(error + "; the output is incomplete");
-        }
-    }
-    const capture::writer& files = sink->writer();
+    capture::writer& files = sink->writer();
+    blocks.run_into(sink, files.place().is_pending() ? "the earlier output is kept"
+                                                     : "the output is incomplete");
+    files.place().publish();
     return { files.length(), files.written().sample_rate, files.sources() };
 }
 
@@ -104,8 +135,28 @@ separation run_flowgraph(const input& from,
 {
     capture_sink_settings output{ names, settings.num_outputs };
     output.overwrite = overwrite;
+    output.publish = false;
     return from.source().is_complex() ? run<gr_complex>(from, settings, output)
                                       : run<float>(from, settings, output);
+}
+
+bool run_into_pipe(const input& from,
+                   const separator_settings& settings,
+                   const separate_options& options,
+                   std::FILE* pipe)
+{
+    const chain<gr_complex> blocks(from, settings);
+    const auto rate = from.source().sample_rate;
+    // In plain hertz, for the decoder's command line.
+    say(fmt::format(
+        "Streaming source{}{}", options.port.value(),
+        rate ? fmt::format(" at {:.9g} S/s", *rate / static_cast<double>(blocks.decimation()))
+             : ""));
+    catch_interruptions();
+    const auto sink =
+        gnuradio::make_block_sptr<pipe_sink>(pipe, options, settings.num_outputs, blocks.delay());
+    blocks.run_into(sink, "the output is incomplete");
+    return sink->was_locked();
 }
 
 } // namespace gr::bca::cli

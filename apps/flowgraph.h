@@ -4,6 +4,8 @@
 #include "capture/writer.h"
 #include "input.h"
 
+#include <cstdio>
+
 namespace gr::bca::cli {
 
 //! What a run left in its folder.
@@ -15,11 +17,17 @@ struct separation {
 
 /*!
  * Runs the capture source, the channel selector if one is asked for, a separator block and the
- * capture sink, until the capture ends or the user interrupts. Throws if reading or writing failed.
+ * capture sink, until the capture ends or the user interrupts. Throws if any of them failed.
  */
 separation run_flowgraph(const input& from,
                          const separator_settings& settings,
                          const capture::output_names& names,
                          bool overwrite);
+
+//! The same with one source going to a pipe. Returns whether it was ever locked.
+bool run_into_pipe(const input& from,
+                   const separator_settings& settings,
+                   const separate_options& options,
+                   std::FILE* pipe);
 
 } // namespace gr::bca::cli

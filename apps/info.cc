@@ -170,7 +170,7 @@ void say_array(const input& from, const survey::stretch& selected, const survey:
 
 } // namespace
 
-void info(const input_options& options)
+exit_status info(const input_options& options)
 {
     const input from(capture::open_recording(options.names, options.settings), options);
     const survey::stretch whole_band = survey::centred(from.excerpt());
@@ -185,6 +185,7 @@ void info(const input_options& options)
     say();
     say_array(from, selected, options.bandwidth ? survey::find_directions(selected) : found);
     say_notes(from);
+    return DONE;
 }
 
 } // namespace gr::bca::cli

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "arguments.h"
+#include "blocks/first_error.h"
 #include "text.h"
 
+#include <fcntl.h>
 #include <gnuradio/logger.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 
 namespace gr::bca::cli {
 namespace {
-
-enum exit_status { DONE = 0, FAILED = 1, WRONG_USAGE = 2 };
 
 constexpr auto help = R"(Usage: gr_bca COMMAND [options]
 
@@ -31,30 +32,61 @@ gr_bca COMMAND --help lists a command's options. gr_bca --version gives the vers
 )";
 
 template <typename Options>
-void run_unless_help(void (*command)(const Options&), const std::optional<Options>& options)
+exit_status run_unless_help(exit_status (*command)(const Options&),
+                            const std::optional<Options>& options)
 {
-    if (options) {
-        command(*options);
-    }
+    return options ? command(*options) : DONE;
 }
 
-void run(const std::string& command, const arguments& words)
+exit_status run(const std::string& command, const arguments& words)
 {
     if (command == "separate") {
-        run_unless_help(separate, parse_separate(words));
-    } else if (command == "info") {
-        run_unless_help(info, parse_info(words));
-    } else if (command == "simulate") {
-        run_unless_help(simulate, parse_simulate(words));
-    } else if (command == "help" && !words.empty()) {
-        run(words.front(), { "--help" });
-    } else if (command == "--help" || command == "-h" || command == "help") {
+        return run_unless_help(separate, parse_separate(words));
+    }
+    if (command == "info") {
+        return run_unless_help(info, parse_info(words));
+    }
+    if (command == "simulate") {
+        return run_unless_help(simulate, parse_simulate(words));
+    }
+    if (command == "help" && !words.empty()) {
+        return run(words.front(), { "--help" });
+    }
+    if (command == "--help" || command == "-h" || command == "help") {
         std::fputs(help, stdout);
     } else if (command == "--version") {
         std::puts("gr_bca " BCA_VERSION);
     } else {
         throw std::invalid_argument("'" + command + "' is not one of separate, info and simulate");
     }
+    return DONE;
+}
+
+//! Otherwise the first file to be opened would take a closed stream's place, and get its text.
+void plug_closed_streams()
+{
+    for (const int stream : { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO }) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            // The wrong way round, so that using it still fails.
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
+//! For a failure in the scheduler's own threads, where nothing can catch it and end the flowgraph.
+[[noreturn]] void fail_at_once()
+{
+    const char* cause = "an internal error";
+    try {
+        if (const auto failure = std::current_exception()) {
+            std::rethrow_exception(failure);
+        }
+    } catch (const std::exception& failure) {
+        cause = cause_of(failure);
+    } catch (...) {
+    }
+    std::fprintf(stderr, "gr_bca: %s; the output is incomplete\n", cause);
+    std::_Exit(FAILED);
 }
 
 exit_status run_and_report(const arguments& all)
@@ -64,16 +96,16 @@ exit_status run_and_report(const arguments& all)
         return WRONG_USAGE;
     }
     try {
-        run(all.front(), { all.begin() + 1, all.end() });
-        if (std::fflush(stdout) != 0) {
+        const exit_status status = run(all.front(), { all.begin() + 1, all.end() });
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
             throw std::runtime_error("cannot write to the standard output");
         }
-        return DONE;
+        return status;
     } catch (const std::invalid_argument& wrong) {
         complain(wrong.what());
         return WRONG_USAGE;
     } catch (const std::exception& failure) {
-        complain(failure.what());
+        complain(cause_of(failure));
         return FAILED;
     }
 }
@@ -83,9 +115,12 @@ exit_status run_and_report(const arguments& all)
 
 int main(int argc, char** argv)
 {
+    gr::bca::cli::plug_closed_streams();
+    std::set_terminate(gr::bca::cli::fail_at_once);
     // What the blocks would log is said here, in the command line's own terms.
     gr::logging::singleton().set_default_level(spdlog::level::off);
-    // A quota on file size is then an error like a full disk, not a sudden death.
+    // A quota on file size or a closed pipe is then an error like a full disk, not a sudden death.
+    std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     return gr::bca::cli::run_and_report({ argv + 1, argv + argc });
 }

@@ -12,12 +12,15 @@ namespace {
 using text = const std::string&;
 
 constexpr auto separate_usage = R"(Usage: gr_bca separate INPUT... --output DIR [options]
+       gr_bca separate INPUT... --output - --port K [options]
 
 Separates the transmitters in an array capture. DIR gets a SigMF recording of
-each (source0, source1, ...) and their SINR over time (sinr.csv).
+each (source0, source1, ...) and their SINR over time (sinr.csv). With
+--output -, source K alone goes to the standard output. The exit status is 3 if
+no transmitter was found.
 
 INPUT is SigMF (any of its files, its stem or its folder), Heimdall frames, WAV,
-file meta sink or headerless files, or - for an interleaved pipe.
+.npy, file meta sink or headerless files, or - for an interleaved pipe.
 )";
 
 constexpr auto separate_examples = R"(  gr_bca separate capture.sigmf-meta --output out
@@ -25,6 +28,7 @@ constexpr auto separate_examples = R"(  gr_bca separate capture.sigmf-meta --out
   gr_bca separate ch*.dat --format sc16 --sample-rate 2M --output out
   gr_bca separate rec_*.iqf --bursts --output out
   zstdcat rx.zst | gr_bca separate - --format sc16 --channels 2 --output out
+  gr_bca separate rx -o - --port 0 --output-format cu8 | rtl_433 -r cu8:-
 )";
 
 constexpr auto info_usage = R"(Usage: gr_bca info INPUT... [options]
@@ -53,6 +57,8 @@ void add_input_options(option_table& table, input_options& input)
         [&](text value) { input.max_offset = to_int(value, 0, frontend::largest_max_offset); });
 
     capture::read_settings& settings = input.settings;
+    table.add_flag("ignore-times", "the channels start together, whatever their files say",
+                   [&] { settings.ignore_times = true; });
     table.heading("Where the files do not say");
     table.add("format", "TYPE", "fc32, sc16, sc16q11, sc8, cu8, or any SigMF datatype",
               [&](text value) { settings.format = value; });
@@ -126,6 +132,19 @@ void check_method(const separator_settings& given)
     }
 }
 
+void check_output(const separate_options& options)
+{
+    if (options.output.empty()) {
+        throw std::invalid_argument("--output is missing");
+    }
+    if (options.output == "-" && !options.port) {
+        throw std::invalid_argument("--output - needs --port, since a pipe carries one source");
+    }
+    if (options.output != "-" && (options.port || options.output_format)) {
+        throw std::invalid_argument("--port and --output-format need --output -");
+    }
+}
+
 } // namespace
 
 std::optional<separate_options> parse_separate(const arguments& words)
@@ -133,8 +152,14 @@ std::optional<separate_options> parse_separate(const arguments& words)
     separate_options options;
     option_table table;
     table.heading("Options");
-    table.add("output,o", "DIR", "the folder to write to",
-              [&](text value) { options.output = to_output(value); });
+    table.add("output,o", "DIR", "the folder to write to, or - for a pipe",
+              [&](text value) { options.output = value; });
+    table.add("port", "K", "for a pipe: the source to write",
+              [&](text value) { options.port = to_int(value, 0, max_inputs - 1); });
+    table.add("output-format", "TYPE", "for a pipe: cf32, cs16 or cu8 (cf32)", [&](text value) {
+        options.output_format =
+            static_cast<pipe_format>(to_choice(value, { "cf32", "cs16", "cu8" }));
+    });
     table.add_flag("force", "replace earlier output in that folder", [&] { options.force = true; });
     table.add("sources", "N", "the most transmitters expected (as many as antennas)",
               [&](text value) { options.sources = to_int(value, 1, max_inputs); });
@@ -147,9 +172,7 @@ std::optional<separate_options> parse_separate(const arguments& words)
     }
     check(options.input);
     check_method(options.separator);
-    if (options.output.empty()) {
-        throw std::invalid_argument("--output is missing");
-    }
+    check_output(options);
     return options;
 }
 

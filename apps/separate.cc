@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "capture/error.h"
 #include "capture/output_names.h"
+#include "pipe_sink.h"
 #include "progress.h"
 #include "summary.h"
 #include "survey/directions.h"
@@ -33,8 +34,8 @@ void require_array(const capture::recording& source)
 //! Before any work, and so that not even --force can remove an input.
 void check_output(const separate_options& options, const capture::recording& source)
 {
-    const auto existing = capture::output_names::of_transmitters(options.output).existing();
-    for (const capture::path& output : existing) {
+    const auto names = capture::output_names::of_transmitters(options.output);
+    for (const capture::path& output : names.existing()) {
         for (const capture::path& name : source.files) {
             std::error_code unlike;
             if (std::filesystem::equivalent(
@@ -46,7 +47,7 @@ void check_output(const separate_options& options, const capture::recording& sou
         }
     }
     if (!options.force) {
-        capture::clear_away(existing, false);
+        names.refuse_existing();
     }
 }
 
@@ -61,6 +62,15 @@ separator_settings choose_settings(const separate_options& options, const input&
         throw capture::settings_error(source.name,
                                       fmt::format("its {} channels cannot separate --sources {}",
                                                   settings.num_inputs, settings.num_outputs));
+    }
+    if (options.port >= settings.num_outputs) {
+        throw capture::settings_error(
+            source.name, fmt::format("--port counts its {} from 0, so it cannot be {}",
+                                     counted(settings.num_outputs, "source"), *options.port));
+    }
+    if (options.port && !source.is_complex()) {
+        throw capture::settings_error(source.name,
+                                      "--output - needs complex samples, and it holds real ones");
     }
     if (source.is_complex() && settings.method == method::DCA) {
         throw capture::settings_error(source.name,
@@ -109,14 +119,19 @@ int choose_taps(const input& from, const separator_settings& settings)
     return choice.taps;
 }
 
+bool has_transmitter(const separation& result)
+{
+    return std::any_of(result.sources.begin(), result.sources.end(),
+                       [](const auto& source) { return source.altogether().locked_blocks > 0; });
+}
+
 //! Says why, if nothing was locked or some source was unlocked most of the time.
 void say_obstacle(const separation& result, const input& from, const separator_settings& settings)
 {
-    bool any_locked = false;
+    const bool any_locked = has_transmitter(result);
     bool any_troubled = false;
     for (const capture::source_history& source : result.sources) {
         const capture::transmission all = source.altogether();
-        any_locked |= all.locked_blocks > 0;
         any_troubled |= 2 * all.locked_blocks < all.blocks;
     }
     if (any_locked && !any_troubled) {
@@ -154,14 +169,44 @@ void conclude(const separation& result,
     }
 }
 
+exit_status
+write_folder(const input& from, const separator_settings& settings, const separate_options& options)
+{
+    auto names = capture::output_names::of_transmitters(options.output);
+    names.by_first_use = !options.sources;
+    const separation result = run_flowgraph(from, settings, names, options.force);
+    say_notes(from);
+    conclude(result, from, settings, options.output);
+    throw_if_interrupted();
+    return has_transmitter(result) ? DONE : NOTHING_FOUND;
+}
+
+exit_status write_pipe(const input& from,
+                       const separator_settings& settings,
+                       const separate_options& options,
+                       std::FILE* pipe)
+{
+    const bool found = run_into_pipe(from, settings, options, pipe);
+    say_notes(from);
+    throw_if_interrupted();
+    if (!found) {
+        say(fmt::format("No transmitter was found as source{}; --output DIR lists them all.",
+                        *options.port));
+    }
+    return found ? DONE : NOTHING_FOUND;
+}
+
 } // namespace
 
-void separate(const separate_options& options)
+exit_status separate(const separate_options& options)
 {
+    std::FILE* const pipe = options.port ? claim_standard_output() : nullptr;
     capture::recording source =
         capture::open_recording(options.input.names, options.input.settings);
     require_array(source);
-    check_output(options, source);
+    if (!pipe) {
+        check_output(options, source);
+    }
     const input from(std::move(source), options.input);
     separator_settings settings = choose_settings(options, from);
 
@@ -169,12 +214,7 @@ void separate(const separate_options& options)
     if (!options.taps) {
         settings.taps = choose_taps(from, settings);
     }
-    auto names = capture::output_names::of_transmitters(options.output);
-    names.by_first_use = !options.sources;
-    const separation result = run_flowgraph(from, settings, names, options.force);
-    say_notes(from);
-    conclude(result, from, settings, options.output);
-    throw_if_interrupted();
+    return pipe ? write_pipe(from, settings, options, pipe) : write_folder(from, settings, options);
 }
 
 } // namespace gr::bca::cli

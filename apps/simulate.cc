@@ -64,7 +64,7 @@ void describe_truth(const simulate_options& options, capture::writer& truth)
 
 } // namespace
 
-void simulate(const simulate_options& options)
+exit_status simulate(const simulate_options& options)
 {
     sim::simulator airwaves(options.scene);
     const auto names = capture::output_names::of_antennas(options.output);
@@ -72,8 +72,8 @@ void simulate(const simulate_options& options)
         capture::output_names::of_transmitters(names.folder / (names.collection + "_truth"));
     truth_names.log.clear();
     if (!options.force) { // both, before either is made
-        capture::clear_away(names.existing(), false);
-        capture::clear_away(truth_names.existing(), false);
+        names.refuse_existing();
+        truth_names.refuse_existing();
     }
 
     catch_interruptions();
@@ -90,6 +90,8 @@ void simulate(const simulate_options& options)
     describe_truth(options, truth.files());
     antennas.files().commit();
     truth.files().commit();
+    antennas.files().place().publish();
+    truth.files().place().publish();
 
     say(fmt::format("Wrote {} of {} to {}{}", counted(airwaves.position(), "sample"),
                     counted(options.scene.num_antennas, "antenna"),
@@ -99,6 +101,7 @@ void simulate(const simulate_options& options)
                     counted(options.scene.transmitters.size(), "transmitter"),
                     truth_names.folder.lexically_normal().string()));
     throw_if_interrupted();
+    return DONE;
 }
 
 } // namespace gr::bca::cli

@@ -7,6 +7,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <cstdio>
 
 namespace gr::bca::cli {
 namespace {
@@ -21,12 +22,13 @@ std::string printable(std::string text)
 
 } // namespace
 
-void say(const std::string& line) { fmt::print("{}\n", printable(line)); }
+// Not fmt::print, which throws: a stream that fails must not stop the work. main() tells of it.
+void say(const std::string& line) { std::puts(printable(line).c_str()); }
 
 void complain(const std::string& message)
 {
     std::fflush(stdout);
-    fmt::print(stderr, "gr_bca: {}\n", printable(message));
+    std::fprintf(stderr, "gr_bca: %s\n", printable(message).c_str());
 }
 
 void say_table(const std::vector<std::vector<std::string>>& rows, std::size_t left)

@@ -70,7 +70,7 @@ documentation: |-
     Transmitters, after a separator: Path is a folder. Each port that was ever used becomes source<k>.sigmf-data, with an annotation for each transmission, and the sinr and locked tags go to sinr.csv. gr_bca_plot draws the folder.
     Antennas, after a radio: Path is a stem. Each input becomes <Path>_ch<k>.sigmf-data, for gr_bca or the Array Capture Source.
 
-    Overwrite: with No, the flowgraph refuses to start if such files exist.
+    Overwrite: with No, the flowgraph refuses to start if such files exist. With Yes, they are replaced when it stops.
     Sample Rate, Frequency: for sources without rx_rate and rx_freq tags, or after a stock filter that leaves them stale.
 
     The first input's tags give the time, the gaps and the retunes. A full disk logs an error and ends the stream.

@@ -58,7 +58,7 @@ templates:
 documentation: |-
     Replays an array capture, one port for each antenna, as fast as the flowgraph takes it. Add a Throttle for real time.
 
-    Capture: any file of a SigMF recording, collection or archive, or its stem or folder; a WAV or file meta sink file; or a pattern such as ch*.dat or rec_*.iqf, taken in numeric order.
+    Capture: any file of a SigMF recording, collection or archive, or its stem or folder; a WAV, .npy or file meta sink file; or a pattern such as ch*.dat or rec_*.iqf, taken in numeric order.
     Channels: must match the capture. For one headerless file, how many it interleaves.
     Format: for headerless files whose name does not give it: sc16 (UHD), fc32 (GNU Radio), cu8 (rtl_sdr), or any SigMF datatype.
     Sample Rate: for the tags, if the capture has none or a wrong one.

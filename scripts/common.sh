@@ -16,7 +16,6 @@ build_packages=(
     libeigen3-dev
     libfmt-dev
     libhwy-dev
-    libsndfile1-dev
     libssl-dev
     ninja-build
     nlohmann-json3-dev
@@ -25,6 +24,7 @@ build_packages=(
     python3-dev
     python3-matplotlib
     python3-numpy
+    zlib1g-dev
 )
 test_packages=(
     gir1.2-gtk-3.0

@@ -51,7 +51,12 @@ int capture_sink_impl<Sample>::work(int noutput_items,
 template <typename Sample>
 bool capture_sink_impl<Sample>::stop()
 {
-    return d_error.attempt(*this->d_logger, [&] { d_writer.commit(); });
+    return d_error.attempt(*this->d_logger, [&] {
+        d_writer.commit();
+        if (d_settings.publish && error().empty()) {
+            d_writer.place().publish();
+        }
+    });
 }
 
 template <typename Sample>

@@ -18,6 +18,7 @@ struct capture_sink_settings {
     double frequency = 0;   //!< 0 follows the tags
     bool overwrite = false;
     std::uint64_t delay = 0; //!< samples to drop at the start, by which a block upstream lags
+    bool publish = true; //!< false leaves it to the caller, who knows if a block upstream failed
 };
 
 //! The block, with what gr_bca needs beyond the public interface.
@@ -29,7 +30,7 @@ public:
 
     std::string error() const override { return d_error.message(); }
     //! For after the run.
-    const capture::writer& writer() const { return d_writer; }
+    capture::writer& writer() { return d_writer; }
 
     int work(int noutput_items,
              gr_vector_const_void_star& input_items,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/array_ports.h"
+#include "blocks/first_error.h"
 #include "blocks/stream_keys.h"
 #include "blocks/tag_queue.h"
 #include "blocks/tag_values.h"
@@ -30,6 +31,7 @@ public:
 
     int decimation() const override { return d_fresh.decimation(); }
     double output_rate() const override { return d_sample_rate / decimation(); }
+    std::string error() const override { return d_error.message(); }
 
     double offset() const override
     {
@@ -66,7 +68,7 @@ public:
                      gr_vector_int& available,
                      gr_vector_const_void_star& inputs,
                      gr_vector_void_star& outputs) override
-    {
+    try {
         const std::scoped_lock lock(d_mutex);
         if (d_selector.ready() == 0) {
             if (d_finished)
@@ -80,6 +82,9 @@ public:
         const int length = std::min(noutput_items, static_cast<int>(d_selector.ready()));
         give(outputs, length);
         return length;
+    } catch (const std::exception& failure) {
+        d_error.keep(*d_logger, failure);
+        return WORK_DONE;
     }
 
 private:
@@ -167,6 +172,7 @@ private:
     std::uint64_t d_taken = 0; // unlike nitems_read(), these survive a restart
     std::uint64_t d_given = 0;
     bool d_finished = false;
+    first_error d_error;
 };
 
 } // namespace

@@ -4,9 +4,16 @@
 #include <gnuradio/logger.h>
 
 #include <mutex>
+#include <new>
 #include <string>
 
 namespace gr::bca {
+
+//! In words for the user.
+inline const char* cause_of(const std::exception& failure)
+{
+    return dynamic_cast<const std::bad_alloc*>(&failure) ? "out of memory" : failure.what();
+}
 
 //! Keeps a block's first failure for another thread: an exception from work() would hang run().
 class first_error
@@ -20,12 +27,17 @@ public:
             action();
             return true;
         } catch (const std::exception& failure) {
-            const std::lock_guard lock(d_mutex);
-            if (d_message.empty()) {
-                d_message = failure.what();
-                log.error("{:s}", d_message);
-            }
+            keep(log, failure);
             return false;
+        }
+    }
+
+    void keep(gr::logger& log, const std::exception& failure)
+    {
+        const std::lock_guard lock(d_mutex);
+        if (d_message.empty()) {
+            d_message = cause_of(failure);
+            log.error("{:s}", d_message);
         }
     }
 

@@ -222,7 +222,7 @@ try {
     return d_bursts ? d_held.exchange(outputs, done) : done;
 } catch (const std::exception& error) {
     // Let through, it would end this thread alone and leave the flowgraph waiting for ever.
-    this->d_logger->error("stopping: {:s}", error.what());
+    d_error.keep(*this->d_logger, error);
     return gr::block::WORK_DONE;
 }
 

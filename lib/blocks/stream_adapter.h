@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blocks/burst_marker.h"
+#include "blocks/first_error.h"
 #include "blocks/held_sample.h"
 #include "blocks/lock_advisor.h"
 #include "blocks/separator_status.h"
@@ -43,6 +44,7 @@ public:
     std::vector<double> sinr() const override;
     std::vector<bool> locked() const override;
     int num_sources() const override;
+    std::string error() const override { return d_error.message(); }
     std::vector<sample_type> matrix() const override;
     std::vector<sample_type> channel() const override;
 
@@ -81,6 +83,7 @@ private:
     std::uint64_t d_position = 0;    // samples taken; unlike nitems_read(), it survives a restart
     std::uint64_t d_tags_read = 0;   // the position up to which tags have been read
     pmt::pmt_t d_tag_source;
+    first_error d_error;
 
     // Scratch, kept so that a block allocates nothing but its tags.
     std::vector<const sample_type*> d_inputs;

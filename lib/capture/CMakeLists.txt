@@ -3,8 +3,7 @@ find_package(fmt REQUIRED CONFIG)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED CONFIG)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
+find_package(ZLIB REQUIRED)
 
 bca_add_layer(capture)
 target_link_libraries(bca_capture PRIVATE
@@ -13,7 +12,7 @@ target_link_libraries(bca_capture PRIVATE
     LibArchive::LibArchive
     nlohmann_json::nlohmann_json
     OpenSSL::Crypto
-    PkgConfig::sndfile
     Volk::volk
+    ZLIB::ZLIB
 )
 target_compile_definitions(bca_capture PRIVATE _FILE_OFFSET_BITS=64 BCA_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -39,6 +40,14 @@ file::file(path name, int flags)
 file file::open(const path& name) { return { name, O_RDONLY | O_NONBLOCK }; }
 
 file file::create(const path& name) { return { name, O_WRONLY | O_CREAT | O_EXCL }; }
+
+file file::temporary()
+{
+    const char* folder = std::getenv("TMPDIR");
+    file made(folder != nullptr ? folder : "/tmp", O_RDWR | O_TMPFILE);
+    made.d_name = "/proc/self/fd/" + std::to_string(made.d_descriptor);
+    return made;
+}
 
 file::file(file&& other) noexcept
     : d_name(std::move(other.d_name)), d_descriptor(std::exchange(other.d_descriptor, -1))

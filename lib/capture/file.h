@@ -22,6 +22,8 @@ public:
     static file open(const path& name);
     //! Never replaces a file, nor follows a link.
     static file create(const path& name);
+    //! In TMPDIR, under a name that only this process can open, and only until it is closed.
+    static file temporary();
 
     file(file&& other) noexcept;
     file& operator=(file&& other) noexcept;

@@ -18,6 +18,10 @@ recording read_headerless(const path& name, const read_settings& settings, bool 
 bool is_wav(const std::string& signature);
 recording read_wav(const path& name, bool real);
 
+bool is_npy(const std::string& signature);
+//! The shorter axis counts the antennas.
+recording read_npy(const path& name);
+
 bool is_heimdall(const std::string& signature);
 //! The files follow each other in time.
 recording read_heimdall(const std::vector<path>& names);

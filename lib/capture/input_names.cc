@@ -17,9 +17,10 @@ std::vector<path> files_in_folder(const path& folder)
 {
     const file_tree disk;
     std::vector<path> names = sigmf_files_in(disk, folder, folder.string());
-    for (const char* suffix : { archive_suffix, ".iqf" }) {
+    for (const char* suffix : archive_suffixes) {
         names = names.empty() ? disk.list(folder, suffix) : names;
     }
+    names = names.empty() ? disk.list(folder, ".iqf") : names;
     if (names.empty()) {
         throw file_error(folder.string(), "the folder holds no SigMF recording and no Heimdall "
                                           "frames; name the files in it");
@@ -41,8 +42,10 @@ std::vector<path> files_named(const path& name)
     if (std::error_code missing; fs::is_directory(name, missing)) {
         return files_in_folder(name);
     }
-    if (const auto archive = disk.find(name, archive_suffix)) {
-        return { *archive };
+    for (const char* suffix : archive_suffixes) {
+        if (const auto archive = disk.find(name, suffix)) {
+            return { *archive };
+        }
     }
     std::vector<path> matches = expand_pattern(name.string());
     if (matches.empty()) {

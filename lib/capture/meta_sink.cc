@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -15,6 +16,8 @@ namespace {
 constexpr std::size_t fixed_header_bytes = 149;
 //! The extra dictionary holds the last value of each tag, so this is generous.
 constexpr std::uint64_t max_header_bytes = 1 << 20;
+//! Items after which the sink starts a new segment, unless it is told otherwise.
+constexpr std::uint64_t default_segment_length = 1000000;
 
 struct header {
     datatype type;
@@ -24,9 +27,10 @@ struct header {
     std::optional<double> frequency;
     std::uint64_t size = 0; //!< of this header with its extra dictionary
     std::uint64_t data_bytes = 0;
+    std::uint64_t start = 0; //!< the index of its first sample
 };
 
-datatype stored_type(long code, bool is_complex)
+datatype stored_type(const file& stored, long code, bool is_complex)
 {
     using kind = number_kind;
     // gr::blocks::gr_file_types: byte, short, int, long, long long, float, double.
@@ -35,7 +39,7 @@ datatype stored_type(long code, bool is_complex)
     const datatype type{ is_complex, code < first_float ? kind::SIGNED : kind::FLOAT,
                          bits.at(code) };
     if (!parse_datatype(type.name())) {
-        throw std::invalid_argument("64-bit integers are not supported");
+        throw file_error(stored.name().string(), "64-bit integers are not supported");
     }
     return type;
 }
@@ -52,7 +56,7 @@ std::optional<header> parse_header(const file& stored, std::uint64_t offset)
         return pmt::dict_ref(fields, pmt::mp(key), pmt::PMT_NIL);
     };
     header result;
-    result.type = stored_type(pmt::to_long(field("type")), pmt::to_bool(field("cplx")));
+    result.type = stored_type(stored, pmt::to_long(field("type")), pmt::to_bool(field("cplx")));
     result.item_bytes = pmt::to_uint64(field("size"));
     result.sample_rate = pmt::to_double(field("rx_rate"));
     result.time = timestamp{ pmt::to_uint64(pmt::tuple_ref(field("rx_time"), 0)), 0 } +
@@ -76,15 +80,47 @@ std::optional<header> parse_header(const file& stored, std::uint64_t offset)
     return result;
 }
 
+//! Nothing if it is cut off or damaged.
 std::optional<header> read_header(const file& stored, std::uint64_t offset)
 {
     try {
         return parse_header(stored, offset);
-    } catch (const std::logic_error& damage) {
-        throw file_error(stored.name().string(),
-                         fmt::format("the file meta sink header at byte {} cannot be read ({})",
-                                     offset, damage.what()));
+    } catch (const std::logic_error&) {
+        return std::nullopt;
     }
+}
+
+/*!
+ * The sink applies its relative_rate to rx_rate tags and to its clock, but not to the rate that it
+ * was made with. So without such a tag, only the time that a full segment took tells the true rate.
+ */
+std::optional<double> rate_by_clock(const std::vector<header>& headers)
+{
+    const auto longest = std::max_element(headers.begin(), headers.end(), [](auto& a, auto& b) {
+        return a.data_bytes < b.data_bytes;
+    });
+    // A full segment always has a header after it.
+    if (longest->data_bytes == headers.back().data_bytes) {
+        return std::nullopt;
+    }
+    const std::uint64_t length = longest->data_bytes / longest->item_bytes;
+    const double seconds = longest[1].time - longest->time;
+    const auto takes = [&](double time) { return std::abs(time / seconds - 1) < 1e-9; };
+    const auto again = std::find_if(longest + 1, headers.end(), [&](const header& each) {
+        return each.data_bytes == longest->data_bytes;
+    });
+    // One segment alone could as well have been ended by the rx_time tag of an overflow.
+    const bool is_full = again != headers.end()
+                             ? takes(again[1].time - again->time)
+                             : length == default_segment_length || longest->time - timestamp{} == 0;
+    const double rate = static_cast<double>(length) / seconds;
+    if (seconds <= 0 || !is_full ||
+        std::abs(seconds * longest->sample_rate - static_cast<double>(length)) < 0.5) {
+        return std::nullopt;
+    }
+    const double last_digit =
+        std::pow(10, 10 - std::floor(std::log10(rate))); // the rest is rounding
+    return std::round(rate * last_digit) / last_digit;
 }
 
 class header_joiner
@@ -102,7 +138,7 @@ public:
 
 private:
     void start(const header& first);
-    void follow(const header& next);
+    void follow(const header& previous, const header& next);
     std::uint64_t
     data_bytes(const header& current, std::uint64_t data_offset, std::uint64_t next_header);
 
@@ -110,23 +146,30 @@ private:
     file d_headers;
     bool d_inline;
     recording d_result;
-    header d_previous;
-    std::uint64_t d_previous_start = 0;
 };
 
 recording header_joiner::read()
 {
     std::uint64_t header_offset = 0;
     std::uint64_t data_offset = 0;
-    for (std::size_t count = 0; const auto current = read_header(d_headers, header_offset);
-         ++count) {
-        if (count == max_frames) {
+    std::vector<header> headers;
+    while (auto current = read_header(d_headers, header_offset)) {
+        if (headers.size() == max_frames) {
             throw file_error(d_result.name,
                              fmt::format("a file may have at most {} headers", max_frames));
         }
-        count == 0 ? start(*current) : follow(*current);
-        d_previous = *current;
-        d_previous_start = d_result.length();
+        current->start = d_result.length();
+        if (headers.empty()) {
+            start(*current);
+        } else if (const header& first = headers.front();
+                   current->sample_rate != first.sample_rate ||
+                   current->item_bytes != first.item_bytes ||
+                   current->type.name() != first.type.name()) {
+            throw file_error(
+                d_result.name,
+                fmt::format("the sample rate or type changes at sample {}", current->start));
+        }
+        headers.push_back(*current);
 
         header_offset += current->size;
         data_offset = d_inline ? header_offset : data_offset;
@@ -138,6 +181,22 @@ recording header_joiner::read()
         if (bytes < current->data_bytes) {
             break;
         }
+    }
+    if (headers.empty()) {
+        throw file_error(
+            d_headers.name().string(),
+            std::string("its file meta sink header is damaged") +
+                (d_inline ? "" : "; move it away and give --format and --sample-rate"));
+    }
+    if (const auto rate = rate_by_clock(headers)) {
+        d_result.notes.push_back(
+            fmt::format("{}: its header says {} S/s, but its times show {} S/s, "
+                        "as with a relative rate; the latter is used",
+                        d_result.name, *d_result.sample_rate, *rate));
+        d_result.sample_rate = checked_sample_rate(d_result.name, *rate);
+    }
+    for (std::size_t k = 1; k < headers.size(); ++k) {
+        follow(headers[k - 1], headers[k]);
     }
     if (data_offset < d_data.size()) {
         d_result.notes.push_back(
@@ -176,28 +235,22 @@ void header_joiner::start(const header& first)
     d_result.add_segment({ 0, 0, first.frequency, first.time, false });
 }
 
-void header_joiner::follow(const header& next)
+void header_joiner::follow(const header& previous, const header& next)
 {
-    if (next.sample_rate != d_previous.sample_rate || next.item_bytes != d_previous.item_bytes ||
-        next.type.name() != d_previous.type.name()) {
-        throw file_error(d_result.name, fmt::format("the sample rate or type changes at sample {}",
-                                                    d_result.length()));
-    }
     // The sink moves its clock on when a segment is full, but not when a tag ends one. Any other
     // time came from an rx_time tag.
-    const std::uint64_t now = d_result.length();
-    const double step = (next.time - d_previous.time) * next.sample_rate;
+    const double rate = *d_result.sample_rate;
+    const double step = (next.time - previous.time) * rate;
     const bool new_time = std::abs(step) >= 0.5 &&
-                          std::abs(step - static_cast<double>(now - d_previous_start)) >= 0.5;
-    if (!new_time && next.frequency == d_previous.frequency) {
+                          std::abs(step - static_cast<double>(next.start - previous.start)) >= 0.5;
+    if (!new_time && next.frequency == previous.frequency) {
         return;
     }
     const segment& last = d_result.segments.back();
-    const timestamp expected =
-        *last.time + static_cast<double>(now - last.start) / next.sample_rate;
+    const timestamp expected = *last.time + static_cast<double>(next.start - last.start) / rate;
     const timestamp time = new_time ? next.time : expected;
     d_result.add_segment(
-        { now, samples_in(time - expected, next.sample_rate), next.frequency, time, false });
+        { next.start, samples_in(time - expected, rate), next.frequency, time, false });
 }
 
 } // namespace

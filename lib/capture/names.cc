@@ -49,6 +49,12 @@ std::string lower_case(std::string text)
 
 std::string suffix_of(const path& name) { return lower_case(name.extension().string()); }
 
+bool has_suffix(const path& name, const std::string& suffix)
+{
+    const std::string text = lower_case(name.filename().string());
+    return text.size() > suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
 bool differ_only_in_numbers(const std::vector<path>& names)
 {
     return std::all_of(names.begin(), names.end(),

@@ -5,6 +5,7 @@
 #include "capture/formats.h"
 #include "capture/input_names.h"
 #include "capture/sigmf_reader.h"
+#include "capture/start_times.h"
 
 #include <gnuradio/bca/settings.h>
 
@@ -38,15 +39,29 @@ std::string signature_of(const path& name)
 }
 
 //! Refuses files that are known not to be bare samples, whatever the user says of their type.
-void refuse_if_damaged_or_packed(const path& name, const read_settings& settings)
+void refuse_unless_bare(const path& name,
+                        const std::string& signature,
+                        const read_settings& settings)
 {
     const std::string suffix = suffix_of(name);
-    for (const char* packed : { ".gz", ".xz", ".bz2", ".zst", ".zip", ".tgz" }) {
-        if (suffix == packed) {
-            throw file_error(name.string(), "it is compressed; unpack it first");
-        }
+    const auto refuse_for_npy = [&](const char* what, const char* loader) {
+        throw file_error(name.string(), fmt::format("{} is not read; convert it in Python with "
+                                                    "numpy.save(\"capture.npy\", {})",
+                                                    what, loader));
+    };
+    if (suffix == ".mat" || signature.rfind("MATLAB ", 0) == 0) {
+        refuse_for_npy("a MATLAB file", "scipy.io.loadmat(FILE)[VARIABLE]");
     }
-    if (suffix == ".wav" || suffix == ".iqf" || suffix == ".hdr") {
+    if (has_any_suffix(name, { ".csv", ".tsv", ".txt" })) {
+        refuse_for_npy("CSV or other text", "numpy.loadtxt(FILE, delimiter=\",\")");
+    }
+    if (has_any_suffix(name, { ".h5", ".hdf5" })) {
+        refuse_for_npy("an HDF5 file", "h5py.File(FILE)[DATASET]");
+    }
+    if (has_any_suffix(name, { ".gz", ".xz", ".bz2", ".zst", ".npz" })) {
+        throw file_error(name.string(), "it is compressed; unpack it first");
+    }
+    if (has_any_suffix(name, { ".wav", ".iqf", ".npy", ".hdr" })) {
         throw file_error(name.string(), suffix == ".hdr"
                                             ? "its data file is missing"
                                             : "it lacks the header of a " + suffix + " file");
@@ -60,8 +75,9 @@ void refuse_if_damaged_or_packed(const path& name, const read_settings& settings
 recording read_file(const path& name, const read_settings& settings, bool only_file)
 {
     const std::string suffix = suffix_of(name);
-    if (suffix == meta_suffix || suffix == collection_suffix || suffix == archive_suffix ||
-        suffix == ".tar") {
+    if (suffix == meta_suffix || suffix == collection_suffix ||
+        has_any_suffix(name, archive_suffixes) ||
+        has_any_suffix(name, { ".tar", ".tar.gz", ".tar.xz", ".tgz", ".zip" })) {
         return read_sigmf(name);
     }
     const std::string signature = signature_of(name);
@@ -72,20 +88,27 @@ recording read_file(const path& name, const read_settings& settings, bool only_f
     if (is_heimdall(signature)) {
         return read_heimdall({ name });
     }
+    if (is_npy(signature)) {
+        return read_npy(name);
+    }
     if (is_meta_sink(signature) && suffix != ".hdr") {
         return read_meta_sink(name, name);
     }
+    // Other programs write .hdr files too, so one that is not recognised yields to a known type.
+    const bool has_type =
+        !settings.format.empty() || (!suffix.empty() && parse_datatype(suffix.substr(1)));
     if (const auto headers = file_tree().find(name, ".hdr");
-        headers && is_meta_sink(signature_of(*headers))) {
+        headers && (!has_type || is_meta_sink(signature_of(*headers)))) {
         return read_meta_sink(name, *headers);
     }
-    refuse_if_damaged_or_packed(name, settings);
+    refuse_unless_bare(name, signature, settings);
     return read_headerless(name, settings, only_file);
 }
 
 std::vector<recording> read_files(const std::vector<path>& files, const read_settings& settings)
 {
-    if (is_heimdall(signature_of(files.front()))) {
+    if ((has_suffix(files.front(), ".iqf") && !is_pipe(files.front())) ||
+        is_heimdall(signature_of(files.front()))) {
         return { read_heimdall(files) };
     }
     if (files.size() > max_inputs) {
@@ -145,6 +168,11 @@ recording open_recording(const std::vector<std::string>& names, const read_setti
 {
     validate(names, settings);
     recording result = stack_files(read_files(resolve_names(names), settings));
+    if (!settings.ignore_times) {
+        align_start_times(result,
+                          settings.sample_rate != 0 ? settings.sample_rate : result.sample_rate);
+    }
+    merge_segments(result);
     apply(settings, result);
     return result;
 }

@@ -2,6 +2,7 @@
 #include "capture/output_names.h"
 
 #include "capture/error.h"
+#include "capture/sigmf_json.h"
 
 namespace gr::bca::capture {
 
@@ -19,6 +20,10 @@ output_names output_names::of_antennas(const path& stem)
     if (name.empty() || name == "." || name == "..") {
         throw settings_error(stem.string(),
                              "a recording of antennas needs a name, not only a folder");
+    }
+    if (!is_utf8(name)) {
+        throw settings_error(stem.string(),
+                             "a collection lists its files in UTF-8, which this name is not");
     }
     return { stem.has_parent_path() ? stem.parent_path() : ".", name, name + "_ch", "" };
 }
@@ -43,25 +48,12 @@ std::vector<path> output_names::existing() const
     return found;
 }
 
-void clear_away(const std::vector<path>& existing, bool overwrite)
+void output_names::refuse_existing() const
 {
-    for (const path& name : existing) {
-        if (!overwrite) {
-            throw file_error(name.string(), "it exists; choose another output, or allow "
-                                            "overwriting (--force, or Overwrite in the block)");
-        }
-        std::error_code failure;
-        if (fs::remove(name, failure); failure) {
-            throw file_error(name.string(), failure.message());
-        }
-    }
-}
-
-void make_folder(const path& folder)
-{
-    std::error_code failure;
-    if (fs::create_directories(folder, failure); failure) {
-        throw file_error(folder.string(), "cannot make this folder: " + failure.message());
+    if (const std::vector<path> found = existing(); !found.empty()) {
+        throw file_error(found.front().string(),
+                         "it exists; choose another output, or allow "
+                         "overwriting (--force, or Overwrite in the block)");
     }
 }
 

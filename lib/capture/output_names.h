@@ -16,6 +16,8 @@ struct output_names {
 
     //! What is there under these names, for any number of streams.
     std::vector<path> existing() const;
+    //! Throws file_error if anything is.
+    void refuse_existing() const;
 
     path folder;
     std::string collection;
@@ -24,11 +26,5 @@ struct output_names {
     //! Numbers a separator's ports as they come into use, so that idle ones leave no holes.
     bool by_first_use = false;
 };
-
-//! Removes earlier output if that is allowed, and otherwise throws file_error if there is any.
-void clear_away(const std::vector<path>& existing, bool overwrite);
-
-//! Makes a folder with its parents. Throws file_error.
-void make_folder(const path& folder);
 
 } // namespace gr::bca::capture

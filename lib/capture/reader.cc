@@ -11,20 +11,13 @@
 namespace gr::bca::capture {
 namespace {
 
-//! The last of the sorted pieces that starts at or before a sample.
-template <typename Piece>
-auto piece_at(const std::vector<Piece>& pieces, std::uint64_t sample)
-{
-    return std::prev(std::partition_point(
-        pieces.begin(), pieces.end(), [&](const Piece& piece) { return piece.start <= sample; }));
-}
-
 //! A pipe is taken as bare samples, so headers would pass for samples and shift the channels.
 void refuse_header(const std::string& name, const std::byte* bytes, std::size_t count)
 {
     const std::string signature(reinterpret_cast<const char*>(bytes),
                                 std::min(count, signature_bytes));
-    if (is_wav(signature) || is_heimdall(signature) || is_meta_sink(signature)) {
+    if (is_wav(signature) || is_heimdall(signature) || is_meta_sink(signature) ||
+        is_npy(signature)) {
         throw file_error(name, "it starts with a header, but a pipe must hold bare samples; "
                                "save it as a file, and name that");
     }

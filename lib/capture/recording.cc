@@ -31,7 +31,7 @@ void require_alike(const recording& whole, const recording& part)
     }
 }
 
-bool same_history(const recording& first, const recording& second)
+bool same_history(const track& first, const track& second)
 {
     return std::equal(first.segments.begin(), first.segments.end(), second.segments.begin(),
                       second.segments.end(), [](const segment& a, const segment& b) {
@@ -43,11 +43,6 @@ bool same_history(const recording& first, const recording& second)
 void add_channels(recording& whole, recording part)
 {
     require_alike(whole, part);
-    if (!same_history(whole, part)) {
-        whole.notes.push_back(fmt::format(
-            "{}: its frequency or gaps differ from those of {}, which are used for all channels",
-            part.name, whole.name));
-    }
     if (!whole.sample_rate) {
         whole.sample_rate = part.sample_rate;
     }
@@ -58,6 +53,7 @@ void add_channels(recording& whole, recording part)
         whole.tracks.push_back(std::move(added));
     }
     whole.files.insert(whole.files.end(), part.files.begin(), part.files.end());
+    whole.unpacked.insert(whole.unpacked.end(), part.unpacked.begin(), part.unpacked.end());
     whole.notes.insert(whole.notes.end(), part.notes.begin(), part.notes.end());
     checked_channels(part.name, whole.channels());
 }
@@ -129,14 +125,14 @@ recording stack(std::vector<recording> parts)
         }
         for (track& each : part.tracks) {
             each.name = each.name.empty() ? part.name : each.name;
+            if (parts.size() > 1 && each.segments.empty()) {
+                each.segments = part.segments;
+            }
         }
     }
     recording whole = std::move(parts.front());
     for (std::size_t k = 1; k < parts.size(); ++k) {
         add_channels(whole, std::move(parts[k]));
-    }
-    while (whole.segments.back().start >= whole.length()) {
-        whole.segments.pop_back();
     }
     return whole;
 }
@@ -152,6 +148,27 @@ recording stack_files(std::vector<recording> parts)
         }
     }
     return stack(std::move(parts));
+}
+
+void merge_segments(recording& whole)
+{
+    const track& first = whole.tracks.front();
+    for (const track& each : whole.tracks) {
+        if (!same_history(first, each)) {
+            whole.notes.push_back(fmt::format("{}: its frequency or gaps differ from those of {}, "
+                                              "which are used for all channels",
+                                              each.name, first.name));
+        }
+    }
+    if (!first.segments.empty()) {
+        whole.segments = first.segments;
+    }
+    while (whole.segments.back().start >= whole.length()) {
+        whole.segments.pop_back();
+    }
+    for (track& each : whole.tracks) {
+        each.segments = {};
+    }
 }
 
 std::uint64_t samples_in(double seconds, double sample_rate)

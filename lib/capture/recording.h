@@ -5,13 +5,17 @@
 #include "capture/names.h"
 #include "capture/timestamp.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace gr::bca::capture {
+
+class file;
 
 //! The length of a pipe.
 inline constexpr std::uint64_t unknown_length = std::numeric_limits<std::uint64_t>::max();
@@ -41,12 +45,21 @@ struct extent {
     std::uint64_t length = 0; //!< in samples
 };
 
+//! The last of the sorted segments or extents that starts at or before a sample.
+template <typename Piece>
+auto piece_at(const std::vector<Piece>& pieces, std::uint64_t sample)
+{
+    return std::prev(std::partition_point(
+        pieces.begin(), pieces.end(), [&](const Piece& piece) { return piece.start <= sample; }));
+}
+
 //! One channel, or several that are interleaved by sample.
 struct track {
     datatype type;
     int channels = 1;
     std::vector<extent> extents;
-    std::string name = {}; //!< for messages
+    std::string name = {};              //!< for messages
+    std::vector<segment> segments = {}; //!< its own, from stack() until merge_segments()
 
     std::size_t frame_bytes() const { return channels * type.sample_bytes(); }
     std::uint64_t length() const;
@@ -59,6 +72,7 @@ struct recording {
     std::string name;        //!< for messages
     std::string format;      //!< for people
     std::vector<path> files; //!< every file that it was read from, metadata included
+    std::vector<std::shared_ptr<file>> unpacked; //!< those of them that last only while open
     std::vector<track> tracks;
     std::optional<double> sample_rate;
     std::vector<segment> segments{ segment{} }; //!< in order, the first at sample 0
@@ -81,6 +95,9 @@ struct recording {
 recording stack(std::vector<recording> parts);
 //! The same for files that no collection ties together: several must hold one channel each.
 recording stack_files(std::vector<recording> parts);
+
+//! Ends the stacking: the first channel's segments stand for all, with a note where others differ.
+void merge_segments(recording& whole);
 
 //! The whole samples in a time; 0 if it is negative or no number.
 std::uint64_t samples_in(double seconds, double sample_rate);

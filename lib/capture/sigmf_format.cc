@@ -61,11 +61,18 @@ json capture_object(const segment& run, std::uint64_t lost_so_far)
     return capture;
 }
 
-json annotation_object(const annotation& note)
+json annotation_object(const annotation& note, const sigmf_metadata& metadata)
 {
     json object;
     object["core:sample_start"] = note.start;
     object["core:sample_count"] = note.length;
+    // Viewers draw an annotation as a box, and so none without these.
+    if (metadata.sample_rate) {
+        const double centre = piece_at(metadata.segments, note.start)->frequency.value_or(0);
+        const double half = *metadata.sample_rate / 2;
+        object["core:freq_lower_edge"] = centre - (metadata.type.is_complex ? half : 0);
+        object["core:freq_upper_edge"] = centre + half;
+    }
     object["core:label"] = note.label;
     if (!note.comment.empty()) {
         object["core:comment"] = note.comment;
@@ -93,7 +100,7 @@ std::string format_metadata(const sigmf_metadata& metadata)
         document["captures"].push_back(capture_object(run, lost_so_far));
     }
     for (const annotation& note : metadata.annotations) {
-        document["annotations"].push_back(annotation_object(note));
+        document["annotations"].push_back(annotation_object(note, metadata));
     }
     return to_text(document);
 }
@@ -103,12 +110,15 @@ std::string format_collection(const std::vector<sigmf_stream>& streams)
     json collection;
     collection["core:version"] = sigmf_version;
     collection["core:streams"] = json::array();
-    // The specification's text prefers objects, but its schema accepts only pairs.
+    // SigMF's schema wants pairs, but its text prefers objects and sigmf-python opens nothing else.
     for (const sigmf_stream& stream : streams) {
-        collection["core:streams"].push_back(json::array({ stream.name, stream.hash }));
+        collection["core:streams"].push_back(
+            json{ { "name", stream.name }, { "hash", stream.hash } });
     }
     return to_text(json{ { "collection", collection } });
 }
+
+bool is_utf8(const std::string& text) { return json::parse(to_text(text)) == text; }
 
 std::string sha512(const std::string& text)
 {

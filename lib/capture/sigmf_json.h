@@ -6,8 +6,8 @@
 // SigMF's two JSON documents as plain values, which keeps the JSON library out of headers.
 namespace gr::bca::capture {
 
-//! Refusing more keeps a wrong file from filling the memory. It holds some 300,000 annotations.
-inline constexpr std::uint64_t max_metadata_bytes = 64 << 20;
+//! Refusing more keeps a wrong file from filling the memory. It holds some 4 million annotations.
+inline constexpr std::uint64_t max_metadata_bytes = 1 << 30;
 
 struct annotation {
     std::uint64_t start = 0;
@@ -50,6 +50,9 @@ std::vector<sigmf_stream> parse_collection(const std::string& file, const std::s
 
 std::string format_metadata(const sigmf_metadata& metadata);
 std::string format_collection(const std::vector<sigmf_stream>& streams);
+
+//! Whether JSON can hold the text.
+bool is_utf8(const std::string& text);
 
 //! In lower-case hexadecimal.
 std::string sha512(const std::string& text);

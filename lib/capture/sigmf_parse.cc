@@ -25,6 +25,8 @@ public:
 
     const std::string& file() const { return d_file; }
 
+    bool has(const char* key) const { return find(key) != nullptr; }
+
     fields object(const char* key) const { return { d_file, key, required(key) }; }
 
     const json& required(const char* key) const
@@ -147,7 +149,8 @@ segment read_segment(const fields& capture, sigmf_metadata& metadata)
         result.time = parse_datetime(datetime);
         metadata.has_unreadable_time |= !result.time;
     }
-    result.calibration = capture.flag("krakensdr:noise_source") || capture.flag("bca:calibration");
+    result.calibration = capture.flag("krakensdr:noise_source") ||
+                         capture.flag("bca:calibration") || capture.has("spatial:calibration");
     return result;
 }
 

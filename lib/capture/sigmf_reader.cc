@@ -129,7 +129,8 @@ recording read_archive(const path& archive)
     const file_tree tree(archive);
     const std::vector<path> names = sigmf_files_in(tree, {}, archive.string());
     if (names.empty()) {
-        throw file_error(archive.string(), "the archive holds no SigMF recording");
+        throw file_error(archive.string(),
+                         "the archive holds no SigMF recording; unpack it and name the files");
     }
     checked_channels(archive.string(), names.size());
     std::vector<recording> parts;
@@ -140,6 +141,12 @@ recording read_archive(const path& archive)
     recording result = stack_files(std::move(parts));
     result.name = archive.string();
     result.format = "SigMF archive";
+    result.files.push_back(archive);
+    result.unpacked = { tree.unpacked() };
+    if (tree.is_cut_off()) {
+        result.notes.push_back(result.name + ": it is cut off after one of its files, and may "
+                                             "have held further channels");
+    }
     return result;
 }
 

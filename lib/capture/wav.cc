@@ -1,52 +1,30 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// libsndfile reads the header. The samples are read like those of any other format, because
-// libsndfile would not give those of a file whose recorder was killed.
+// The chunks are walked here because audio libraries trust the size fields, which recorders leave
+// stale, and refuse a KiwiSDR's many data chunks.
 #include "capture/error.h"
 #include "capture/formats.h"
 #include "capture/little_endian.h"
 
-#include <sndfile.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
-#include <memory>
+#include <algorithm>
+#include <cctype>
 
 namespace gr::bca::capture {
 namespace {
 
-datatype number_type(const std::string& name, SNDFILE* sound, int format)
-{
-    const bool big_endian = sf_command(sound, SFC_RAW_DATA_NEEDS_ENDSWAP, nullptr, 0) != 0;
-    switch (format & SF_FORMAT_SUBMASK) {
-    case SF_FORMAT_PCM_U8:
-        return { false, number_kind::UNSIGNED, 8, false };
-    case SF_FORMAT_PCM_16:
-        return { false, number_kind::SIGNED, 16, big_endian };
-    case SF_FORMAT_PCM_24:
-        return { false, number_kind::SIGNED, 24, big_endian };
-    case SF_FORMAT_PCM_32:
-        return { false, number_kind::SIGNED, 32, big_endian };
-    case SF_FORMAT_FLOAT:
-        return { false, number_kind::FLOAT, 32, big_endian };
-    case SF_FORMAT_DOUBLE:
-        return { false, number_kind::FLOAT, 64, big_endian };
-    default:
-        throw file_error(name, "a compressed WAV file; only PCM and floating point can be read");
-    }
-}
+constexpr std::size_t first_chunk = 12;
+constexpr std::size_t chunk_header_bytes = 8;
+//! RF64 puts this for a size that its ds64 chunk gives, and a writer to a pipe for an unknown one.
+constexpr std::uint64_t no_size = std::numeric_limits<std::uint32_t>::max();
 
 //! The auxi chunk of SDRuno and rsp-recorder: two Windows SYSTEMTIMEs, then the frequency.
-segment read_auxi(SNDFILE* sound)
+segment read_auxi(const std::string& bytes)
 {
     constexpr std::size_t frequency_offset = 32;
-    std::string bytes(frequency_offset + sizeof(std::uint32_t), '\0');
-    SF_CHUNK_INFO chunk{ "auxi", 4, static_cast<unsigned>(bytes.size()), bytes.data() };
-    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(sound, &chunk);
-    segment first;
-    if (found == nullptr || sf_get_chunk_data(found, &chunk) != SF_ERR_NO_ERROR) {
-        return first;
-    }
     enum { YEAR, MONTH, WEEKDAY, DAY, HOUR, MINUTE, SECOND, MILLISECOND };
     const auto start = [&](std::size_t field) { return field_at<std::uint16_t>(bytes, 2 * field); };
+    segment first;
     first.time = utc_time(start(YEAR), start(MONTH), start(DAY), start(HOUR), start(MINUTE),
                           start(SECOND) + start(MILLISECOND) * 1e-3);
     // A killed recorder leaves the time zero. Anything else is another program's auxi, such as XML.
@@ -57,21 +35,131 @@ segment read_auxi(SNDFILE* sound)
     return first;
 }
 
-//! The file's size by its header. libsndfile tells only of the samples that are there.
-std::uint64_t stated_size(const std::string& signature)
+class chunk_walker
 {
-    constexpr std::size_t riff_size_offset = 4;
-    constexpr std::size_t rf64_size_offset = 20;
-    constexpr std::uint64_t uncounted_bytes = 8; // the container's name and size
-    std::uint64_t size = 0;
-    if (signature.rfind("RF64", 0) == 0) {
-        size = field_at<std::uint64_t>(signature, rf64_size_offset);
-    } else if (signature.rfind("RIFF", 0) == 0) {
-        size = field_at<std::uint32_t>(signature, riff_size_offset);
-        // Programs that write to a pipe put the largest size for an unknown one.
-        size = size == std::numeric_limits<std::uint32_t>::max() ? 0 : size;
+public:
+    chunk_walker(const path& name, bool real)
+        : d_file(file::open(name)), d_size(d_file.size()), d_real(real),
+          d_big_endian(d_file.read(0, 4) == "RIFX")
+    {
+        d_result.name = name.string();
+        d_result.files = { name };
     }
-    return size + uncounted_bytes;
+
+    recording read();
+
+private:
+    std::uint64_t number_at(std::uint64_t offset, std::size_t size) const;
+    std::string chunk_name(std::uint64_t offset) const;
+    void read_format(std::uint64_t start);
+    std::uint64_t add_data(std::uint64_t start, std::uint64_t stated);
+
+    file d_file;
+    std::uint64_t d_size;
+    bool d_real;
+    bool d_big_endian;
+    recording d_result;
+};
+
+std::uint64_t chunk_walker::number_at(std::uint64_t offset, std::size_t size) const
+{
+    std::string bytes = d_file.read(offset, size);
+    if (d_big_endian) {
+        std::reverse(bytes.begin(), bytes.end());
+    }
+    bytes.resize(sizeof(std::uint64_t));
+    return field_at<std::uint64_t>(bytes, 0);
+}
+
+//! Empty if no chunk starts there.
+std::string chunk_walker::chunk_name(std::uint64_t offset) const
+{
+    const std::string name = d_file.read(offset, 4);
+    const bool is_name = std::all_of(name.begin(), name.end(), [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || letter == ' ' || letter == '_';
+    });
+    return is_name && offset + chunk_header_bytes <= d_size ? name : "";
+}
+
+recording chunk_walker::read()
+{
+    std::uint64_t rf64_data_size = no_size;
+    std::uint64_t offset = first_chunk;
+    bool has_gps_times = false;
+    for (std::string name; !(name = chunk_name(offset)).empty();) {
+        const std::uint64_t start = offset + chunk_header_bytes;
+        std::uint64_t size = number_at(offset + 4, 4);
+        if (name == "fmt " && d_result.tracks.empty()) {
+            read_format(start);
+        } else if (name == "ds64") {
+            rf64_data_size = number_at(start + 8, 8);
+        } else if (name == "auxi") {
+            d_result.segments = { read_auxi(
+                d_file.read(start, std::min<std::uint64_t>(size, signature_bytes))) };
+        } else if (name == "data" && !d_result.tracks.empty()) {
+            size = add_data(start, size == no_size ? rf64_data_size : size);
+        } else if (size > d_size - start) {
+            break;
+        }
+        has_gps_times |= name == "kiwi";
+        offset = start + size + size % 2;
+    }
+    if (d_result.length() == 0) {
+        throw file_error(d_result.name, "a WAV file that holds no samples, or is damaged");
+    }
+    if (offset < d_size) {
+        d_result.notes.push_back(fmt::format("{}: the last {} bytes are no chunk and are left out",
+                                             d_result.name, d_size - offset));
+    }
+    if (has_gps_times) {
+        d_result.notes.push_back(d_result.name + ": its GPS times are not used, so its start and "
+                                                 "any gaps are unknown");
+    }
+    return std::move(d_result);
+}
+
+void chunk_walker::read_format(std::uint64_t start)
+{
+    enum { PCM = 1, IEEE_FLOAT = 3, EXTENSIBLE = 0xfffe };
+    std::uint64_t coding = number_at(start, 2);
+    coding = coding == EXTENSIBLE ? number_at(start + 24, 2) : coding;
+    const std::uint64_t channels = number_at(start + 2, 2);
+    const auto bits = static_cast<int>((number_at(start + 14, 2) + 7) / 8 * 8);
+    if (!(coding == PCM && bits >= 8 && bits <= 32) &&
+        !(coding == IEEE_FLOAT && (bits == 32 || bits == 64))) {
+        throw file_error(d_result.name,
+                         "a compressed WAV file; only PCM and floating point can be read");
+    }
+    const number_kind integer = bits == 8 ? number_kind::UNSIGNED : number_kind::SIGNED;
+    const datatype type{ !d_real && channels % 2 == 0, coding == PCM ? integer : number_kind::FLOAT,
+                         bits, d_big_endian && bits > 8 };
+    d_result.tracks.push_back(
+        { type, checked_channels(d_result.name, channels / type.numbers_per_sample()), {} });
+    d_result.format = type.is_complex ? "WAV with I and Q in turn" : "WAV";
+    d_result.sample_rate =
+        checked_sample_rate(d_result.name, static_cast<double>(number_at(start + 4, 4)));
+}
+
+//! Returns the chunk's true size.
+std::uint64_t chunk_walker::add_data(std::uint64_t start, std::uint64_t stated)
+{
+    track& samples = d_result.tracks.front();
+    const std::uint64_t present = d_size - start;
+    std::uint64_t bytes = std::min(stated, present);
+    d_result.note_if_short(d_result.name, stated == no_size ? 0 : stated, present);
+
+    // What follows is a chunk if it fits in the file, as that is or as the RIFF header says it was.
+    const std::uint64_t next = start + bytes + bytes % 2;
+    const bool chunk_follows =
+        !chunk_name(next).empty() &&
+        next + number_at(next + 4, 4) <= std::max(d_size - chunk_header_bytes, number_at(4, 4));
+    if (next < d_size && !chunk_follows && samples.extents.empty()) {
+        d_result.notes.push_back(d_result.name + ": the header lacks the true length, as after a "
+                                                 "killed recorder; reading to the end of the file");
+        bytes = present;
+    }
+    d_result.note_left_over(d_result.name, samples.append(0, start, bytes));
+    return bytes;
 }
 
 } // namespace
@@ -84,45 +172,6 @@ bool is_wav(const std::string& signature)
            signature.find("WAVE", form_offset) == form_offset;
 }
 
-recording read_wav(const path& name, bool real)
-{
-    recording result;
-    result.name = name.string();
-    result.files = { name };
-
-    const file stored = file::open(name);
-    SF_INFO info{};
-    const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> sound(
-        sf_open_fd(dup(stored.descriptor()), SFM_READ, &info, SF_TRUE), sf_close);
-    if (!sound) {
-        throw file_error(result.name, std::string("a broken WAV file: ") + sf_strerror(nullptr));
-    }
-    track samples{ number_type(result.name, sound.get(), info.format), 0, {} };
-    samples.type.is_complex = !real && info.channels % 2 == 0;
-    samples.channels =
-        checked_channels(result.name, info.channels / samples.type.numbers_per_sample());
-    result.format = samples.type.is_complex ? "WAV with I and Q in turn" : "WAV";
-    result.sample_rate = checked_sample_rate(result.name, info.samplerate);
-
-    sf_seek(sound.get(), 0, SEEK_SET);
-    const std::uint64_t offset =
-        std::min<std::uint64_t>(lseek(stored.descriptor(), 0, SEEK_CUR), stored.size());
-    const std::uint64_t present = stored.size() - offset;
-    std::uint64_t bytes = std::min<std::uint64_t>(info.frames * samples.frame_bytes(), present);
-    // A 32-bit size that is zero was never filled in; one that falls 4 GiB short has wrapped.
-    if (present > 0 &&
-        (bytes == 0 || present - bytes > std::numeric_limits<std::uint32_t>::max())) {
-        result.notes.push_back(result.name + ": the header lacks the true length, as after a "
-                                             "killed recorder; reading to the end of the file");
-        bytes = present;
-    } else if (present - bytes < samples.frame_bytes() && present - bytes > bytes % 2) {
-        bytes = present; // more than RIFF's padding to an even size: a sample that is cut off
-    }
-    result.note_if_short(result.name, stated_size(stored.read(0, signature_bytes)), stored.size());
-    result.note_left_over(result.name, samples.append(0, offset, bytes));
-    result.tracks.push_back(std::move(samples));
-    result.segments = { read_auxi(sound.get()) };
-    return result;
-}
+recording read_wav(const path& name, bool real) { return chunk_walker(name, real).read(); }
 
 } // namespace gr::bca::capture

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "capture/writer.h"
 
+#include "capture/error.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -45,12 +47,11 @@ transmission source_history::altogether() const
 }
 
 writer::writer(output_names names, std::size_t num_streams, bool is_complex, bool overwrite)
-    : d_names(std::move(names)), d_type{ is_complex }, d_streams(num_streams)
+    : d_names(std::move(names)), d_draft(d_names, overwrite), d_type{ is_complex },
+      d_streams(num_streams)
 {
-    clear_away(d_names.existing(), overwrite);
-    make_folder(d_names.folder);
     if (!d_names.log.empty()) {
-        d_log.emplace(d_names.folder / d_names.log, num_streams);
+        d_log.emplace(d_draft.folder() / d_names.log, num_streams);
     }
     for (std::size_t k = 0; k < num_streams; ++k) {
         describe(k, fmt::format("{} {}", d_log ? "Separator port" : "Antenna", k));
@@ -152,7 +153,7 @@ void writer::create_data_file(std::size_t stream)
 
 path writer::file_name(std::size_t stream, const char* suffix) const
 {
-    return d_names.folder / (d_names.stream(d_streams[stream].number) + suffix);
+    return d_draft.folder() / (d_names.stream(d_streams[stream].number) + suffix);
 }
 
 std::vector<annotation> writer::annotations(std::size_t stream) const
@@ -176,6 +177,10 @@ sigmf_stream writer::write_metadata(std::size_t stream) const
     metadata.collection = d_names.collection;
     metadata.annotations = annotations(stream);
     const std::string text = format_metadata(metadata);
+    if (text.size() > max_metadata_bytes) {
+        throw file_error(file_name(stream, meta_suffix).string(),
+                         "too many annotations to be read again; record in shorter parts");
+    }
     replace_file(file_name(stream, meta_suffix), text);
     return { d_names.stream(d_streams[stream].number), sha512(text) };
 }
@@ -186,7 +191,7 @@ void writer::write_collection() const
     for (const auto& [number, stream] : d_streams_by_number) {
         streams.push_back(write_metadata(stream));
     }
-    replace_file(d_names.folder / (d_names.collection + collection_suffix),
+    replace_file(d_draft.folder() / (d_names.collection + collection_suffix),
                  format_collection(streams));
 }
 

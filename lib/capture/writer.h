@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/block_log.h"
-#include "capture/output_names.h"
+#include "capture/draft.h"
 #include "capture/sigmf_json.h"
 
 #include <map>
@@ -54,6 +54,8 @@ public:
 
     //! Makes the files a valid collection of all that was written. Writing may go on afterwards.
     void commit();
+    //! Earlier output stays until this is told to publish the new.
+    draft& place() { return d_draft; }
 
 private:
     struct stream_state {
@@ -70,6 +72,7 @@ private:
     void write_collection() const;
 
     output_names d_names;
+    draft d_draft;
     datatype d_type;
     recording d_written; //!< its rate and segments
 

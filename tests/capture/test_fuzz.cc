@@ -81,12 +81,19 @@ std::string wav()
     return "RIFF" + bytes_of(static_cast<int>(body.size())) + body;
 }
 
-std::string tar()
+std::string npy()
+{
+    const std::string header = "{'descr': '<c8', 'fortran_order': False, 'shape': (2, 6), }\n";
+    return "\x93NUMPY\1\0"s + bytes_of(static_cast<short>(header.size())) + header + samples;
+}
+
+std::string packed(int format, int filter = ARCHIVE_FILTER_NONE)
 {
     std::string bytes(1 << 14, '\0');
     std::size_t used = 0;
     archive* out = archive_write_new();
-    archive_write_set_format_pax_restricted(out);
+    archive_write_set_format(out, format);
+    archive_write_add_filter(out, filter);
     archive_write_set_bytes_per_block(out, 0);
     archive_write_open_memory(out, bytes.data(), bytes.size(), &used);
     for (const auto& [name, contents] : { std::pair{ "x/a.sigmf-meta", metadata },
@@ -217,7 +224,10 @@ void fuzz(const std::string& name, const std::string& valid)
 
 TEST(fuzz, sigmf_metadata) { fuzz("a.sigmf-meta", metadata); }
 TEST(fuzz, sigmf_collection) { fuzz("c.sigmf-collection", collection); }
-TEST(fuzz, sigmf_archive) { fuzz("t.sigmf", tar()); }
+TEST(fuzz, sigmf_archive) { fuzz("t.sigmf", packed(ARCHIVE_FORMAT_TAR)); }
+TEST(fuzz, sigmf_gz) { fuzz("t.sigmf.gz", packed(ARCHIVE_FORMAT_TAR, ARCHIVE_FILTER_GZIP)); }
+TEST(fuzz, sigmf_zip) { fuzz("t.sigmf.zip", packed(ARCHIVE_FORMAT_ZIP)); }
+TEST(fuzz, npy) { fuzz("n.npy", npy()); }
 TEST(fuzz, wav) { fuzz("w.wav", wav()); }
 TEST(fuzz, heimdall) { fuzz("h.iqf", heimdall_frame(1) + heimdall_frame(3)); }
 

@@ -33,7 +33,7 @@ public:
      * \param contents what the inputs are
      * \param sample_rate in Hz; 0 follows the tags
      * \param frequency in Hz; 0 follows the tags
-     * \param overwrite removes earlier output under the same names, which is otherwise refused
+     * \param overwrite replaces earlier output under the same names when the flowgraph stops
      *
      * Throws std::invalid_argument for a bad parameter, and std::runtime_error if the files exist
      * or cannot be made.

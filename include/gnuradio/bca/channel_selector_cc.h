@@ -4,6 +4,8 @@
 #include <gnuradio/bca/api.h>
 #include <gnuradio/block.h>
 
+#include <string>
+
 namespace gr::bca {
 
 /*!
@@ -40,6 +42,9 @@ public:
     virtual double offset() const = 0;
     //! Retunes at the next input sample, with a new `rx_freq` tag if one has come from upstream.
     virtual void set_offset(double offset) = 0;
+
+    //! Why the streams ended early, as when memory ran out; empty if they did not.
+    virtual std::string error() const = 0;
 };
 
 } // namespace gr::bca

@@ -6,6 +6,7 @@
 #include <gnuradio/block.h>
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace gr::bca {
@@ -50,6 +51,9 @@ public:
     virtual std::vector<bool> locked() const = 0;
     //! Transmitters on the air, with or without a port.
     virtual int num_sources() const = 0;
+
+    //! Why the streams ended early, as when memory ran out; empty if they did not.
+    virtual std::string error() const = 0;
 };
 
 //! A separator_block on streams of Sample.
