@@ -2,4 +2,4 @@
 """Blind separation of co-channel transmitters by bounded component analysis."""
 
 from .bca_python import *  # noqa: F401,F403
-from .offline import Separation, separate  # noqa: F401
+from .offline import Capture, Selection, Separation, load, select, separate  # noqa: F401

@@ -48,3 +48,14 @@ class separator_settings:
 
 def _separate(samples: NDArray[Any], settings: separator_settings) -> dict[str, Any]:
     ...
+
+
+def _load(paths: object, num_channels: int, format: str, sample_rate: float, real: bool,
+          ignore_times: bool, start: int, count: int | None,
+          /) -> tuple[NDArray[Any], float | None, float | None, list[bytes]]:
+    ...
+
+
+def _select(samples: NDArray[Any], sample_rate: float, offset: float, bandwidth: float,
+            remove_dc: bool, /) -> tuple[NDArray[Any], float]:
+    ...

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Separation of an array in memory, without a flowgraph."""
+"""Loading, selecting and separating an array in memory, without a flowgraph."""
 
 from __future__ import annotations
 
+import os
+import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Iterable, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +14,21 @@ from numpy.typing import ArrayLike, NDArray
 from . import bca_python as core
 
 _DEFAULTS = core.separator_settings()
+
+
+class Capture(NamedTuple):
+    """What `load` read: antennas by samples, and in Hz what is known of its tuning."""
+
+    samples: NDArray[Any]
+    sample_rate: float | None
+    frequency: float | None
+
+
+class Selection(NamedTuple):
+    """What `select` kept: antennas by samples, and their rate in Hz."""
+
+    samples: NDArray[np.complex64]
+    sample_rate: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +56,53 @@ class Separation:
     matrices: NDArray[Any]
     channels: NDArray[Any]
     delay: int
+
+
+def load(
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    num_channels: int = 0,
+    format: str = "",
+    sample_rate: float = 0,
+    *,
+    real: bool = False,
+    ignore_times: bool = False,
+    start: int = 0,
+    count: int | None = None,
+) -> Capture:
+    """Read a capture of any format that capture_source_c and gr_bca read.
+
+    The first four parameters are that block's; real and ignore_times are gr_bca's options.
+    start and count pick samples, and the frequency is the one at start. The samples are complex64,
+    or float32 from a real capture. What was left out or mended is told in warnings.
+
+    Raises:
+        ValueError: for a bad or missing parameter.
+        RuntimeError: for a file that cannot be read, naming it and the cause.
+    """
+    if start < 0 or (count or 0) < 0:
+        raise ValueError("start and count must not be negative")
+    samples, rate, frequency, notes = core._load(paths, num_channels, format, sample_rate, real,
+                                                 ignore_times, start, count)
+    for note in notes:
+        warnings.warn(os.fsdecode(note), stacklevel=2)
+    return Capture(samples, rate, frequency)
+
+
+def select(samples: ArrayLike, sample_rate: float | None, offset: float, bandwidth: float, *,
+           remove_dc: bool = False) -> Selection:
+    """Shift one channel to 0 Hz, filter it and decimate it, exactly as channel_selector_cc does.
+
+    samples are antennas by samples. The offset counts from their centre; all are in Hz.
+    remove_dc takes out each receiver's DC before the shift.
+
+    Raises:
+        ValueError: for a bad shape, or a parameter out of range.
+        TypeError: if the samples are not numbers.
+    """
+    if sample_rate is None:
+        raise ValueError("sample_rate is unknown; give it to bca.load")
+    array = _single_precision(samples).astype(np.complex64, copy=False)
+    return Selection(*core._select(array, sample_rate, offset, bandwidth, remove_dc))
 
 
 def separate(

@@ -75,6 +75,8 @@ void bind_array_blocks(py::module_& module)
              "Input samples for each output sample.")
         .def("output_rate", &channel_selector_cc::output_rate, "In Hz.")
         .def("offset", &channel_selector_cc::offset, "Of the channel's centre, in Hz.")
+        .def("error", &channel_selector_cc::error,
+             "Why the streams ended early; empty if they did not.")
         .def("set_offset", &channel_selector_cc::set_offset, py::arg("offset"), without_gil(),
              "Retunes at the next input sample.");
 

@@ -12,6 +12,9 @@ namespace py = pybind11;
 // For calls that wait for a block's work, so that other Python threads run meanwhile.
 using without_gil = py::call_guard<py::gil_scoped_release>;
 
+// From one name or several, each a str, bytes or os.PathLike.
+std::vector<std::string> to_paths(const py::object& names);
+
 // One function for each file of this folder; module.cc calls them in this order.
 void bind_settings(py::module_& module);
 void bind_separators(py::module_& module);
@@ -21,3 +24,4 @@ void bind_ascent(py::module_& module);
 void bind_array_blocks(py::module_& module);
 void bind_simulator(py::module_& module);
 void bind_capture(py::module_& module);
+void bind_offline(py::module_& module);

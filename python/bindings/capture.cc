@@ -10,9 +10,9 @@ namespace {
 
 constexpr auto source_doc = R"(Replays an array capture, one port for each channel.
 
-It reads SigMF (recordings, collections and archives), Heimdall frames, WAV, file meta sink and
-headerless files. Every port has rx_rate, rx_freq and rx_time tags at the start and at each gap or
-retune. Calibration stretches come out as zeros.
+It reads SigMF (recordings, collections and archives), Heimdall frames, WAV, .npy, file meta sink
+and headerless files. Every port has rx_rate, rx_freq and rx_time tags at the start and at each gap
+or retune. Calibration stretches come out as zeros.
 
 Args:
     paths: a file, stem, folder or shell pattern, or a list of them; "-" is the standard input.
@@ -35,7 +35,7 @@ Args:
     num_inputs: from 1 to 64.
     contents: what the inputs are.
     sample_rate, frequency: in Hz; 0 follows the tags.
-    overwrite: True removes earlier output under the same names.
+    overwrite: True replaces earlier output under the same names when the flowgraph stops.
 
 Raises:
     ValueError: for a bad parameter.
@@ -44,19 +44,6 @@ Raises:
 std::string to_path(const py::handle& name)
 {
     return py::module_::import("os").attr("fsencode")(name).cast<std::string>();
-}
-
-std::vector<std::string> to_paths(const py::object& names)
-{
-    if (!py::isinstance<py::iterable>(names) || py::isinstance<py::str>(names) ||
-        py::isinstance<py::bytes>(names)) {
-        return { to_path(names) };
-    }
-    std::vector<std::string> paths;
-    for (const py::handle name : names) {
-        paths.push_back(to_path(name));
-    }
-    return paths;
 }
 
 template <typename Block>
@@ -95,6 +82,19 @@ void bind_sink(py::module_& module, const char* name)
 }
 
 } // namespace
+
+std::vector<std::string> to_paths(const py::object& names)
+{
+    if (!py::isinstance<py::iterable>(names) || py::isinstance<py::str>(names) ||
+        py::isinstance<py::bytes>(names)) {
+        return { to_path(names) };
+    }
+    std::vector<std::string> paths;
+    for (const py::handle name : names) {
+        paths.push_back(to_path(name));
+    }
+    return paths;
+}
 
 void bind_capture(py::module_& module)
 {

@@ -14,4 +14,5 @@ PYBIND11_MODULE(bca_python, module)
     bind_array_blocks(module);
     bind_simulator(module);
     bind_capture(module);
+    bind_offline(module);
 }

@@ -72,6 +72,7 @@ void bind_shared(py::module_& module)
         .def("frozen", &block::frozen, without_gil(), "Whether the matrix is held.")
         .def("status_interval", &block::status_interval, without_gil(),
              "Samples between status messages; 0 for a few messages a second.")
+        .def("error", &block::error, "Why the streams ended early; empty if they did not.")
         .def("settings", &block::settings, without_gil(), "A copy of the current settings.")
         .def("delay", &block::delay, without_gil(),
              "Samples by which the outputs lag the inputs; 0 with one tap.")
