@@ -31,7 +31,7 @@ def gr_bca(*words, status=0, program="gr_bca", **options):
     done = subprocess.run([program, *map(str, words)], stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, timeout=TIMEOUT, **options)
     printed = done.stdout.decode(errors="replace")
-    assert done.returncode == status, printed
+    assert done.returncode in np.atleast_1d(status), printed
     return printed
 
 
@@ -47,8 +47,8 @@ def streams(collection="out/sources"):
     """The recordings of a collection, after checking its hashes."""
     path = Path(f"{collection}.sigmf-collection")
     rows = []
-    for name, digest in json.loads(path.read_text())["collection"]["core:streams"]:
-        stem = path.parent / name
+    for entry in json.loads(path.read_text())["collection"]["core:streams"]:
+        stem, digest = path.parent / entry["name"], entry["hash"]
         assert hashlib.sha512(Path(f"{stem}.sigmf-meta").read_bytes()).hexdigest() == digest
         dtype = {"cf32_le": "<c8", "rf32_le": "<f4"}[metadata(stem)["global"]["core:datatype"]]
         rows.append(np.fromfile(f"{stem}.sigmf-data", dtype))
@@ -123,7 +123,8 @@ def write_collection(stem, channels, datatype="cf32_le", captures=None, pairs=Fa
 
 
 def pack(folder, name, inside=None, tar_format=tarfile.PAX_FORMAT):
-    with tarfile.open(name, "w", format=tar_format) as archive:
+    with tarfile.open(name, "w:" + {".gz": "gz", ".xz": "xz"}.get(Path(name).suffix, ""),
+                      format=tar_format) as archive:
         for member in sorted(Path(folder).iterdir()):
             archive.add(member, f"{inside or folder}/{member.name}")
     return name
@@ -141,11 +142,14 @@ def write_bytes(name, contents):
     return name
 
 
-def heimdall_frame(channels, index, frame_type=0, frequency=FREQUENCY, rate=RATE):
+def heimdall_frame(channels, index, frame_type=0, rate=RATE, start=None, in_step=True):
+    """Stamped at its end. It starts `start` seconds after UNIX_TIME, or as its index says."""
     count, length = channels.shape
-    milliseconds = round(1000 * (UNIX_TIME + index * length / rate))
+    start = index * length / rate if start is None else start
+    milliseconds = round(1000 * (UNIX_TIME + start + length / rate))
     header = struct.pack("@II16sIIIQQQIQIIQII", 0x2bf7b95a, frame_type, b"kraken5", 0, count, 0,
-                         frequency, RATE, rate, length, milliseconds, index, index, 0, 3, 32)
+                         FREQUENCY, RATE, rate, length, milliseconds, index, index, 0, 3, 32)
+    header = header.ljust(236, b"\0") + struct.pack("<I", in_step)
     return header.ljust(1024, b"\0") + channels.astype("<c8").tobytes()
 
 
@@ -176,11 +180,12 @@ def tag(offset, key, value):
     return gr.tag_utils.python_to_tag((offset, pmt.intern(key), value, pmt.PMT_F))
 
 
-def write_meta_sink(name, channel, detached=False, killed=False, tags=()):
-    """By GNU Radio's own block, in segments of 5000 samples."""
-    first = [tag(0, "rx_time", UNIX_TIME), tag(0, "rx_freq", float(FREQUENCY))]
-    sink = blocks.file_meta_sink(gr.sizeof_gr_complex, name, RATE, 1, blocks.GR_FILE_FLOAT, True,
-                                 5000, pmt.make_dict(), detached)
+def write_meta_sink(name, channel, detached=False, killed=False, tags=(), time=UNIX_TIME,
+                    relative_rate=1, segment=5000):
+    """By GNU Radio's own block."""
+    first = [tag(0, "rx_time", time), tag(0, "rx_freq", float(FREQUENCY))]
+    sink = blocks.file_meta_sink(gr.sizeof_gr_complex, name, RATE, relative_rate,
+                                 blocks.GR_FILE_FLOAT, True, segment, pmt.make_dict(), detached)
     graph = gr.top_block()
     graph.connect(blocks.vector_source_c(channel.tolist(), tags=first + list(tags)), sink)
     graph.run()

@@ -124,6 +124,18 @@ def test_failures_end_the_run_and_are_kept():
     assert "gone/source0.sigmf-data" in sink.error()
 
 
+def test_overwrite_keeps_the_earlier_output_until_the_new_is_whole():
+    record(bca.capture_sink_c("rec", 2, ANTENNAS), [])
+    before = sorted(os.listdir())
+    bca.capture_sink_c("rec", 1, ANTENNAS, overwrite=True)
+    assert sorted(os.listdir()) == before
+    sink = bca.capture_sink_c("rec", 1, ANTENNAS, overwrite=True)
+    np.testing.assert_array_equal(streams("rec"), SCENE)
+    wired(blocks.vector_source_c([1j]), sink, ports=1).run()
+    np.testing.assert_array_equal(streams("rec"), [[1j]])
+    assert len(os.listdir()) == 3
+
+
 def test_stop_gets_through_a_silent_pipe():
     os.mkfifo("pipe")
     graph = wired(bca.capture_source_c("pipe", 2, "sc16"), bca.capture_sink_c("rec", 2, ANTENNAS))

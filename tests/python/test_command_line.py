@@ -75,19 +75,20 @@ def test_files_log_collection_and_table_number_the_sources_alike(words, numbers)
 
 def test_nothing_found_in_a_headerless_file_casts_doubt_on_its_format():
     names = bench.write_each("ch{}.dat", bench.qpsk_mixture()[0], "cf32_le")
-    assert "wrong --format" in separate(*names, "--format", "sc16")
+    assert "wrong --format" in separate(*names, "--format", "sc16", status=(0, 3))
     assert "wrong --format" not in separate(*names, "--format", "fc32", "--force")
 
 
 def test_nothing_found_is_said_with_the_reason():
     simulate("--sources", 0, "--samples", 20000)
-    assert "No transmitter was found: no signal stands out" in separate("scene")
+    assert "No transmitter was found: no signal stands out" in separate("scene", status=3)
     assert len(streams()) == len(bench.sinr_log()) == 0
 
 
 def test_too_many_transmitters_are_not_passed_off_as_separated():
     simulate("--antennas", 2, "--sources", 6, "--modulation", "16qam", "--samples", 20000)
-    assert "No transmitter was found: there seem to be more transmitters" in separate("scene")
+    printed = separate("scene", status=3)
+    assert "No transmitter was found: there seem to be more transmitters" in printed
     assert {note["core:label"] for note in metadata()["annotations"]} == {"unlocked"}
 
 
@@ -163,7 +164,7 @@ def test_taps_are_chosen_where_they_help_unless_told(scene):
     _, truth = simulate("--samples", 40000, *scene)
     assert chosen_taps(separate("scene")) > 1 and streams().shape == truth.shape
     chosen = min(true_sinr_db(streams(), truth))
-    assert "Chose" not in separate("scene", "--taps", 1, "--force")
+    assert "Chose" not in separate("scene", "--taps", 1, "--force", status=(0, 3))
     assert chosen > max(20, min(true_sinr_db(streams(), truth)) + 2)
 
 
@@ -181,7 +182,7 @@ def test_taps_are_chosen_after_a_quiet_start():
 ], ids=["flat", "noise", "flat and shaped", "overloaded", "overloaded and shaped", "bursts"])
 def test_one_tap_is_kept_where_more_do_not_help(scene):
     simulate("--samples", 40000, *scene)
-    assert chosen_taps(separate("scene")) == 1
+    assert chosen_taps(separate("scene", status=(0, 3))) == 1
 
 
 def test_an_offset_of_about_a_symbol_makes_no_further_transmitter():
@@ -272,13 +273,62 @@ def test_not_even_force_overwrites_an_input():
     np.testing.assert_array_equal(streams(), before)
 
 
+def limiting(what, limit):
+    return lambda: resource.setrlimit(what, (limit, limit))
+
+
 def test_running_out_of_room_is_an_error():
     simulate("--samples", 400000, "--antennas", 2)
     limit = 2 << 20  # above the size of GNU Radio's buffers, which are files too
-    printed = separate("scene", status=1, preexec_fn=lambda: resource.setrlimit(
-        resource.RLIMIT_FSIZE, (limit, limit)))
+    printed = separate("scene", status=1, preexec_fn=limiting(resource.RLIMIT_FSIZE, limit))
     assert re.search(r"source\d.sigmf-data: File too large; the output is incomplete", printed)
     assert 0 < streams().shape[1] <= limit // 8
+
+
+def contents(folder):
+    return {name: name.is_dir() or name.read_bytes() for name in Path(folder).rglob("*")}
+
+
+@pytest.mark.parametrize("words", ["separate scene --output out", "simulate --output scene"])
+def test_a_forced_run_that_fails_keeps_the_earlier_output(words):
+    simulate("--samples", 400000, "--antennas", 2)
+    separate("scene", "--sources", 1)
+    before, limit = contents("."), 2 << 20
+    more = ["--samples", 400000] if "simulate" in words else []
+    assert "File too large" in gr_bca(*words.split(), *more, "--force", status=1,
+                                      preexec_fn=limiting(resource.RLIMIT_FSIZE, limit))
+    assert contents(".") == before
+
+
+@pytest.mark.parametrize("redirection, status", [
+    (">&-", 1), (">/dev/full", 1), ("", 1), (">/dev/null 2>&-", 0), (">/dev/null 2>/dev/full", 0),
+    ("<&- >&- 2>&-", 1),
+], ids=["closed", "full", "broken pipe", "errors closed", "errors full", "all closed"])
+def test_a_failing_standard_stream_does_not_harm_the_files(redirection, status):
+    simulate("--samples", 9000, "--delay", "0,0,0,50")
+    assert "note:" in separate("scene")
+    expected = contents("out")
+    separate("scene", "--sources", 1, "--force")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(f"gr_bca separate scene --output out --force {redirection}", shell=True,
+                          stdout=writer, timeout=bench.TIMEOUT)
+    os.close(writer)
+    assert done.returncode == status and contents("out") == expected
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan needs terabytes of address space")
+def test_running_out_of_memory_at_any_stage_is_an_error():
+    simulate("--samples", 1 << 20)
+    failures = []
+    for limit in range(300 << 20, 4 << 30, 50 << 20):
+        printed = separate("scene", "--block-length", 1 << 20, "--taps", 1, "--force",
+                           status=(0, 1), preexec_fn=limiting(resource.RLIMIT_AS, limit))
+        if "Wrote" in printed:
+            break
+        failures.append(printed)
+    assert streams().shape == (2, 1 << 20)
+    assert any("out of memory; the" in printed for printed in failures), failures
 
 
 def wait_for(condition):
@@ -324,7 +374,7 @@ def test_memory_does_not_grow_with_the_capture():
         for count in (30, 200):
             process.stdin.writelines([megabyte] * count)
             marks.append(high_water_kib(process))
-    assert process.returncode == 0
+    assert process.returncode == 3
     if "ASAN_OPTIONS" not in os.environ:  # its quarantine holds on to what is freed
         assert marks[1] - marks[0] < 10000
 
@@ -336,7 +386,10 @@ def test_memory_does_not_grow_with_the_capture():
     ("separate --output out", "INPUT"),
     ("separate scene --output --force", "--output: its value is missing"),
     ("separate scene -o --bursts", "--output: its value is missing"),
-    ("separate scene --output -", "cannot be a pipe"),
+    ("separate scene --output -", "needs --port"),
+    ("separate scene --output - --port 4", "4 sources from 0"),
+    ("separate scene --output - --port 0 --output-format wav", "cu8"),
+    ("separate scene --output out --port 0", "need --output -"),
     ("simulate --output -", "cannot be a pipe"),
     ("simulate --output out/.", "needs a name"),
     ("simulate --output out/..", "needs a name"),

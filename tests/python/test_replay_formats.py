@@ -3,7 +3,9 @@
 
 import glob
 import json
+import os
 import shutil
+import subprocess
 import tarfile
 from pathlib import Path
 
@@ -28,10 +30,27 @@ def in_folder(name, datatype="ci16_le"):
     return name
 
 
-def archive(**options):
-    name = bench.pack(in_folder("rec"), "rec.sigmf", **options)
+def archive(name="rec.sigmf", **options):
+    bench.pack(in_folder("rec"), name, **options)
     shutil.rmtree("rec")
     return name
+
+
+def zip_archive():
+    bench.write_collection("été/été", SCENE)
+    return Path(shutil.make_archive("rec.sigmf", "zip", base_dir="été")).name
+
+
+def sparse_archive():
+    bench.write_sigmf("rec/rec", SCENE, trailing_bytes=1 << 20)
+    os.truncate("rec/rec.sigmf-data", SCENE.nbytes + (1 << 20))
+    subprocess.run(["tar", "--sparse", "-cf", "rec.sigmf", "rec"], check=True)
+    return "rec.sigmf"
+
+
+def npy():
+    np.save("rec.npy", SCENE)
+    return "rec.npy"
 
 
 def archive_of_one():
@@ -60,11 +79,11 @@ def from_windows():
 
 
 def heimdall_frames():
-    return [bench.heimdall_frame(part, k) for k, part in enumerate(np.split(SCENE, 12, axis=1))]
+    return [bench.heimdall_frame(part, k) for k, part in enumerate(np.split(SCENE, 5, axis=1))]
 
 
 def heimdall_files():
-    return sorted(bench.write_bytes(f"rec_{k}.iqf", frame + bytes(4096))
+    return sorted(bench.write_bytes(f"rec_{k + 8}.iqf", frame + bytes(4096))
                   for k, frame in enumerate(heimdall_frames()))
 
 
@@ -88,6 +107,10 @@ DESCRIBED = {
     "archive by stem": lambda: [Path(archive()).stem],
     "archive with a long accented folder": lambda: [archive(inside="données " * 20)],
     "archive of one recording": lambda: [archive_of_one()],
+    "gzip archive": lambda: [archive("rec.sigmf.gz")],
+    "xz archive by stem": lambda: [archive("rec.sigmf.xz").split(".")[0]],
+    "zip archive": lambda: [zip_archive()],
+    "sparse archive": lambda: [sparse_archive()],
     "foreign dataset": lambda: [wrapped("rec.sigmf-meta")],
     "foreign dataset by its own name": lambda: [wrapped("rec.bin")],
     "saved on Windows": lambda: [from_windows()],
@@ -111,6 +134,7 @@ UNDATED = {
     "RSPduo raw": lambda: [bench.write_bytes(
         f"iq_pcm16_ch2_cf{FREQUENCY}_sr{RATE}_dt20261016-071503.raw",
         bench.encode(SCENE, "ci16_le"))],
+    "NumPy": lambda: [npy(), *TUNING],
     "UHD": lambda: [*bench.write_each("usrp_samples_ch{}.dat", SCENE, "ci16_le"),
                     "--format", "sc16", *TUNING],
     "file sink": lambda: [*bench.write_each("rx.{}.dat", SCENE, "cf32_le"),
@@ -152,9 +176,9 @@ def test_a_pipe_gives_the_same_separation_and_tells_of_a_cut_off_sample(expected
     assert "core:sample_rate" not in metadata()["global"]
 
 
-@pytest.mark.parametrize("saved", ["WAV", "RF64", "Heimdall stream", "meta sink"])
+@pytest.mark.parametrize("saved", ["WAV", "RF64", "Heimdall stream", "meta sink", "NumPy"])
 def test_a_pipe_with_headers_is_not_taken_for_samples(saved):
-    piped = Path(DESCRIBED[saved]()[0]).read_bytes()
+    piped = Path({**DESCRIBED, **UNDATED}[saved]()[0]).read_bytes()
     assert "starts with a header" in separate("-", "--format", "sc16", "--channels", 2,
                                               input=piped, status=1)
     assert not Path("out").exists()
@@ -231,14 +255,14 @@ def test_nothing_is_on_the_air_in_a_calibration_that_starts_and_ends_within_bloc
 
 def test_heimdall_frames_without_data_become_a_gap():
     first, second = np.split(SCENE, 2, axis=1)
-    frames = [bench.heimdall_frame(first, 0),
+    frames = [bench.heimdall_frame(first, 0, start=0.0005),
               bench.heimdall_frame(np.ones((2, 50)), 1, frame_type=3, rate=2 * RATE),
               bench.heimdall_frame(np.ones((2, 0)), 2, frame_type=1),
-              bench.heimdall_frame(second, 3), bench.heimdall_frame(second, 4)[:-1]]
+              bench.heimdall_frame(second, 3, start=0.0325), bench.heimdall_frame(second, 4)[:-1]]
     printed = separate(bench.write_bytes("rec.iqf", b"".join(frames)))
     assert streams().shape == SCENE.shape
-    assert [run.get("core:global_index") for run in metadata()["captures"]] == [None, 18000]
-    assert "without data are left out: 2" in printed and "last frame is cut off" in printed
+    assert [run.get("core:global_index") for run in metadata()["captures"]] == [None, 76800]
+    assert "without data are left out: 2" in printed and "no whole frame" in printed
 
 
 def test_only_a_new_time_in_a_meta_sink_file_is_a_gap():
@@ -295,11 +319,15 @@ REFUSED = [
     (lambda: edited(dataset="../other"), 1, "core:dataset", "without a folder"),
     (lambda: edited() + ["--format", "cu8"], 2, "rec.sigmf-meta", "cf32_le, not cu8"),
     (lambda: edited() + ["--channels", 3], 2, "rec.sigmf-meta", "is 2, not 3"),
-    (too_much_metadata, 1, "rec.sigmf-meta", "limit is 64 MiB"),
+    (too_much_metadata, 1, "rec.sigmf-meta", "limit is 1024 MiB"),
     (many_streams, 1, "c.sigmf-collection", "from 1 to 64"),
     (lambda: [bench.write_bytes("a.sigmf", Path(archive()).read_bytes()[:20000])],
      1, "a.sigmf", "cut off"),
-    (lambda: [bench.write_bytes("a.sigmf.gz", bytes(80))], 1, "a.sigmf.gz", "unpack"),
+    (lambda: [bench.write_bytes("a.sigmf.gz", Path(archive("b.sigmf.gz")).read_bytes()[:9000])],
+     1, "a.sigmf.gz", "cut off"),
+    (lambda: [bench.write_bytes("a.sigmf.zip", Path(zip_archive()).read_bytes()[:-30])],
+     1, "a.sigmf.zip", "cut off"),
+    (lambda: [bench.write_bytes("a.cu8.gz", bytes(80))], 1, "a.cu8.gz", "unpack"),
 ]
 
 
