@@ -6,7 +6,7 @@
 #include "frontend/offsets.h"
 #include "text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gr::bca::cli {
 namespace {

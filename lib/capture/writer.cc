@@ -3,7 +3,7 @@
 
 #include "capture/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
