@@ -2,7 +2,7 @@
 bca_add_layer(blocks
     gnuradio::gnuradio-runtime
     bca_capture
-    bca_tracking
+    bca_receiver
     bca_frontend
     bca_sim
 )

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/separator_status.h"
 
+#include <gnuradio/bca/receiver.h>
+
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -82,9 +84,8 @@ std::vector<bool> port_locks(const block_report& report)
     return of_each_port(report, &port_report::locked);
 }
 
-template <typename Sample>
-pmt::pmt_t
-status_message(const separator<Sample>& source, const block_report& report, std::uint64_t offset)
+template <typename Core>
+pmt::pmt_t status_message(const Core& source, const block_report& report, std::uint64_t offset)
 {
     auto status = pmt::make_dict();
     const auto add = [&](const char* key, const pmt::pmt_t& value) {
@@ -105,5 +106,6 @@ status_message(const separator<Sample>& source, const block_report& report, std:
 template pmt::pmt_t
 status_message(const separator<std::complex<float>>&, const block_report&, std::uint64_t);
 template pmt::pmt_t status_message(const separator<float>&, const block_report&, std::uint64_t);
+template pmt::pmt_t status_message(const receiver&, const block_report&, std::uint64_t);
 
 } // namespace gr::bca

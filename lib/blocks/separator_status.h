@@ -30,9 +30,8 @@ private:
 std::vector<double> port_sinrs(const block_report& report);
 std::vector<bool> port_locks(const block_report& report);
 
-//! The `status` dictionary for the block that `source` has just written at `offset`.
-template <typename Sample>
-pmt::pmt_t
-status_message(const separator<Sample>& source, const block_report& report, std::uint64_t offset);
+//! The `status` dictionary for the block that `source` has just taken, at `offset`.
+template <typename Core>
+pmt::pmt_t status_message(const Core& source, const block_report& report, std::uint64_t offset);
 
 } // namespace gr::bca

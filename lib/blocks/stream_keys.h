@@ -10,6 +10,11 @@ struct stream_keys {
     const pmt::pmt_t sinr = pmt::intern("sinr");
     const pmt::pmt_t locked = pmt::intern("locked");
     const pmt::pmt_t new_source = pmt::intern("new_source");
+    const pmt::pmt_t modulation = pmt::intern("modulation");
+    const pmt::pmt_t symbol_rate = pmt::intern("symbol_rate");
+    const pmt::pmt_t carrier = pmt::intern("carrier");
+    const pmt::pmt_t input_offset = pmt::intern("input_offset");
+    const pmt::pmt_t preamble = pmt::intern("preamble");
     const pmt::pmt_t burst = pmt::intern("burst");
     const pmt::pmt_t burst_start = pmt::intern("SOB");
     const pmt::pmt_t burst_end = pmt::intern("EOB");

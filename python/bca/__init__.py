@@ -3,3 +3,4 @@
 
 from .bca_python import *  # noqa: F401,F403
 from .offline import Capture, Selection, Separation, load, select, separate  # noqa: F401
+from .receiving import Symbols, receive  # noqa: F401

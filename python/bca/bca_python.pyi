@@ -59,3 +59,8 @@ def _load(paths: object, num_channels: int, format: str, sample_rate: float, rea
 def _select(samples: NDArray[Any], sample_rate: float, offset: float, bandwidth: float,
             remove_dc: bool, /) -> tuple[NDArray[Any], float]:
     ...
+
+
+def _receive(samples: NDArray[Any], num_outputs: int, block_length: int,
+             preambles: list[list[complex]]) -> list[dict[str, Any]]:
+    ...

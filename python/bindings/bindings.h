@@ -19,6 +19,7 @@ std::vector<std::string> to_paths(const py::object& names);
 void bind_settings(py::module_& module);
 void bind_separators(py::module_& module);
 void bind_separate(py::module_& module);
+void bind_receiver(py::module_& module);
 void bind_contrast(py::module_& module);
 void bind_ascent(py::module_& module);
 void bind_array_blocks(py::module_& module);

@@ -9,6 +9,7 @@ PYBIND11_MODULE(bca_python, module)
     bind_settings(module);
     bind_separators(module);
     bind_separate(module);
+    bind_receiver(module);
     bind_contrast(module);
     bind_ascent(module);
     bind_array_blocks(module);

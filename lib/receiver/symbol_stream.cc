@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "receiver/symbol_stream.h"
+
+#include "estimation/significance.h"
+#include "models/recognition.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+// In symbols. Phase, timing and gain from N symbols add about 4 / N to the noise: 0.05 dB.
+constexpr double shortest_window = 384;
+// A clock is a straight line for this long.
+constexpr double longest_step = 2048;
+// Fewer are not worth a window.
+constexpr double shortest_step = 24;
+// The phase is smoothed over this many to each side, and two windows are compared on as many.
+constexpr Index overlap = 24;
+// In samples: what waits for its modulation to be recognised. No window of the tracker is longer.
+constexpr double longest_backlog = 32768;
+
+//! The multiple of the constellation's symmetry that is nearest to an angle.
+double nearest_turn(const constellation& points, double angle)
+{
+    const double step = two_pi / points.symmetry();
+    return step * std::round(angle / step);
+}
+
+//! Of the states that explain the same samples, the one whose symbols go on from `before`'s.
+modem_state in_step_with(modem_state state, const modem_state& before, double time)
+{
+    if (state.staggered &&
+        std::abs(std::remainder(state.clock.at(time) - before.clock.at(time), 1.0)) > 0.25) {
+        state.clock.phase += 0.5;
+        state.carrier.phase += M_PI_2;
+    }
+    const double step = state.staggered ? M_PI : two_pi / state.points->symmetry();
+    state.carrier.phase +=
+        step * std::round((before.carrier.at(time) - state.carrier.at(time)) / step);
+    return state;
+}
+
+const modem_state& state_of(const demodulation& result)
+{
+    return static_cast<const linear_modulation&>(*result.cleaned.model).state();
+}
+
+//! The samples that a window needs on each side of the symbols that it gives.
+double margin_of(const modem_state& state)
+{
+    return static_cast<double>(overlap + (state.pulse ? state.pulse->span() : 0)) /
+           state.clock.rate;
+}
+
+} // namespace
+
+void symbol_stream::append(const waveform_view& z,
+                           std::int64_t start,
+                           const model_ptr& model,
+                           bool locked)
+{
+    if (d_samples.empty()) {
+        d_start = start;
+        d_next = static_cast<double>(start) - 0.5;
+    }
+    d_samples.insert(d_samples.end(), z.begin(), z.end());
+    d_output_locked = locked;
+
+    const auto* linear = dynamic_cast<const linear_modulation*>(model.get());
+    if (linear == nullptr || linear->state().points == nullptr) {
+        d_advice.reset();
+        return;
+    }
+    d_advised = d_advice ? d_advised : start;
+    d_advice = linear->state();
+    // The tracker's channel takes up the phase of an upright signal; here the carrier has to.
+    d_advice->upright = false;
+}
+
+std::vector<demodulated_block> symbol_stream::take(bool ends)
+{
+    std::vector<demodulated_block> blocks;
+    const auto last = static_cast<double>(end());
+    for (bool more = d_state || d_advice; more;) {
+        const modem_state& state = d_state ? *d_state : *d_advice;
+        const double period = 1 / state.clock.rate;
+        const double margin = margin_of(state);
+        double until = ends ? last : last - margin;
+        if (until - d_next < (ends ? 0.5 : shortest_step * period)) {
+            break;
+        }
+        more = until - d_next > 1.5 * longest_step * period;
+        until = more ? d_next + longest_step * period : until;
+        const auto to = more ? static_cast<std::int64_t>(until + margin) : end();
+        const double wanted =
+            std::min(d_next - margin, static_cast<double>(to) - shortest_window * period);
+        const auto from = std::max(d_start, static_cast<std::int64_t>(wanted));
+
+        demodulation result = receive(from, to);
+        if (!d_advice && !(result.cleaned.evidence > 0)) {
+            d_state.reset(); // the samples wait, in case it is recognised again
+            break;
+        }
+        demodulated_block block = cut(result, from, until);
+        if (!block.symbols.empty()) {
+            blocks.push_back(std::move(block));
+        }
+    }
+    if (ends) {
+        d_samples.clear();
+        d_tail.resize(0);
+        d_tried.reset();
+    } else {
+        forget_before(d_state ? d_next - margin_of(*d_state) - shortest_window / d_state->clock.rate
+                              : last - longest_backlog);
+    }
+    return blocks;
+}
+
+//! With the stream's own state, or with the tracker's where that is news and no worse.
+demodulation symbol_stream::receive(std::int64_t from, std::int64_t to)
+{
+    const auto z = waveform::Map(d_samples.data() + (from - d_start), to - from);
+    if (!d_state || (d_advice && to <= d_advised)) {
+        return linear_modulation(*d_advice).receive(z, from);
+    }
+    demodulation own = linear_modulation(*d_state).receive(z, from);
+    if (!d_advice) {
+        return own;
+    }
+    const bool refitted =
+        !d_tried || d_tried->points != d_advice->points || d_tried->pulse != d_advice->pulse;
+    if (!refitted && (own.cleaned.reliable || d_tried->clock.time == d_advice->clock.time)) {
+        return own;
+    }
+    d_tried = d_advice;
+    demodulation advised =
+        linear_modulation(in_step_with(*d_advice, *d_state, d_next)).receive(z, from);
+    // The tracker has chosen the modulation and the pulse on a longer window than this.
+    const bool taken = refitted ? !is_better(own.cleaned, advised.cleaned)
+                                : is_better(advised.cleaned, own.cleaned);
+    return taken ? advised : own;
+}
+
+//! Takes a window's new symbols up to a time, and its state.
+demodulated_block symbol_stream::cut(demodulation& result, std::int64_t from, double until)
+{
+    d_state = state_of(result);
+    const double first_peak = static_cast<double>(from) + result.peaks.first;
+    const auto index = [&](double time) {
+        const double number = std::ceil((time - first_peak) * d_state->clock.rate);
+        return std::clamp<Index>(static_cast<Index>(number), 0, result.symbols.size());
+    };
+    const Index begin = index(d_next);
+    const Index count = index(until) - begin;
+    demodulated_block block;
+    if (count <= 0) {
+        d_next = result.symbols.size() > 0 ? d_next : until;
+        return block;
+    }
+
+    // The symbols that both windows hold show any slip between them.
+    const Index shared = std::min(begin, d_tail.size());
+    const complex along = inner(d_tail.tail(shared), result.symbols.segment(begin - shared, shared));
+    const double turn = nearest_turn(*d_state->points, std::arg(along));
+    result.symbols *= sample(std::polar(1.0, turn));
+    d_state->carrier.phase -= d_state->staggered ? M_PI * std::trunc(turn / M_PI) : turn;
+
+    const auto fresh = result.symbols.segment(begin, count);
+    block.symbols.assign(fresh.begin(), fresh.end());
+    block.modulation = result.cleaned.model->name();
+    block.input_offset = first_peak + static_cast<double>(begin) * result.peaks.period;
+    block.symbol_rate = d_state->clock.rate;
+    block.carrier = std::remainder(d_state->carrier.rate / two_pi, 1.0);
+    block.sinr_db = std::max(-10 * std::log10(d_state->variance), lowest_sinr_db);
+    block.locked = result.cleaned.reliable ||
+                   (d_output_locked && result.cleaned.evidence > chance_gain(4, costly_alarm));
+    block.follows_on = d_tail.size() > 0;
+    block.points = d_state->points;
+    block.staggered = d_state->staggered;
+    block.variance = d_state->variance;
+
+    d_tail = result.symbols.head(begin + count).tail(std::min(begin + count, overlap));
+    d_next = block.input_offset + (static_cast<double>(count) - 0.5) * result.peaks.period;
+    return block;
+}
+
+void symbol_stream::forget_before(double time)
+{
+    const auto count = std::min(static_cast<std::int64_t>(time), end()) - d_start;
+    if (count <= 0) {
+        return;
+    }
+    d_samples.erase(d_samples.begin(), d_samples.begin() + count);
+    d_start += count;
+    if (d_next < static_cast<double>(d_start) - 0.5) {
+        d_next = static_cast<double>(d_start) - 0.5;
+        d_tail.resize(0);
+    }
+}
+
+} // namespace gr::bca
