@@ -27,6 +27,7 @@ struct separate_options {
     input_options input;
     capture::path output;
     bool force = false;
+    bool symbols = false;
     std::optional<int> port; //!< the one source to write, if the output is a pipe
     std::optional<pipe_format> output_format;
     std::optional<int> sources; //!< nothing: as many as antennas

@@ -94,11 +94,15 @@ public:
 
     //! Throws the first block's failure, followed by what it means for the user.
     template <typename Sink>
-    void run_into(const std::shared_ptr<Sink>& sink, const char* consequence) const
+    void run_into(const std::shared_ptr<Sink>& sink, const char* consequence, const symbol_recorder* symbols = nullptr) const
     {
-        run_to_end(*connect_in_turn({ d_source, d_selector, d_separator, sink }), *d_source);
+        const auto graph = connect_in_turn({ d_source, d_selector, d_separator, sink });
+        if (symbols != nullptr) {
+            symbols->connect(*graph, d_selector ? gr::block_sptr(d_selector) : d_source);
+        }
+        run_to_end(*graph, *d_source);
         for (const std::string& error : { d_source->error(), d_selector ? d_selector->error() : "",
-                                          d_separator->error(), sink->error() }) {
+                                          d_separator->error(), sink->error(), symbols ? symbols->error() : "" }) {
             if (!error.empty()) {
                 throw std::runtime_error(error + "; " + consequence);
             }
@@ -112,7 +116,7 @@ private:
 };
 
 template <typename Sample>
-separation run(const input& from, const separator_settings& settings, capture_sink_settings output)
+separation run(const input& from, const separator_settings& settings, capture_sink_settings output, bool with_symbols)
 {
     const chain<Sample> blocks(from, settings);
     output.delay = blocks.delay();
@@ -120,10 +124,18 @@ separation run(const input& from, const separator_settings& settings, capture_si
     catch_interruptions();
     const auto sink = gnuradio::make_block_sptr<capture_sink_impl<Sample>>(output);
     capture::writer& files = sink->writer();
+    std::optional<symbol_recorder> symbols;
+    if (with_symbols) {
+        symbols.emplace(settings, files.place().folder());
+    }
     blocks.run_into(sink, files.place().is_pending() ? "the earlier output is kept"
-                                                     : "the output is incomplete");
+                                                     : "the output is incomplete", symbols ? &*symbols : nullptr);
+    separation result{ files.length(), files.written().sample_rate, files.sources() };
+    if (symbols) {
+        result.symbols = symbols->finish(files);
+    }
     files.place().publish();
-    return { files.length(), files.written().sample_rate, files.sources() };
+    return result;
 }
 
 } // namespace
@@ -131,13 +143,13 @@ separation run(const input& from, const separator_settings& settings, capture_si
 separation run_flowgraph(const input& from,
                          const separator_settings& settings,
                          const capture::output_names& names,
-                         bool overwrite)
+                         const separate_options& options)
 {
     capture_sink_settings output{ names, settings.num_outputs };
-    output.overwrite = overwrite;
+    output.overwrite = options.force;
     output.publish = false;
-    return from.source().is_complex() ? run<gr_complex>(from, settings, output)
-                                      : run<float>(from, settings, output);
+    return from.source().is_complex() ? run<gr_complex>(from, settings, output, options.symbols)
+                                      : run<float>(from, settings, output, false);
 }
 
 bool run_into_pipe(const input& from,

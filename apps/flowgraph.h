@@ -3,6 +3,7 @@
 
 #include "capture/writer.h"
 #include "input.h"
+#include "symbol_recorder.h"
 
 #include <cstdio>
 
@@ -13,6 +14,7 @@ struct separation {
     std::uint64_t length = 0;
     std::optional<double> sample_rate;
     std::vector<capture::source_history> sources;
+    std::optional<std::vector<symbol_history>> symbols = {}; //!< if they were asked for
 };
 
 /*!
@@ -22,7 +24,7 @@ struct separation {
 separation run_flowgraph(const input& from,
                          const separator_settings& settings,
                          const capture::output_names& names,
-                         bool overwrite);
+                         const separate_options& options);
 
 //! The same with one source going to a pipe. Returns whether it was ever locked.
 bool run_into_pipe(const input& from,

@@ -24,6 +24,7 @@ INPUT is SigMF (any of its files, its stem or its folder), Heimdall frames, WAV,
 )";
 
 constexpr auto separate_examples = R"(  gr_bca separate capture.sigmf-meta --output out
+  gr_bca separate capture.sigmf-meta --output out --symbols
   gr_bca separate kraken.sigmf --output out --offset -300k --bandwidth 100k
   gr_bca separate ch*.dat --format sc16 --sample-rate 2M --output out
   gr_bca separate rec_*.iqf --bursts --output out
@@ -140,6 +141,9 @@ void check_output(const separate_options& options)
     if (options.output == "-" && !options.port) {
         throw std::invalid_argument("--output - needs --port, since a pipe carries one source");
     }
+    if (options.output == "-" && options.symbols) {
+        throw std::invalid_argument("--symbols needs a folder as --output");
+    }
     if (options.output != "-" && (options.port || options.output_format)) {
         throw std::invalid_argument("--port and --output-format need --output -");
     }
@@ -165,6 +169,8 @@ std::optional<separate_options> parse_separate(const arguments& words)
               [&](text value) { options.sources = to_int(value, 1, max_inputs); });
     table.add_flag("bursts", "cut blocks where transmissions start and end",
                    [&] { options.separator.bursts = true; });
+    table.add_flag("symbols", "also write the symbols of each QAM, PSK or APSK transmitter",
+                   [&] { options.symbols = true; });
     add_input_options(table, options.input);
     add_separator_options(table, options);
     if (!table.parse(words, separate_usage, separate_examples)) {

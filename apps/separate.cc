@@ -72,6 +72,10 @@ separator_settings choose_settings(const separate_options& options, const input&
         throw capture::settings_error(source.name,
                                       "--output - needs complex samples, and it holds real ones");
     }
+    if (options.symbols && !source.is_complex()) {
+        throw capture::settings_error(source.name,
+                                      "--symbols needs complex samples, and it holds real ones");
+    }
     if (source.is_complex() && settings.method == method::DCA) {
         throw capture::settings_error(source.name,
                                       "--method dca needs real samples, and it holds complex ones");
@@ -164,6 +168,9 @@ void conclude(const separation& result,
                         folder.string()));
     }
     say_transmissions(result);
+    if (result.symbols) {
+        say_symbols(*result.symbols, result.sample_rate);
+    }
     if (!interrupted()) {
         say_obstacle(result, from, settings);
     }
@@ -174,7 +181,7 @@ write_folder(const input& from, const separator_settings& settings, const separa
 {
     auto names = capture::output_names::of_transmitters(options.output);
     names.by_first_use = !options.sources;
-    const separation result = run_flowgraph(from, settings, names, options.force);
+    const separation result = run_flowgraph(from, settings, names, options);
     say_notes(from);
     conclude(result, from, settings, options.output);
     throw_if_interrupted();
@@ -203,7 +210,9 @@ exit_status separate(const separate_options& options)
     std::FILE* const pipe = options.port ? claim_standard_output() : nullptr;
     capture::recording source =
         capture::open_recording(options.input.names, options.input.settings);
-    require_array(source);
+    if (!options.symbols) {
+        require_array(source);
+    }
     if (!pipe) {
         check_output(options, source);
     }

@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 output_names output_names::of_transmitters(const path& folder)
 {
-    return { folder, "sources", "source", "sinr.csv" };
+    return { folder, "sources", "source", "sinr.csv", false, "symbols" };
 }
 
 output_names output_names::of_antennas(const path& stem)
@@ -30,17 +30,17 @@ output_names output_names::of_antennas(const path& stem)
 
 std::vector<path> output_names::existing() const
 {
-    const auto is_stream = [this](const path& name) {
+    const auto is_stream = [](const path& name, const std::string& prefix) {
         const std::string stem = name.stem().string();
         return (name.extension() == meta_suffix || name.extension() == data_suffix) &&
-               stem.size() > stream_prefix.size() && stem.rfind(stream_prefix, 0) == 0 &&
-               stem.find_first_not_of("0123456789", stream_prefix.size()) == std::string::npos;
+               !prefix.empty() && stem.size() > prefix.size() && stem.rfind(prefix, 0) == 0 &&
+               stem.find_first_not_of("0123456789", prefix.size()) == std::string::npos;
     };
     std::vector<path> found;
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator(folder, missing)) {
         const path name = entry.path().filename();
-        if (name == collection + collection_suffix || name == log || is_stream(name)) {
+        if (name == collection + collection_suffix || name == log || is_stream(name, stream_prefix) || is_stream(name, symbols_prefix)) {
             found.push_back(entry.path());
         }
     }

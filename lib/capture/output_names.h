@@ -25,6 +25,7 @@ struct output_names {
     std::string log; //!< empty if there is none
     //! Numbers a separator's ports as they come into use, so that idle ones leave no holes.
     bool by_first_use = false;
+    std::string symbols_prefix = {}; //!< of the recordings of symbols that go with the streams
 };
 
 } // namespace gr::bca::capture

@@ -26,6 +26,13 @@ std::string to_text(const json& value)
 
 double to_hundredths(double value) { return std::round(value * 100) / 100; }
 
+void add_symbol_facts(json& object, const symbol_facts& facts)
+{
+    object["bca:modulation"] = facts.modulation;
+    object["bca:symbol_rate"] = facts.symbol_rate;
+    object["bca:carrier"] = facts.carrier;
+}
+
 json global_object(const sigmf_metadata& metadata)
 {
     json global;
@@ -34,11 +41,16 @@ json global_object(const sigmf_metadata& metadata)
     if (metadata.sample_rate) {
         global["core:sample_rate"] = *metadata.sample_rate;
     }
-    global["core:collection"] = metadata.collection;
+    if (!metadata.collection.empty()) {
+        global["core:collection"] = metadata.collection;
+    }
     global["core:description"] = metadata.description;
     global["core:recorder"] = "gr-bca " BCA_VERSION;
     global["core:extensions"].push_back(
         json{ { "name", "bca" }, { "version", extension_version }, { "optional", true } });
+    if (metadata.symbols) {
+        add_symbol_facts(global, *metadata.symbols);
+    }
     return global;
 }
 
@@ -82,6 +94,10 @@ json annotation_object(const annotation& note, const sigmf_metadata& metadata)
     }
     if (note.locked_share) {
         object["bca:locked_share"] = *note.locked_share;
+    }
+    if (note.symbols) {
+        add_symbol_facts(object, *note.symbols);
+        object["bca:input_offset"] = note.symbols->input_offset;
     }
     return object;
 }

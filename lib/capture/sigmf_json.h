@@ -9,6 +9,14 @@ namespace gr::bca::capture {
 //! Refusing more keeps a wrong file from filling the memory. It holds some 4 million annotations.
 inline constexpr std::uint64_t max_metadata_bytes = 1 << 30;
 
+//! Of a recording of symbols. Samples are those of the sources beside it.
+struct symbol_facts {
+    std::string modulation;
+    double symbol_rate = 0;  //!< symbols a sample
+    double carrier = 0;      //!< cycles a sample
+    double input_offset = 0; //!< the sample at which the first symbol peaks
+};
+
 struct annotation {
     std::uint64_t start = 0;
     std::uint64_t length = 0;
@@ -16,6 +24,7 @@ struct annotation {
     std::string comment;
     std::optional<double> sinr_db;
     std::optional<double> locked_share;
+    std::optional<symbol_facts> symbols = {};
 };
 
 //! A .sigmf-meta file.
@@ -34,7 +43,8 @@ struct sigmf_metadata {
 
     // Written but not read.
     std::string description;
-    std::string collection;
+    std::string collection; //!< empty if it is in none
+    std::optional<symbol_facts> symbols;
     std::vector<annotation> annotations;
 };
 

@@ -86,7 +86,11 @@ def draw_spectrum(axes: Axes, samples: NDArray[Any], rate: Optional[float], colo
 
 def draw_source(axes: Axes, source: Source, view: str, colour: str) -> None:
     samples = excerpt(source)
-    if view == "constellation" or (view == "auto" and is_white(samples)):
+    name = source.name
+    if source.symbols and view != "spectrum":
+        draw_constellation(axes, source.symbols.values, colour)
+        name += f", {source.symbols.modulation}"
+    elif view == "constellation" or (view == "auto" and is_white(samples)):
         draw_constellation(axes, samples, colour)
     else:
         draw_spectrum(axes, samples, source.sample_rate, colour)
@@ -94,7 +98,7 @@ def draw_source(axes: Axes, source: Source, view: str, colour: str) -> None:
     verdict = "never locked"
     if source.locked.any():
         verdict = f"{np.average(source.sinr_db, weights=weights):.1f} dB"
-    axes.set_title(f"{source.name}: {verdict}")
+    axes.set_title(f"{name}: {verdict}")
     axes.set_box_aspect(1)
 
 
@@ -138,7 +142,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="save the picture (PNG, SVG or PDF) instead of showing it; without "
                              "a display, it goes to DIR/sources.png")
     parser.add_argument("--view", choices=("auto", "constellation", "spectrum"), default="auto",
-                        help="auto draws constellations at one sample a symbol, else spectra")
+                        help="auto draws constellations of what --symbols wrote and at one "
+                             "sample a symbol, else spectra")
     parser.add_argument("--force", action="store_true", help="replace the picture if it exists")
     return parser.parse_args()
 

@@ -26,6 +26,14 @@ class UnreadableResults(Exception):
 
 
 @dataclass
+class Symbols:
+    """What --symbols wrote for a source: its longest locked run."""
+
+    modulation: str
+    values: NDArray[Any]  # mapped, not loaded
+
+
+@dataclass
 class Source:
     """One port's recording, and its blocks in order."""
 
@@ -35,6 +43,7 @@ class Source:
     starts: NDArray[np.int64]
     sinr_db: NDArray[np.float64]
     locked: NDArray[np.bool_]
+    symbols: Optional[Symbols] = None
 
     @property
     def ends(self) -> NDArray[np.int64]:
@@ -84,6 +93,20 @@ def read_log(path: Path) -> dict[int, NDArray[np.float64]]:
     return {source: table[np.argsort(table[:, 0])] for source, table in tables.items()}
 
 
+def _read_symbols(stem: Path) -> Optional[Symbols]:
+    meta = stem.with_suffix(".sigmf-meta")
+    if not meta.exists():
+        return None
+    try:
+        run = max(json.loads(meta.read_bytes())["annotations"],
+                  key=lambda note: note["core:sample_count"] * note["bca:locked_share"])
+        values = np.memmap(stem.with_suffix(".sigmf-data"), DATATYPES["cf32_le"], "r")
+        return Symbols(run["bca:modulation"],
+                       values[run["core:sample_start"]:][:run["core:sample_count"]])
+    except (ValueError, KeyError, TypeError) as error:
+        raise UnreadableResults(f"{meta}: not as gr_bca writes it ({error})") from None
+
+
 def _read_source(stem: Path, rows: NDArray[np.float64]) -> Source:
     meta, data = stem.with_suffix(".sigmf-meta"), stem.with_suffix(".sigmf-data")
     try:
@@ -97,7 +120,8 @@ def _read_source(stem: Path, rows: NDArray[np.float64]) -> Source:
         raise UnreadableResults(f"{data}: holds no samples")
     samples = np.memmap(data, dtype, "r", shape=length)
     starts, _, sinr_db, locked = rows.T
-    return Source(stem.name, samples, sample_rate, starts.astype(np.int64), sinr_db, locked > 0)
+    return Source(stem.name, samples, sample_rate, starts.astype(np.int64), sinr_db, locked > 0,
+                  _read_symbols(stem.with_name(stem.name.replace("source", "symbols"))))
 
 
 def read_sources(folder: Path) -> list[Source]:
