@@ -76,7 +76,8 @@ Index clearest_change(const signal_set& signals, const Eigen::Ref<const Eigen::A
     }
     const scatter& whole = totals.back();
     const auto dimensions = static_cast<double>(signals.size());
-    const matrix floor = (rounding / std::max(whole.count, 1.0) * whole.sum.diagonal()).asDiagonal();
+    const matrix floor =
+        (rounding / std::max(whole.count, 1.0) * whole.sum.diagonal()).asDiagonal();
     Index strongest = 0;
     whole.sum.diagonal().real().maxCoeff(&strongest);
     const double spread = correlation_length(signals[strongest], signals[strongest]);

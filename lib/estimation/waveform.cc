@@ -95,7 +95,10 @@ waveforms combine(const matrix& weights, const signal_set& from, const column_ve
     return result;
 }
 
-void combine(const matrix& weights, const signal_set& from, const column_vector& offsets, sample* const* to)
+void combine(const matrix& weights,
+             const signal_set& from,
+             const column_vector& offsets,
+             sample* const* to)
 {
     const Eigen::MatrixXcf single = weights.cast<sample>();
     Eigen::VectorXcf constants = Eigen::VectorXcf::Zero(weights.rows());

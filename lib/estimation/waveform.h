@@ -50,7 +50,10 @@ double count_samples(const waveform_view& z);
 
 //! weights * from + offsets; there may be no offsets.
 waveforms combine(const matrix& weights, const signal_set& from, const column_vector& offsets = {});
-void combine(const matrix& weights, const signal_set& from, const column_vector& offsets, sample* const* to);
+void combine(const matrix& weights,
+             const signal_set& from,
+             const column_vector& offsets,
+             sample* const* to);
 
 //! z[n] * gain * exp(j frequency n).
 waveform rotated(const waveform_view& z, complex gain, double frequency);
@@ -67,7 +70,8 @@ Eigen::ArrayXf tukey_window(Index length, double share);
 /*!
  * How many samples of a conj(b) are worth an independent one, were a and b unrelated.
  *
- * It takes the autocorrelation of their product for a Gaussian curve, as suits band-limited signals.
+ * It takes the autocorrelation of their product for a Gaussian curve, as suits band-limited
+ * signals.
  */
 double correlation_length(const waveform_view& a, const waveform_view& b);
 

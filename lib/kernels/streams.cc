@@ -60,7 +60,10 @@ combine_patch(const combination& job, std::ptrdiff_t first, std::ptrdiff_t n, st
 }
 
 template <int Outputs>
-void combine_group(const combination job, std::ptrdiff_t first, std::ptrdiff_t n, std::ptrdiff_t end)
+void combine_group(const combination job,
+                   std::ptrdiff_t first,
+                   std::ptrdiff_t n,
+                   std::ptrdiff_t end)
 {
     for (; n + width * pairs <= end; n += width * pairs) {
         combine_patch<Outputs, width>(job, first, n, pairs);

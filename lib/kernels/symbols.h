@@ -42,10 +42,10 @@ struct point_set {
 //! With m the expected point given the sample u:
 struct decision_sums {
     double count = 0;
-    double error = 0;           //!< |u - m|^2
-    double power = 0;           //!< |m|^2
-    double uncertainty = 0;     //!< the variance of the point given u
-    double log_density = 0;     //!< the log of the sum over the points of exp(-|u - p|^2 / variance)
+    double error = 0;       //!< |u - m|^2
+    double power = 0;       //!< |m|^2
+    double uncertainty = 0; //!< the variance of the point given u
+    double log_density = 0; //!< the log of the sum over the points of exp(-|u - p|^2 / variance)
     std::complex<double> along; //!< u conj(m)
 };
 

@@ -28,7 +28,8 @@ starting_states(const constellation& points, const waveform& symbols, std::int64
     const auto score = [&](const spectral_line& line) { return std::norm(line.amplitude) / noise; };
     // The best of all frequencies has that many chances to be high.
     const double search = std::log(count);
-    const bool upright = score(still) > score(strongest) - search - chance_gain(0.5, harmless_alarm);
+    const bool upright =
+        score(still) > score(strongest) - search - chance_gain(0.5, harmless_alarm);
     const spectral_line line = upright ? still : strongest;
     if (score(line) < (upright ? 1 : search + 2)) {
         return {};

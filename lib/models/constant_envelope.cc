@@ -11,7 +11,8 @@ namespace {
 
 // Of the limiter, in units of the signal's power: cubic near the signal, and linear for outliers.
 constexpr double softness = 2;
-// Pulse-shaped PSK, the steadiest signal that is not constant, has this ripple at a roll-off of 0.5.
+// Pulse-shaped PSK, the steadiest signal that is not constant, has this ripple at a roll-off of
+// 0.5.
 constexpr double reliable_disturbance = 0.07;
 
 class constant_envelope_model final : public signal_model
@@ -24,14 +25,15 @@ public:
             return { { shared_from_this(), 0 }, waveform::Zero(z.size()) };
         }
         waveform limited(z.size());
-        const kernels::modulus_sums sums =
-            kernels::limit(z.data(), z.size(), static_cast<float>(softness * power), limited.data());
+        const kernels::modulus_sums sums = kernels::limit(
+            z.data(), z.size(), static_cast<float>(softness * power), limited.data());
         cleaned_signal cleaned =
             extrinsic_reference(z, std::move(limited), sums.derivative / sums.count);
         cleaned.model = shared_from_this();
 
         // The M2M4 estimate, or its limit where the moments' rounding would hide the ripple.
-        const double wanted = std::sqrt(std::max(2 - sums.fourth / (sums.count * power * power), 0.0));
+        const double wanted =
+            std::sqrt(std::max(2 - sums.fourth / (sums.count * power * power), 0.0));
         cleaned.disturbance = cleaned.misfit < 0.01 ? cleaned.misfit / 2
                                                     : std::min(1 / wanted - 1, unknown_disturbance);
         cleaned.reliable = cleaned.disturbance < reliable_disturbance;

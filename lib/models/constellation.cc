@@ -36,7 +36,10 @@ std::vector<sample> ring(int size, double radius, double offset, std::vector<sam
 
 } // namespace
 
-constellation::constellation(std::string name, std::vector<sample> points, int symmetry, int harmonic)
+constellation::constellation(std::string name,
+                             std::vector<sample> points,
+                             int symmetry,
+                             int harmonic)
     : d_name(std::move(name)), d_points(std::move(points)), d_ring_weights(ring_steps),
       d_symmetry(symmetry), d_harmonic(harmonic)
 {
@@ -44,11 +47,16 @@ constellation::constellation(std::string name, std::vector<sample> points, int s
     all /= std::sqrt(all.abs2().mean());
     d_kurtosis += all.abs2().square().mean();
     for (Index k = 1; k < all.size(); ++k) {
-        d_least_distance = std::min<double>(d_least_distance, (all.head(k) - all(k)).abs().minCoeff());
+        d_least_distance =
+            std::min<double>(d_least_distance, (all.head(k) - all(k)).abs().minCoeff());
     }
     std::copy_if(d_points.begin(), d_points.end(), std::back_inserter(d_levels),
                  [](sample point) { return point.real() == point.imag(); });
-    if (d_levels.size() * d_levels.size() != d_points.size()) {
+    const auto on_a_level = [this](sample point) {
+        return std::count(d_levels.begin(), d_levels.end(), sample(point.real(), point.real())) > 0;
+    };
+    if (d_levels.size() * d_levels.size() != d_points.size() ||
+        !std::all_of(d_points.begin(), d_points.end(), on_a_level)) {
         d_levels.clear();
     }
 
@@ -79,9 +87,12 @@ waveform constellation::carrier_harmonic(const waveform_view& symbols) const
     for (int power = 2; power < d_harmonic; power += 2) {
         result *= doubled;
     }
-    weigh(result, (radii / ring_step).min(ring_steps - 1).unaryExpr([this](float step) {
-        return step >= 0 ? d_ring_weights[static_cast<std::size_t>(step)] : 0.0F;
-    }).eval());
+    weigh(result, (radii / ring_step)
+                      .min(ring_steps - 1)
+                      .unaryExpr([this](float step) {
+                          return step >= 0 ? d_ring_weights[static_cast<std::size_t>(step)] : 0.0F;
+                      })
+                      .eval());
     return result;
 }
 

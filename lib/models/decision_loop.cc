@@ -20,8 +20,10 @@ public:
                   const waveform& symbols,
                   const waveform& late,
                   const loop_settings& loop)
-        : d_points(points.decision_points()), d_symbols(symbols), d_late(late), d_loop(loop),
-          d_result{ waveform(symbols.size()), waveform(symbols.size()), {}, loop.gain }
+        : d_points(points.decision_points()), d_symbols(symbols), d_late(late),
+          d_loop(loop), d_result{
+              waveform(symbols.size()), waveform(symbols.size()), {}, loop.gain
+          }
     {
     }
 

@@ -40,8 +40,8 @@ struct phase_track {
         Index begin = 0;
         for (Index k = 0; k < pieces; ++k) {
             const double from = first + static_cast<double>(k) * spacing;
-            const auto end = k + 1 < pieces ? static_cast<Index>((from + spacing - offset) / step)
-                                            : z.size();
+            const auto end =
+                k + 1 < pieces ? static_cast<Index>((from + spacing - offset) / step) : z.size();
             const double slope =
                 fitted.wanders ? (fitted.values(k + 1) - fitted.values(k)) / spacing : rate();
             const double phase =
@@ -71,7 +71,8 @@ phase_track follow_phase(const waveform& z, const waveform& reference, Index mar
 }
 
 //! By how many samples z is ahead of the reference, given the residual between them.
-double timing_error(const waveform& residual, const waveform& reference, Index begin, Index count, double period)
+double timing_error(
+    const waveform& residual, const waveform& reference, Index begin, Index count, double period)
 {
     // The mean product of a band-limited signal's derivative and its central difference.
     const double edge = M_PI / period;
@@ -110,9 +111,9 @@ public:
     //! The reference, on z's carrier.
     waveform reference(const modem_state& before, std::int64_t start) const
     {
-        waveform result = rotated(d_reference,
-                                  std::polar(1.0, before.carrier.at(static_cast<double>(start))),
-                                  before.carrier.rate);
+        waveform result =
+            rotated(d_reference, std::polar(1.0, before.carrier.at(static_cast<double>(start))),
+                    before.carrier.rate);
         d_phase.turn(result, 1);
         return result;
     }
@@ -141,7 +142,8 @@ private:
     waveform turned(const waveform& symbols, double sign) const
     {
         const double step = sign * d_state.symbol_turn;
-        return rotated(symbols, std::polar(1.0, step * static_cast<double>(d_first_symbol % 8)), step);
+        return rotated(symbols, std::polar(1.0, step * static_cast<double>(d_first_symbol % 8)),
+                       step);
     }
 
     //! The extrinsic estimate of each symbol, at any scale.
@@ -168,7 +170,8 @@ private:
             // The filter's gain is known better than a few symbols' power can tell it.
             const double power = d_symbol_power / (1 + d_state.variance);
             const double scatter = (d_state.points->kurtosis() + 1 + 2 * d_state.variance +
-                                    (d_state.staggered ? 1 : 0)) / d_symbol_count;
+                                    (d_state.staggered ? 1 : 0)) /
+                                   d_symbol_count;
             d_gain = (power - 1) * (power - 1) < 16 * scatter ? 1 : std::sqrt(power);
         }
         return decide_symbols();
@@ -190,7 +193,8 @@ private:
             std::clamp(sums.along.real() / (sums.power + sums.uncertainty + 1e-30), 0.5, 2.0);
         const double noise = (sums.error + sums.uncertainty) / count;
         d_state.variance = std::clamp(noise, least_variance, 10.0);
-        const bool soft = derivative > 0.01 || noise > points.least_distance() * points.least_distance() / 32;
+        const bool soft =
+            derivative > 0.01 || noise > points.least_distance() * points.least_distance() / 32;
         d_settled = !soft || (std::abs(std::log(noise / variance)) < 0.1 + 2 / std::sqrt(count) &&
                               (scale - 1) * (scale - 1) < noise / 16);
         const double density =
@@ -232,11 +236,13 @@ private:
             // Twice the log-likelihood of a ramp, and one worth following.
             const double swing = d_phase.rate() * length;
             const double loss = swing * swing / 12;
-            d_state.upright = loss * length < 2 * d_state.variance * chance_gain(0.5, harmful_alarm) ||
-                              loss < 0.02 * d_state.variance;
+            d_state.upright =
+                loss * length < 2 * d_state.variance * chance_gain(0.5, harmful_alarm) ||
+                loss < 0.02 * d_state.variance;
         }
         if (d_state.upright) {
-            d_phase.fitted = { Eigen::ArrayXd::Constant(1, d_phase.fitted.mean), d_phase.fitted.mean };
+            d_phase.fitted = { Eigen::ArrayXd::Constant(1, d_phase.fitted.mean),
+                               d_phase.fitted.mean };
         }
         if (d_phase.fitted.values.size() > 8 || d_state.upright) {
             d_state.wanders = d_phase.fitted.wanders;
@@ -269,7 +275,9 @@ private:
         const double wanted = d_gain * d_gain;
         const double outside = std::max(power / count - d_symbol_power, 0.0) / wanted;
         const double at_most = residual / (count * wanted);
-        const bool exact = d_cleaned.reliable && d_state.variance < d_state.points->least_distance() * d_state.points->least_distance() / 32;
+        const bool exact =
+            d_cleaned.reliable && d_state.variance < d_state.points->least_distance() *
+                                                         d_state.points->least_distance() / 32;
         d_cleaned.disturbance = exact ? at_most : std::min(at_most, outside + d_state.variance);
         d_cleaned.visible_noise =
             d_state.pulse ? outside * d_peaks.period / (d_peaks.period - 1) : 0;
@@ -317,7 +325,8 @@ private:
 
 } // namespace
 
-oscillator oscillator::corrected(double middle, double length, double phase_error, double rate_error) const
+oscillator
+oscillator::corrected(double middle, double length, double phase_error, double rate_error) const
 {
     // The rate shows within the stretch, and across the time since the last. Memory is limited to a
     // few stretches, so that a drift is followed.
@@ -331,7 +340,8 @@ oscillator oscillator::corrected(double middle, double length, double phase_erro
     return { middle, at(middle) + phase_error, rate + change, total };
 }
 
-std::pair<kernels::symbol_times, std::int64_t> modem_state::peaks(std::int64_t start, Index length) const
+std::pair<kernels::symbol_times, std::int64_t> modem_state::peaks(std::int64_t start,
+                                                                  Index length) const
 {
     if (!pulse) {
         return { { 0, 1, length }, start };
@@ -339,8 +349,10 @@ std::pair<kernels::symbol_times, std::int64_t> modem_state::peaks(std::int64_t s
     const double now = clock.at(static_cast<double>(start));
     const double number = std::ceil(now);
     const double first = (number - now) / clock.rate;
-    const auto count = static_cast<Index>(std::ceil((static_cast<double>(length) - first) * clock.rate));
-    return { { first, 1 / clock.rate, std::max<Index>(count, 0) }, static_cast<std::int64_t>(number) };
+    const auto count =
+        static_cast<Index>(std::ceil((static_cast<double>(length) - first) * clock.rate));
+    return { { first, 1 / clock.rate, std::max<Index>(count, 0) },
+             static_cast<std::int64_t>(number) };
 }
 
 waveform modem_state::baseband(const waveform_view& z, std::int64_t start, double gain) const
@@ -387,8 +399,8 @@ modem_state synchronise(const waveform_view& z, std::int64_t start, modem_state 
         for (int quarter = 0; quarter < 4; ++quarter) {
             const waveform u = state.pulse->match(
                 symbols, { peaks.first + quarter * peaks.period / 4, peaks.period, peaks.count });
-            const complex swing = state.staggered ? (u.square() * window).sum()
-                                                  : sample((u.abs2() * window).sum());
+            const complex swing =
+                state.staggered ? (u.square() * window).sum() : sample((u.abs2() * window).sum());
             forward += swing * std::polar(1.0, quarter * M_PI_2);
             backward += swing * std::polar(1.0, -quarter * M_PI_2);
         }
@@ -404,8 +416,9 @@ modem_state synchronise(const waveform_view& z, std::int64_t start, modem_state 
     }
     if (state.points != nullptr && energy(symbols) > 0) {
         const double gain = std::sqrt(count_samples(symbols) / energy(symbols));
-        symbols = rotated(symbols, std::polar(gain, -state.symbol_turn * static_cast<double>(number % 8)),
-                          -state.symbol_turn);
+        symbols =
+            rotated(symbols, std::polar(gain, -state.symbol_turn * static_cast<double>(number % 8)),
+                    -state.symbol_turn);
         state.carrier.phase +=
             std::arg(state.points->carrier_harmonic(symbols).sum()) / state.points->harmonic();
     }

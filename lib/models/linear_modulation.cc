@@ -84,8 +84,10 @@ void classify(const waveform_view& z, std::int64_t start, modem_state& state)
         rate -= state.symbol_turn;
         phase -= state.symbol_turn * (found.carrier.time + static_cast<double>(number % 8));
     }
-    const double time = static_cast<double>(start) + peaks.first + found.carrier.time * peaks.period;
-    state.carrier = { time, state.carrier.at(time) + phase, state.carrier.rate + rate / peaks.period };
+    const double time =
+        static_cast<double>(start) + peaks.first + found.carrier.time * peaks.period;
+    state.carrier = { time, state.carrier.at(time) + phase,
+                      state.carrier.rate + rate / peaks.period };
 }
 
 } // namespace
@@ -123,7 +125,10 @@ std::string linear_modulation::name() const
     if (d_state.points == nullptr) {
         return "linear modulation";
     }
-    return (d_state.staggered ? "o" : d_state.symbol_turn != 0 ? "pi4" : "") + d_state.points->name();
+    return (d_state.staggered          ? "o"
+            : d_state.symbol_turn != 0 ? "pi4"
+                                       : "") +
+           d_state.points->name();
 }
 
 double linear_modulation::tolerable_echo() const
@@ -153,7 +158,8 @@ fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<
 {
     if (!clock) {
         const modem_state state = classify_symbols(z, start);
-        return state.points != nullptr ? linear_modulation(state).clean(z, start) : cleaned_signal{};
+        return state.points != nullptr ? linear_modulation(state).clean(z, start)
+                                       : cleaned_signal{};
     }
     modem_state state = synchronise(z, start, on_clock(start, *clock));
     fit_pulse(z, start, state);

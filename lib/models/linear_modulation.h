@@ -31,8 +31,9 @@ private:
 model_ptr fit_clock(const waveform_view& z, std::int64_t start, symbol_clock clock);
 
 //! Finds the pulse, the constellation and the carrier. No clock means one sample a symbol.
-cleaned_signal
-fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<symbol_clock> clock);
+cleaned_signal fit_linear_modulation(const waveform_view& z,
+                                     std::int64_t start,
+                                     std::optional<symbol_clock> clock);
 
 cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbol_clock clock);
 

@@ -43,10 +43,11 @@ pulse_shape::pulse_shape(double period, double rolloff, double tail)
     d_taps = (2 * d_reach + 1 + granule) / granule * granule;
     d_padding = d_taps - d_reach + static_cast<int>(2 * period) + 2;
 
-    std::vector<float> outline(static_cast<std::size_t>((d_taps - d_reach) / period * outline_steps) + 2);
+    std::vector<float> outline(
+        static_cast<std::size_t>((d_taps - d_reach) / period * outline_steps) + 2);
     for (std::size_t k = 0; k < outline.size() && rolloff != rectangular; ++k) {
-        outline[k] = static_cast<float>(
-            root_raised_cosine(static_cast<double>(k) / outline_steps, rolloff));
+        outline[k] =
+            static_cast<float>(root_raised_cosine(static_cast<double>(k) / outline_steps, rolloff));
     }
     const double steps_a_sample = outline_steps / period;
     const auto height = [&](double samples) {

@@ -27,7 +27,8 @@ public:
     //! The matched filter's output at each of these peaks, which lie within a period of z.
     waveform match(const waveform_view& z, kernels::symbol_times peaks) const;
     //! The first `length` samples of the sum of the symbols' pulses.
-    waveform modulate(const waveform_view& symbols, kernels::symbol_times peaks, Index length) const;
+    waveform
+    modulate(const waveform_view& symbols, kernels::symbol_times peaks, Index length) const;
 
 private:
     kernels::polyphase_pulse table() const { return { d_table.data(), d_phases, d_taps }; }

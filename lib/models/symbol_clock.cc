@@ -37,7 +37,8 @@ clock_search::clock_search(const waveform_view& z) : d_length(z.size())
         moving_mean(power, static_cast<Index>(d_bandwidth * static_cast<double>(size) / 24) + 4);
     const float noise = quantile(level, 0.03);
     const float top = quantile(level, 1 - d_bandwidth / 2);
-    weigh(d_spectrum, ((1 - noise / (level + 1e-30F)).max(0) * (level + 0.1F * top + 1e-30F).rsqrt()).eval());
+    weigh(d_spectrum,
+          ((1 - noise / (level + 1e-30F)).max(0) * (level + 0.1F * top + 1e-30F).rsqrt()).eval());
 
     waveform wider = waveform::Zero(2 * size);
     wider.head(size / 2) = d_spectrum.head(size / 2);
@@ -93,13 +94,14 @@ double clock_search::centre_between_band_edges(double rate) const
     waveform products(2 * reach + 1);
     for (Index k = -reach; k <= reach; ++k) {
         const Index lower = k - apart / 2;
-        products(k + reach) =
-            d_spectrum((lower + apart + size) % size) * std::conj(d_spectrum((lower + size) % size));
+        products(k + reach) = d_spectrum((lower + apart + size) % size) *
+                              std::conj(d_spectrum((lower + size) % size));
     }
     const Eigen::ArrayXf weights = (products * std::conj(products.sum())).real();
-    const Eigen::ArrayXf bins = Eigen::ArrayXf::LinSpaced(weights.size(), static_cast<float>(-reach), static_cast<float>(reach));
-    const double centre = (weights * bins).sum() / (weights.sum() + 1e-30F) +
-                          static_cast<double>(apart % 2) / 2;
+    const Eigen::ArrayXf bins = Eigen::ArrayXf::LinSpaced(
+        weights.size(), static_cast<float>(-reach), static_cast<float>(reach));
+    const double centre =
+        (weights * bins).sum() / (weights.sum() + 1e-30F) + static_cast<double>(apart % 2) / 2;
     return two_pi * std::clamp(centre / static_cast<double>(size), -rate / 4, rate / 4);
 }
 
@@ -108,11 +110,13 @@ std::vector<symbol_clock> clock_search::clocks() const
     const double lowest = std::max(fewest_symbols / static_cast<double>(d_length), d_bandwidth / 4);
     waveform square = d_signal.abs2().cast<sample>();
     // Without its mean, which follows the taper.
-    square -= (tukey_window(square.size(), 0.1).square() * (square.real().mean() / 0.875F)).cast<sample>();
+    square -= (tukey_window(square.size(), 0.1).square() * (square.real().mean() / 0.875F))
+                  .cast<sample>();
     std::vector<symbol_clock> found;
     if (lowest < highest_rate) {
         for (const spectral_line& line : find_lines(square, lowest, highest_rate)) {
-            found.push_back({ line.frequency, d_centre + centre_between_band_edges(line.frequency) });
+            found.push_back(
+                { line.frequency, d_centre + centre_between_band_edges(line.frequency) });
         }
     }
     return found;
@@ -120,7 +124,8 @@ std::vector<symbol_clock> clock_search::clocks() const
 
 std::vector<symbol_clock> clock_search::staggered_clocks() const
 {
-    const std::vector<spectral_line> lines = find_lines(d_signal.square(), -highest_rate, highest_rate);
+    const std::vector<spectral_line> lines =
+        find_lines(d_signal.square(), -highest_rate, highest_rate);
     if (lines.size() < 2) {
         return {};
     }

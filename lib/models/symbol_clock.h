@@ -26,7 +26,8 @@ public:
     std::vector<symbol_clock> staggered_clocks() const;
 
 private:
-    std::vector<spectral_line> find_lines(const waveform& square, double lowest, double highest) const;
+    std::vector<spectral_line>
+    find_lines(const waveform& square, double lowest, double highest) const;
     double centre_between_band_edges(double rate) const;
 
     double d_centre = 0;    //!< of the spectrum, in radians a sample

@@ -4,10 +4,11 @@
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "models/recognition.h"
+#include "models/varying_power.h"
 #include "tracking/candidates.h"
 #include "tracking/echoes.h"
 #include "tracking/identity.h"
-#include "tracking/noise.h"
+#include "tracking/noise_like.h"
 #include "tracking/trace.h"
 
 #include <functional>
@@ -24,7 +25,8 @@ constexpr int settling_rounds = 8;
 matrix correlate_lags(const signal_set& signals, const waveform& reference, int reach)
 {
     const waveforms storage = padded(reference, reach);
-    return cross_sum(signals, signal_set(storage).part(reach, reference.size()).delays(-reach, reach));
+    return cross_sum(signals,
+                     signal_set(storage).part(reach, reference.size()).delays(-reach, reach));
 }
 
 //! Whether a signal is another's at some delay. Transmitters that depend on each other share less.
@@ -34,8 +36,9 @@ bool is_copy(const waveform& signal, const std::vector<cleaned_signal>& others)
     const int reach = static_cast<int>(std::min<Index>(copy_reach, signal.size() / 16));
     return std::any_of(others.begin(), others.end(), [&](const cleaned_signal& other) {
         return other.model &&
-               correlate_lags(signal_set(waveform_view(signal)), other.reference, reach).cwiseAbs2().maxCoeff() >
-                   shared_power * energy(signal) * energy(other.reference);
+               correlate_lags(signal_set(waveform_view(signal)), other.reference, reach)
+                       .cwiseAbs2()
+                       .maxCoeff() > shared_power * energy(signal) * energy(other.reference);
     });
 }
 
@@ -44,10 +47,14 @@ void follow_strongest_path(waveform& reference, const adaptation& present)
 {
     constexpr double clearly_stronger = 1.5;
     const int reach = static_cast<int>(std::min<Index>(copy_reach, reference.size() / 64));
-    const Eigen::VectorXd powers = correlate_lags(present.residual, reference, reach).colwise().squaredNorm();
+    const Eigen::VectorXd powers =
+        correlate_lags(present.residual, reference, reach).colwise().squaredNorm();
     Index strongest = 0;
     if (powers.maxCoeff(&strongest) > clearly_stronger * powers(reach)) {
-        reference = padded(reference, reach).col(0).segment(2 * Index{ reach } - strongest, reference.size()).eval();
+        reference = padded(reference, reach)
+                        .col(0)
+                        .segment(2 * Index{ reach } - strongest, reference.size())
+                        .eval();
     }
 }
 
@@ -63,7 +70,8 @@ double likelihood(const adaptation& result)
         }
     }
     const matrix scatter = gram(result.cleaned_outputs)(modelled, modelled);
-    return sum + cholesky(scatter).log_determinant() - scatter.diagonal().real().array().log().sum();
+    return sum + cholesky(scatter).log_determinant() -
+           scatter.diagonal().real().array().log().sum();
 }
 
 class acquisition
@@ -83,7 +91,9 @@ public:
         std::vector<cleaned_signal> references = d_present.references;
         const bool any_reliable = !found.empty() && found[0].cleaned.reliable;
         for (candidate& one : found) {
-            TRACE("  candidate %s misfit %.4f ev %.0f rel %d id %d", one.cleaned.model->name().c_str(), one.cleaned.misfit, one.cleaned.evidence, one.cleaned.reliable, one.source.id);
+            TRACE("  candidate %s misfit %.4f ev %.0f rel %d id %d",
+                  one.cleaned.model->name().c_str(), one.cleaned.misfit, one.cleaned.evidence,
+                  one.cleaned.reliable, one.source.id);
             if (state.size() < state.antennas() && (one.cleaned.reliable || !any_reliable) &&
                 !is_copy(one.cleaned.reference, references)) {
                 if (one.source.id == 0) {
@@ -142,8 +152,8 @@ public:
             return d_present;
         }
         std::vector<cleaned_signal> references = d_present.references;
-        const int noise_like = std::min(unexplained_directions(state, d_present.count).rank,
-                                        static_cast<int>(state.antennas()) - state.size());
+        const int noise_like =
+            count_noise_like(d_present, static_cast<int>(state.antennas()) - state.size());
         if (noise_like > 0) {
             for (const transmitter& one : known) { // so that they stay near where they were
                 if (!one.is_modelled() && state.size() < d_present.state.size() + noise_like) {
@@ -183,7 +193,10 @@ private:
     {
         const adaptation first = relearn(std::move(state), std::move(references));
         if (first.count > 0) {
-            d_present = adapt(first.state, first.samples, { 0, first.state.reach() > 0 || first.state.is_moving(), settling_rounds }, d_settings);
+            d_present =
+                adapt(first.state, first.samples,
+                      { 0, first.state.reach() > 0 || first.state.is_moving(), settling_rounds },
+                      d_settings);
             TRACE_STATE("  settled", d_present.state);
         }
     }
@@ -200,6 +213,7 @@ private:
         for (const int k : order) {
             const cleaned_signal& one = d_present.references[k];
             if (one.evidence > chance_gain(static_cast<double>(order.size()), costly_alarm) &&
+                suits(one, d_present.cleaned_outputs.col(k)) &&
                 !is_copy(d_present.cleaned_outputs.col(k), references)) {
                 kept.push_back(k);
                 references.push_back(one);
@@ -233,11 +247,22 @@ estimate only(estimate state, const Test& passes)
 
 } // namespace
 
-adaptation acquire(const std::vector<transmitter>& known,
+adaptation acquire(const estimate& before,
+                   const std::vector<transmitter>& known,
                    const window& samples,
                    const tracking_settings& settings)
 {
-    const estimate empty = empty_estimate(samples, settings);
+    estimate empty = empty_estimate(samples, settings);
+    // A carrier or a short burst has a mean of its own. Only one that stands out is a new DC.
+    constexpr double steady_share = 0.9;
+    const column_vector known_dc = before.dc.at(samples.middle());
+    const double step = (empty.dc.terms[0] - known_dc).squaredNorm() * samples.kept().sum();
+    const matrix scatter = gram(samples.centred(known_dc));
+    const column_vector direction = (empty.dc.terms[0] - known_dc).normalized();
+    if (before.dc_memory > 0 && step < steady_share * direction.dot(scatter * direction).real()) {
+        empty.dc.terms = { known_dc };
+        empty.dc_memory = before.dc_memory;
+    }
     acquisition work(empty, samples, settings);
     if (work.present().count > 0) {
         work.add(find_known(known, samples, empty.dc.terms[0], settings));
@@ -246,9 +271,12 @@ adaptation acquire(const std::vector<transmitter>& known,
     return work.finish(known, static_cast<double>(samples.length()));
 }
 
-adaptation reclassify(const estimate& state, const window& samples, const tracking_settings& settings)
+adaptation
+reclassify(const estimate& state, const window& samples, const tracking_settings& settings)
 {
     const auto is_reliable = [](const transmitter& one) { return one.fit.reliable; };
+    const auto modelled = std::count_if(state.transmitters.begin(), state.transmitters.end(),
+                                        std::mem_fn(&transmitter::is_modelled));
     acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
     improved.sharpen();
     improved.search();
@@ -261,6 +289,14 @@ adaptation reclassify(const estimate& state, const window& samples, const tracki
         if (likelihood(anew.present()) > likelihood(improved.present()) + clear_gain) {
             return anew.finish(state.transmitters, 0);
         }
+    }
+    // Those that have no model may pause for longer than any window, and are kept as they are.
+    if (modelled < state.size() && found.size() == modelled &&
+        count_noise_like(improved.present(), static_cast<int>(state.antennas() - modelled)) <=
+            state.size() - modelled &&
+        channel_lags(found).size() == static_cast<std::size_t>(modelled) &&
+        found.reach() == state.reach() && state.has_varying_power()) {
+        return adapt(state, samples, {}, settings);
     }
     return improved.finish(state.transmitters, 0);
 }

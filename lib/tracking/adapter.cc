@@ -4,6 +4,7 @@
 #include "tracking/combiner.h"
 #include "tracking/echoes.h"
 #include "tracking/noise.h"
+#include "tracking/noise_like.h"
 
 namespace gr::bca {
 namespace {
@@ -45,7 +46,8 @@ void update_moments(adaptation& result, double fresh, const tracking_settings& s
         column_vector shape = reach > 0 ? autocorrelate(result.references[k].reference, reach)
                                         : column_vector::Ones(1);
         if (source.autocorrelation.size() == shape.size() && share < 1) {
-            shape = share * shape + (1 - share) * source.autocorrelation / source.autocorrelation(0);
+            shape =
+                share * shape + (1 - share) * source.autocorrelation / source.autocorrelation(0);
         }
         source.autocorrelation = shape * std::max(state.correlation(k, k).real(), 1e-9);
     }
@@ -72,11 +74,12 @@ bool stands_still(const adaptation& result, const waveforms& after)
 
 cleaned_signal clean(const signal_model& model, const waveform_view& z, instant start)
 {
-    return clean_usable(z, start,
-                        [&](const waveform_view& part, instant at) { return model.clean(part, at); });
+    return clean_usable(
+        z, start, [&](const waveform_view& part, instant at) { return model.clean(part, at); });
 }
 
-waveforms usable_outputs(const estimate& state, const window& samples, const tracking_settings& settings)
+waveforms
+usable_outputs(const estimate& state, const window& samples, const tracking_settings& settings)
 {
     waveforms z = outputs(state, samples, settings.filter_limits);
     weigh(z, samples.kept(state.filter.lags.reach()));
@@ -99,11 +102,12 @@ adaptation learn(const estimate& prior,
                  const fit_plan& plan,
                  const tracking_settings& settings)
 {
-    adaptation result{ fit_channels(prior, samples, references, plan, settings), samples,
-                       std::move(references), {} };
+    adaptation result{
+        fit_channels(prior, samples, references, plan, settings), samples, std::move(references), {}
+    };
     if (result.count > 0) {
         update_moments(result, plan.fresh, settings);
-        place_noise_like(result.state, result.count);
+        result.state = follow_noise_like(result, plan.fresh);
         result.state.filter =
             design_filter(result.state, static_cast<double>(samples.end()), settings.filter_limits);
     }
@@ -126,8 +130,9 @@ adaptation adapt(const estimate& prior,
             }
         }
         const int degree = latest.degree();
-        const fit_plan fit{ plan.find_echoes && round == 1 ? find_echoes(latest, samples, references)
-                                                           : channel_lags(latest),
+        const fit_plan fit{ plan.find_echoes && round == 1
+                                ? find_echoes(latest, samples, references)
+                                : channel_lags(latest),
                             degree, plan.fresh };
         result = learn(prior, samples, std::move(references), fit, settings);
         result.cleaned_outputs = std::move(z);

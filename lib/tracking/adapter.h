@@ -45,7 +45,8 @@ cleaned_signal clean_usable(const waveform_view& z, instant start, const Cleaner
 cleaned_signal clean(const signal_model& model, const waveform_view& z, instant start);
 
 //! The outputs, with zeros wherever the filter touches a sample that is left out.
-waveforms usable_outputs(const estimate& state, const window& samples, const tracking_settings& settings);
+waveforms
+usable_outputs(const estimate& state, const window& samples, const tracking_settings& settings);
 
 //! The channels, the noise and the filter that go with these references.
 adaptation learn(const estimate& prior,

@@ -27,7 +27,10 @@ sample_block to_block(const waveforms& signals)
 
 matrix random_rotation(int size) { return nearest_unitary(random_matrix(size, size, 2, 0)); }
 
-box_solution climb(const sample_block& block, const matrix& start, const step_rule& rule, const tracking_settings& settings)
+box_solution climb(const sample_block& block,
+                   const matrix& start,
+                   const step_rule& rule,
+                   const tracking_settings& settings)
 {
     bca_objective objective(block, settings.objective, settings.alpha);
     double value = 0;
@@ -54,14 +57,15 @@ box_solution search_box(const waveforms& whitened, const tracking_settings& sett
     return climb(block, weights, geometric_steps(0.003, 0.001, 4), settings);
 }
 
-box_solution iterate_box(const waveforms& whitened, const matrix& start, const tracking_settings& settings)
+box_solution
+iterate_box(const waveforms& whitened, const matrix& start, const tracking_settings& settings)
 {
     // The first step has to cover what the start may be off by, and the last sets the noise that
     // the iteration leaves: -60 dB.
     const sample_block block = to_block(whitened);
-    return start.size() > 0
-               ? climb(block, start, geometric_steps(0.02, 0.001, 30), settings)
-               : climb(block, random_rotation(block.rows()), geometric_steps(0.3, 0.001, 600), settings);
+    return start.size() > 0 ? climb(block, start, geometric_steps(0.02, 0.001, 30), settings)
+                            : climb(block, random_rotation(block.rows()),
+                                    geometric_steps(0.3, 0.001, 600), settings);
 }
 
 } // namespace gr::bca

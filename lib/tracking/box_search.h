@@ -18,6 +18,7 @@ struct box_solution {
 box_solution search_box(const waveforms& whitened, const tracking_settings& settings);
 
 //! The paper's iteration alone. `start` may be empty.
-box_solution iterate_box(const waveforms& whitened, const matrix& start, const tracking_settings& settings);
+box_solution
+iterate_box(const waveforms& whitened, const matrix& start, const tracking_settings& settings);
 
 } // namespace gr::bca

@@ -5,6 +5,7 @@
 #include "models/constant_envelope.h"
 #include "models/linear_modulation.h"
 #include "models/recognition.h"
+#include "models/varying_power.h"
 #include "tracking/box_search.h"
 #include "tracking/combiner.h"
 #include "tracking/equaliser.h"
@@ -19,16 +20,19 @@ constexpr Index most_weights = 100;
 
 int equaliser_reach(Index samples, Index signals, const tracking_settings& settings)
 {
-    const Index weights = std::min(most_weights, samples / (2 * Index{ tuning::samples_a_parameter }));
+    const Index weights =
+        std::min(most_weights, samples / (2 * Index{ tuning::samples_a_parameter }));
     return std::min(static_cast<int>((weights / signals - 1) / 2), settings.filter_limits.reach());
 }
 
 bool fits_better(const candidate& a, const candidate& b)
 {
-    return std::pair(!a.cleaned.reliable, a.cleaned.misfit) < std::pair(!b.cleaned.reliable, b.cleaned.misfit);
+    return std::pair(!a.cleaned.reliable, a.cleaned.misfit) <
+           std::pair(!b.cleaned.reliable, b.cleaned.misfit);
 }
 
-//! Equalises toward a constant envelope: at the symbols' peaks if a clock shows, or else throughout.
+//! Equalises toward a constant envelope: at the symbols' peaks if a clock shows, or else
+//! throughout.
 void equalise(candidate& start, const blind_equaliser& equaliser, instant time)
 {
     constexpr int blind_rounds = 20;
@@ -69,6 +73,13 @@ bool is_evident(const model_fit& fit, double parameters)
     return fit.model && fit.evidence > chance_gain(parameters + 1, harmful_alarm);
 }
 
+bool suits(const model_fit& fit, const waveform_view& z)
+{
+    const bool has_symbols = std::isfinite(fit.model->tolerable_echo());
+    return (fit.reliable && has_symbols) ||
+           (fit.disturbance < unknown_disturbance && (fit.misfit < 0.02 || !has_varying_power(z)));
+}
+
 std::vector<candidate> find_known(const std::vector<transmitter>& known,
                                   const window& samples,
                                   const column_vector& dc,
@@ -103,7 +114,8 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     const instant start = present.samples.start;
     const subspace directions = unexplained_directions(present.state, present.count);
     // Transmitters that fill the array leave no noise to stand out from, so look further.
-    const int expected = std::min(settings.expected_transmitters - present.state.size(), 2 * directions.rank + 2);
+    const int expected =
+        std::min(settings.expected_transmitters - present.state.size(), 2 * directions.rank + 2);
     const int rank = std::min({ std::max(directions.rank, expected), directions.size(),
                                 static_cast<int>(present.state.antennas()) - present.state.size(),
                                 static_cast<int>(present.count / 4) });
@@ -111,13 +123,15 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
         return {};
     }
     const waveforms whitened = combine(directions.whitener(rank), present.residual);
-    const waveforms z = combine(search_box(whitened, settings).weights.rowwise().normalized(), whitened);
+    const waveforms z =
+        combine(search_box(whitened, settings).weights.rowwise().normalized(), whitened);
     std::vector<candidate> found;
     for (int k = 0; k < rank; ++k) {
         cleaned_signal cleaned = recognise_usable(z.col(k), start);
         // A direction that stands out holds a signal for sure, and only its model is in doubt.
-        const bool stands_out = k < directions.rank && cleaned.evidence > chance_gain(rank, costly_alarm);
-        if (stands_out || is_evident(cleaned, rank)) {
+        const bool stands_out =
+            k < directions.rank && cleaned.evidence > chance_gain(rank, costly_alarm);
+        if ((stands_out || is_evident(cleaned, rank)) && suits(cleaned, z.col(k))) {
             found.push_back({ z.col(k), std::move(cleaned), {} });
         }
     }
@@ -126,7 +140,8 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     const int signals = std::min(directions.size(), 2 * rank + 2);
     const int reach = equaliser_reach(present.samples.length(), signals, settings);
     if (!found.empty() && !found[0].cleaned.reliable && reach > 0) {
-        const blind_equaliser equaliser(combine(directions.whitener(signals), present.residual), reach, start);
+        const blind_equaliser equaliser(combine(directions.whitener(signals), present.residual),
+                                        reach, start);
         constexpr std::size_t most_tries = 2;
         for (std::size_t k = 0; k < std::min(found.size(), most_tries); ++k) {
             equalise(found[k], equaliser, start);

@@ -41,7 +41,9 @@ change_detector::change_detector(const estimate& state, const waveforms& z, doub
     for (int k = 0; k < state.size(); ++k) {
         const model_fit& fit = state.transmitters[k].fit;
         const bool steady = !fit.model || fit.model->is_bounded();
-        const double spread = fit.model && fit.model->name() == "constant envelope" ? 1 : correlation_length(z.col(k), z.col(k));
+        const double spread = fit.model && fit.model->name() == "constant envelope"
+                                  ? 1
+                                  : correlation_length(z.col(k), z.col(k));
         d_outputs.push_back({ energy(z.col(k)) / std::max(count_samples(z.col(k)), 1.0),
                               steady ? static_cast<Index>(steady_chunk * spread) / 16 * 16 : 0 });
         d_context = std::max(d_context, fit.reliable ? fit.model->shortest_window() : 0);
@@ -52,7 +54,9 @@ change_detector::change_detector(const estimate& state, const waveforms& z, doub
     }
 }
 
-bool change_detector::levels_hold(const signal_set& z, const window& samples, const column_vector& dc)
+bool change_detector::levels_hold(const signal_set& z,
+                                  const window& samples,
+                                  const column_vector& dc)
 {
     for (Index k = 0; k < z.size(); ++k) {
         const output_watch& watch = d_outputs[k];
@@ -102,10 +106,12 @@ bool change_detector::models_hold(estimate& state, const history& samples, insta
     // Page's test, for a misfit that has risen by 1 dB.
     constexpr double rise = 1.26;
     const double ratio = cleaned.misfit / fit.misfit;
-    const double count = static_cast<double>(length - 2 * cleaned.margin) / (2 * fit.correlation_length);
+    const double count =
+        static_cast<double>(length - 2 * cleaned.margin) / (2 * fit.correlation_length);
     double& alarm = d_outputs[k].alarm;
     alarm = std::max(alarm + count * (ratio * (1 - 1 / rise) - std::log(rise)), 0.0);
-    if (!(alarm < -std::log(costly_alarm)) || 2 * ratio * count < least_chance_gain(count, costly_alarm)) {
+    if (!(alarm < -std::log(costly_alarm)) ||
+        2 * ratio * count < least_chance_gain(count, costly_alarm)) {
         TRACE("  misfit of output %d ratio %.2f", k, ratio);
         return false;
     }

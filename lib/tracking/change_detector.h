@@ -6,14 +6,16 @@
 
 namespace gr::bca {
 
-//! Watches a scene that stands still for any sign of change, at a small part of an adaptation's work.
+//! Watches a scene that stands still for any sign of change, at a small part of an adaptation's
+//! work.
 class change_detector
 {
 public:
     //! `z` holds the estimate's outputs on the samples that it was last adapted to.
     change_detector(const estimate& state, const waveforms& z, double time);
 
-    //! Whether each output, and a direction in which no transmitter is, keep their power throughout.
+    //! Whether each output, and a direction in which no transmitter is, keep their power
+    //! throughout.
     bool levels_hold(const signal_set& z, const window& samples, const column_vector& dc);
 
     //! Checks one output, in turn, against its model on the samples before `end`. Returns false

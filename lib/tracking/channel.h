@@ -23,7 +23,10 @@ struct time_axis {
     double half_length = 1;
 
     //! No polynomial is trusted further than half its window beyond it.
-    double operator()(double time) const { return std::clamp((time - middle) / half_length, -2.0, 2.0); }
+    double operator()(double time) const
+    {
+        return std::clamp((time - middle) / half_length, -2.0, 2.0);
+    }
 };
 
 //! From one signal to every antenna: a few taps, each a polynomial in time.

@@ -19,18 +19,19 @@ std::vector<term> list_terms(const std::vector<cleaned_signal>& references,
                              bool remove_dc)
 {
     std::vector<term> terms;
-    for (int power = 0; power <= std::min(plan.degree + 1, highest_degree); ++power) {
+    for (int power = 0; power <= std::clamp(plan.degree + 1, 0, highest_degree); ++power) {
         const std::size_t before = terms.size();
-        if (remove_dc) {
+        if (remove_dc && power == 0) {
             terms.push_back({ term::dc, 0, power });
         }
         for (int k = 0; k < static_cast<int>(references.size()); ++k) {
-            const lag_range lags = power > plan.degree ? lag_range{} : plan.lags[k];
+            const lag_range lags = power > std::max(plan.degree, 0) ? lag_range{} : plan.lags[k];
             for (int lag = lags.first; lag <= lags.last && references[k].model; ++lag) {
                 terms.push_back({ k, lag, power });
             }
         }
-        if (power > 0 && static_cast<Index>(terms.size()) * tuning::samples_a_parameter > 2 * length) {
+        if (power > 0 &&
+            static_cast<Index>(terms.size()) * tuning::samples_a_parameter > 2 * length) {
             terms.resize(before);
             break;
         }
@@ -44,31 +45,24 @@ public:
     channel_fitter(const estimate& prior,
                    const regression& sums,
                    const std::vector<cleaned_signal>& references)
-        : d_prior(prior), d_sums(sums), d_factor(sums.gram()),
+        : d_prior(prior), d_sums(sums), d_references(references), d_factor(sums.gram()),
           d_innovations(d_factor.innovations(sums.cross())),
           d_precision(sums.precision(times_adjoint(d_innovations, d_innovations)))
     {
-        for (const cleaned_signal& one : references) {
-            d_correlation_length = std::max(d_correlation_length, one.correlation_length);
-            d_modelled += one.model ? 1 : 0;
-        }
     }
 
-    //! The highest power of the time whose terms pay for themselves.
-    int choose_degree() const
+    //! The highest power of the time whose terms pay for themselves for some transmitter.
+    int choose_degree()
     {
         int degree = d_sums.terms().empty() ? 0 : d_sums.terms().back().power;
         for (; degree > 0; --degree) {
-            const Index first = count_terms(degree - 1);
-            const matrix terms = d_innovations.middleCols(first, count_terms(degree) - first);
-            const double gain = times(d_precision, terms).cwiseProduct(terms.conjugate()).sum().real();
-            const auto parameters = static_cast<double>(terms.size());
-            if (gain > d_correlation_length * chance_gain(parameters, costly_alarm) &&
-                gain > parameters + tuning::worthwhile_gain * std::max(d_modelled, 1) * d_sums.count()) {
-                break;
+            for (int k = 0; k < d_prior.size(); ++k) {
+                if (d_references[k].model && moves(k, degree)) {
+                    return degree;
+                }
             }
         }
-        return degree;
+        return 0;
     }
 
     matrix least_squares(int degree) const
@@ -76,10 +70,10 @@ public:
         return d_factor.weights(d_innovations.leftCols(count_terms(degree)));
     }
 
-    //! For still channels. Cuts each memory to what the window bears out, and uses that.
-    matrix with_memory(estimate& state, const column_vector& offsets) const
+    //! Cuts each memory to what the window bears out, and uses that.
+    matrix with_memory(estimate& state, const column_vector& offsets, int degree)
     {
-        const matrix free = least_squares(0);
+        const matrix free = least_squares(degree);
         matrix gram = d_sums.gram().topLeftCorner(free.cols(), free.cols());
         matrix cross = d_sums.cross().leftCols(free.cols());
         const auto antennas = Eigen::seqN(0, free.rows());
@@ -91,12 +85,15 @@ public:
             }
             const matrix known = k == term::dc ? d_prior.dc.terms[0] - offsets : known_taps(k, own);
             const matrix information = d_sums.gram()(own, own);
-            const double innovation =
-                likelihood_gain(free(antennas, own) - known, information, d_precision) /
-                d_correlation_length;
+            double innovation =
+                likelihood_gain(free(antennas, own) - known, information, d_precision);
             const auto parameters = static_cast<double>(known.size());
-            if (innovation > chance_gain(parameters, harmless_alarm) * (1 + d_sums.count() / memory)) {
-                memory = d_sums.count() / (innovation / parameters - 1);
+            const double chance =
+                chance_gain(parameters, harmless_alarm) * (1 + d_sums.count() / memory);
+            if (innovation > chance && (k != term::dc || shows_dc())) {
+                innovation /= correlation_length_of(k);
+                memory =
+                    innovation > chance ? d_sums.count() / (innovation / parameters - 1) : memory;
             }
             gram(own, own) += information * (memory / d_sums.count());
             cross(antennas, own) += times(known, information) * (memory / d_sums.count());
@@ -105,6 +102,47 @@ public:
     }
 
 private:
+    bool moves(int k, int power)
+    {
+        const matrix terms =
+            d_innovations(Eigen::seqN(0, d_prior.antennas()), d_sums.terms_of(k, power));
+        const matrix weighted = times(d_precision, terms);
+        double gain = weighted.cwiseProduct(terms.conjugate()).sum().real();
+        if (!d_references[k].reliable) { // a change of its level may be its own
+            const auto main =
+                d_innovations.col(d_sums.terms_of(k)[-d_sums.terms()[d_sums.terms_of(k)[0]].lag]);
+            gain -= (main.adjoint() * weighted).squaredNorm() / main.dot(d_precision * main).real();
+        }
+        const auto parameters = static_cast<double>(terms.size());
+        const double chance = chance_gain(parameters, costly_alarm);
+        return gain > chance && gain > parameters + tuning::worthwhile_gain * d_sums.count() &&
+               gain > chance * correlation_length_of(k);
+    }
+
+    //! A carrier near the centre passes for DC in one window, unless a model accounts for it.
+    bool shows_dc() const
+    {
+        return std::all_of(d_references.begin(), d_references.end(),
+                           [](const cleaned_signal& one) { return one.reliable; }) &&
+               (!d_references.empty() || d_prior.noise_memory > 0);
+    }
+
+    //! Of the residual times a reference: by this much, chance gains more than in white noise.
+    double correlation_length_of(int k)
+    {
+        if (d_residual.size() == 0) {
+            d_residual = d_sums.residual(d_factor.weights(d_innovations));
+        }
+        const waveform ones = k == term::dc ? waveform::Ones(d_residual.rows()) : waveform();
+        double longest = k == term::dc ? 1 : d_references[k].correlation_length;
+        for (Index a = 0; a < d_residual.cols(); ++a) {
+            longest = std::max(
+                longest, correlation_length(d_residual.col(a),
+                                            k == term::dc ? ones : d_references[k].reference));
+        }
+        return longest;
+    }
+
     Index count_terms(int degree) const
     {
         return std::count_if(d_sums.terms().begin(), d_sums.terms().end(),
@@ -125,11 +163,11 @@ private:
 
     const estimate& d_prior;
     const regression& d_sums;
+    const std::vector<cleaned_signal>& d_references;
     cholesky d_factor;
     matrix d_innovations;
     matrix d_precision;
-    double d_correlation_length = 1;
-    int d_modelled = 0;
+    waveforms d_residual; //!< of the fit with all terms, once it is needed
 };
 
 void store_channels(estimate& state,
@@ -139,9 +177,10 @@ void store_channels(estimate& state,
                     int degree)
 {
     const auto zeros = [&](lag_range lags) {
-        return channel{ lags,
-                        std::vector<matrix>(degree + 1, matrix::Zero(coefficients.rows(), lags.size())),
-                        sums.axis() };
+        return channel{
+            lags, std::vector<matrix>(degree + 1, matrix::Zero(coefficients.rows(), lags.size())),
+            sums.axis()
+        };
     };
     state.dc = zeros({});
     for (int k = 0; k < state.size(); ++k) {
@@ -167,7 +206,8 @@ matrix correlate_references(const regression& sums, int transmitters)
     for (Index i = 0; i < sums.gram().rows(); ++i) {
         for (Index j = 0; j < sums.gram().rows() && is_main(i); ++j) {
             if (is_main(j)) {
-                correlation(terms[i].transmitter, terms[j].transmitter) = sums.gram()(i, j) / sums.count();
+                correlation(terms[i].transmitter, terms[j].transmitter) =
+                    sums.gram()(i, j) / sums.count();
             }
         }
     }
@@ -189,26 +229,25 @@ channel_fit fit_channels(const estimate& prior,
     if (sums.count() <= static_cast<double>(sums.terms().size())) {
         return { state, waveforms::Zero(samples.length(), prior.antennas()), 0 };
     }
-    const channel_fitter fitter(prior, sums, references);
+    channel_fitter fitter(prior, sums, references);
     const int degree = fitter.choose_degree();
     for (int k = 0; k < state.size(); ++k) {
         state.transmitters[k].fit = references[k];
     }
     if (degree > 0 || prior.is_moving()) {
-        state.dc_memory = 0;
         for (transmitter& one : state.transmitters) {
             one.memory = 0;
         }
     }
-    const matrix coefficients =
-        degree > 0 ? fitter.least_squares(degree) : fitter.with_memory(state, offsets);
+    const matrix coefficients = fitter.with_memory(state, offsets, degree);
     store_channels(state, sums, coefficients, plan, degree);
     state.dc.terms[0] += offsets;
 
     // The rest is averaged over the shortest memory, so that it belongs to the same channels.
     state.noise_memory = std::min(state.noise_memory, degree > 0 ? 0 : longest_memory);
     for (transmitter& one : state.transmitters) {
-        state.noise_memory = one.is_modelled() ? std::min(state.noise_memory, one.memory) : state.noise_memory;
+        state.noise_memory =
+            one.is_modelled() ? std::min(state.noise_memory, one.memory) : state.noise_memory;
         one.memory = std::min(one.memory + plan.fresh, longest_memory);
     }
     state.dc_memory = std::min(state.dc_memory + plan.fresh, longest_memory);

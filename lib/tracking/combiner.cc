@@ -25,12 +25,14 @@ public:
         d_targets.assign(lags.size(), matrix::Zero(antennas, state.size()));
         if (state.reach() == 0 && lags.size() == 1) {
             add_flat(time);
-            return;
+        } else {
+            for (int k = 0; k < state.size(); ++k) {
+                if (state.transmitters[k].is_modelled()) {
+                    add_dispersive(k, state.transmitters[k].channel.at(time));
+                }
+            }
         }
-        for (int k = 0; k < state.size(); ++k) {
-            const matrix taps = state.transmitters[k].channel.at(time);
-            state.transmitters[k].is_modelled() ? add_dispersive(k, taps) : add_noise_like(k, taps);
-        }
+        add_noise_like();
     }
 
     //! The mean of y(n) y(n - lag)^H.
@@ -50,11 +52,6 @@ private:
         }
         d_targets[0] = times(channels, d_state.correlation);
         d_autocovariance[0] += times_adjoint(d_targets[0], channels);
-        for (int k = 0; k < d_state.size(); ++k) {
-            if (!d_state.transmitters[k].is_modelled()) {
-                d_targets[0].col(k) = channels.col(k);
-            }
-        }
     }
 
     void add_dispersive(int k, const matrix& taps)
@@ -71,15 +68,31 @@ private:
         }
     }
 
-    //! Its signal is the noise as heard from its direction.
-    void add_noise_like(int k, const matrix& direction)
+    //! Their signals are the noise as heard from their directions, each without the others.
+    void add_noise_like()
     {
+        std::vector<int> indices;
+        matrix directions(d_state.size(), d_state.antennas());
+        for (int k = 0; k < d_state.size(); ++k) {
+            if (!d_state.transmitters[k].is_modelled()) {
+                directions.row(static_cast<Index>(indices.size())) =
+                    d_state.transmitters[k].channel.terms[0].adjoint();
+                indices.push_back(k);
+            }
+        }
+        if (indices.empty()) {
+            return;
+        }
+        const auto own = directions.topRows(static_cast<Index>(indices.size()));
         const std::vector<matrix>& noise = d_state.noise;
-        const matrix beam = cholesky(loaded(noise[0], loading)).divide(direction.adjoint()).adjoint();
+        const matrix matched = cholesky(loaded(noise[0], loading)).divide(own);
+        const matrix beams = cholesky(times_adjoint(matched, own)).divide(matched.adjoint());
         for (int lag = d_lags.first; lag <= d_lags.last; ++lag) {
             if (const std::size_t apart = std::abs(lag); apart < noise.size()) {
-                d_targets[lag - d_lags.first].col(k) =
-                    times(lag > 0 ? noise[apart].adjoint() : noise[apart], beam);
+                const matrix heard = times(lag > 0 ? noise[apart].adjoint() : noise[apart], beams);
+                for (Index j = 0; j < heard.cols(); ++j) {
+                    d_targets[lag - d_lags.first].col(indices[j]) = heard.col(j);
+                }
             }
         }
     }
@@ -112,7 +125,8 @@ Index useful_lags(const matrix& innovations, const Eigen::ArrayXd& powers, Index
     Eigen::ArrayXd errors = least;
     Index lags = innovations.cols() / antennas;
     for (; lags > 1; --lags) {
-        errors += innovations.middleCols((lags - 1) * antennas, antennas).rowwise().squaredNorm().array();
+        errors +=
+            innovations.middleCols((lags - 1) * antennas, antennas).rowwise().squaredNorm().array();
         if (!((errors / least).log().mean() < shortening_loss)) {
             break;
         }
@@ -134,8 +148,8 @@ Index knot_intervals(const estimate& state, const window& samples)
                                (at(static_cast<double>(samples.end())) - middle).norm()) /
                                   (middle.norm() + 1e-30));
     }
-    return 1 + static_cast<Index>(std::min(turn / longest_turn,
-                                           static_cast<double>(samples.length()) / shortest_interval));
+    return 1 + static_cast<Index>(std::min(
+                   turn / longest_turn, static_cast<double>(samples.length()) / shortest_interval));
 }
 
 } // namespace
@@ -176,11 +190,14 @@ filter design_filter(const estimate& state, double time, lag_range limits)
     const Index lags = useful_lags(all, powers, antennas);
     const matrix innovations = all.leftCols(lags * antennas);
     // The MMSE filter shrinks its signal by the share that it explains.
-    const Eigen::VectorXd gains = powers / (innovations.rowwise().squaredNorm().array() + 1e-6 * powers + 1e-300);
+    const Eigen::VectorXd gains =
+        powers / (innovations.rowwise().squaredNorm().array() + 1e-6 * powers + 1e-300);
     const matrix weights = factor.weights(gains.asDiagonal() * innovations);
 
     const auto [first, last] = std::minmax_element(order.begin(), order.begin() + lags);
-    filter result{ { *first, *last }, matrix(state.size(), lags * antennas), column_vector::Zero(state.size()) };
+    filter result{ { *first, *last },
+                   matrix(state.size(), lags * antennas),
+                   column_vector::Zero(state.size()) };
     const matrix dc = state.dc.at(time);
     for (Index i = 0; i < lags; ++i) {
         const auto tap = weights.middleCols(i * antennas, antennas);
@@ -206,7 +223,8 @@ waveforms outputs(const estimate& state, const window& samples, lag_range limits
     for (Index k = 0; k < intervals; ++k) {
         const Index begin = k * samples.length() / intervals;
         const Index length = (k + 1) * samples.length() / intervals - begin;
-        filter later = design_filter(state, static_cast<double>(samples.start + begin + length), limits);
+        filter later =
+            design_filter(state, static_cast<double>(samples.start + begin + length), limits);
         const signal_set part = samples.antennas.part(begin, length);
         const waveforms first = apply(earlier, part);
         waveforms change = apply(later, part) - first;
@@ -217,7 +235,10 @@ waveforms outputs(const estimate& state, const window& samples, lag_range limits
     return result;
 }
 
-void write_outputs(const estimate& state, const window& samples, lag_range limits, sample* const* to)
+void write_outputs(const estimate& state,
+                   const window& samples,
+                   lag_range limits,
+                   sample* const* to)
 {
     if (state.is_moving()) {
         const waveforms z = outputs(state, samples, limits);
@@ -226,7 +247,8 @@ void write_outputs(const estimate& state, const window& samples, lag_range limit
         }
     } else {
         const lag_range lags = state.filter.lags;
-        combine(state.filter.weights, samples.antennas.delays(lags.first, lags.last), state.filter.offsets, to);
+        combine(state.filter.weights, samples.antennas.delays(lags.first, lags.last),
+                state.filter.offsets, to);
     }
 }
 

@@ -19,7 +19,10 @@ waveforms apply(const filter& taps, const signal_set& antennas);
 waveforms outputs(const estimate& state, const window& samples, lag_range limits);
 
 //! The same, into a stream for each transmitter.
-void write_outputs(const estimate& state, const window& samples, lag_range limits, sample* const* to);
+void write_outputs(const estimate& state,
+                   const window& samples,
+                   lag_range limits,
+                   sample* const* to);
 
 //! The antennas' covariance at one time, as the estimate has it.
 matrix covariance(const estimate& state, double time);

@@ -33,7 +33,8 @@ void remove_non_numbers(Eigen::Ref<waveforms> samples, Eigen::Ref<Eigen::ArrayXf
     }
 }
 
-void leave_out_dropouts(const Eigen::Ref<const waveforms>& samples, Eigen::Ref<Eigen::ArrayXf> flags)
+void leave_out_dropouts(const Eigen::Ref<const waveforms>& samples,
+                        Eigen::Ref<Eigen::ArrayXf> flags)
 {
     const Index length = samples.rows();
     const auto silent = [&](Index n) { return (samples.row(n) == sample()).all(); };

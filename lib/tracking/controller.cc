@@ -14,7 +14,7 @@ namespace gr::bca {
 namespace {
 
 // Windows, in samples.
-constexpr Index review_window = 8192;  // dense QAM through echoes shows in this
+constexpr Index review_window = 8192;   // dense QAM through echoes shows in this
 constexpr Index longest_window = 32768; // beyond it no estimate gains 0.05 dB
 constexpr Index still_window = 1024;    // shorter blocks borrow from the past
 constexpr Index shortest_moving_window = 192;
@@ -93,8 +93,11 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     const Index offered = std::min<Index>(static_cast<Index>(available), d_user.block_length);
     const instant end = d_position + offered;
     const bool far_from_review = d_detector && end + review_window < d_next_review;
-    const Index context = far_from_review ? std::max<Index>(d_detector->context() + step_window - offered, 0) : review_window;
-    d_history.append(inputs, d_position, offered, d_position - context - d_user.taps / 2 - 2 * Index{ longest_reach });
+    const Index context = far_from_review
+                              ? std::max<Index>(d_detector->context() + step_window - offered, 0)
+                              : review_window;
+    d_history.append(inputs, d_position, offered,
+                     d_position - context - d_user.taps / 2 - 2 * Index{ longest_reach });
     d_conditioner.rewind(d_position);
     d_outputs = outputs;
     d_stream_ends = offered < d_user.block_length;
@@ -110,8 +113,9 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
 instant controller::usable_end(instant end) const
 {
     const bool looks_ahead = d_user.taps == 0 && !d_stream_ends;
-    const int lead = d_estimate->is_moving() ? -filter_lags(*d_estimate, d_settings.filter_limits).first
-                                             : -d_estimate->filter.lags.first;
+    const int lead = d_estimate->is_moving()
+                         ? -filter_lags(*d_estimate, d_settings.filter_limits).first
+                         : -d_estimate->filter.lags.first;
     return std::min(end, d_history.end() - (looks_ahead ? lead : 0));
 }
 
@@ -142,7 +146,8 @@ bool controller::coast(instant end)
 instant controller::find_change(instant begin, instant end) const
 {
     const window samples = d_history.view(begin, end);
-    const waveforms centred = samples.centred(d_user.remove_dc ? samples.mean() : column_vector::Zero(d_user.num_inputs));
+    const waveforms centred =
+        samples.centred(d_user.remove_dc ? samples.mean() : column_vector::Zero(d_user.num_inputs));
     return begin + first_change(centred, samples.kept());
 }
 
@@ -153,9 +158,13 @@ std::optional<adaptation> controller::try_adapting(instant fresh, instant end) c
     }
     const Index wanted = d_estimate->is_moving()
                              ? d_window
-                             : std::clamp(std::max(end - fresh + longest_reach, 2 * longest_model_window(*d_estimate)), still_window, longest_window);
-    const window samples = d_history.view(std::max({ end - wanted, d_scene_start, d_history.begin() }), end);
-    const auto unseen = static_cast<double>(std::clamp<Index>(end - d_adapted, 0, samples.length()));
+                             : std::clamp(std::max(end - fresh + longest_reach,
+                                                   2 * longest_model_window(*d_estimate)),
+                                          still_window, longest_window);
+    const window samples =
+        d_history.view(std::max({ end - wanted, d_scene_start, d_history.begin() }), end);
+    const auto unseen =
+        static_cast<double>(std::clamp<Index>(end - d_adapted, 0, samples.length()));
     adaptation result = adapt(*d_estimate, samples, { unseen }, d_settings);
     TRACE_STATE(" adapted", result.state);
     if (result.count > 0 && !continues(*d_estimate, result, fresh)) {
@@ -185,7 +194,9 @@ adaptation controller::reacquire(instant& end)
     known.insert(known.end(), d_paused.rbegin(), d_paused.rend());
     end = std::min(end, d_scene_start + longest_window);
     TRACE(" acquire %ld..%ld", d_scene_start, end);
-    adaptation result = acquire(known, d_history.view(d_scene_start, end), d_settings);
+    const window samples = d_history.view(d_scene_start, end);
+    adaptation result = acquire(d_estimate ? *d_estimate : empty_estimate(samples, d_settings),
+                                known, samples, d_settings);
     d_window = end - d_scene_start;
     d_next_review = end + (end - d_scene_start) / 2;
     return result;
@@ -194,9 +205,11 @@ adaptation controller::reacquire(instant& end)
 void controller::review(adaptation& result)
 {
     const instant end = result.samples.end();
-    const instant begin = result.state.is_moving()
-                              ? result.samples.start
-                              : std::min(std::max({ end - review_window, d_scene_start, d_history.begin() }), result.samples.start);
+    const instant begin =
+        result.state.is_moving()
+            ? result.samples.start
+            : std::min(std::max({ end - review_window, d_scene_start, d_history.begin() }),
+                       result.samples.start);
     TRACE(" review %ld..%ld", begin, end);
     adaptation reviewed = reclassify(result.state, d_history.view(begin, end), d_settings);
     if (reviewed.count > 0) {
@@ -209,22 +222,25 @@ void controller::review(adaptation& result)
 
 void controller::follow(instant end)
 {
-    const bool moving = d_estimate && d_estimate->is_moving();
+    // Motion and speech change the covariance all the time, and are cut only where they must be.
+    const bool moving = d_estimate && (d_estimate->is_moving() || d_estimate->has_varying_power());
     end = moving ? end : find_change(d_position, end);
     for (instant at = d_position; at < end;) {
-        // The fit of a moving channel is best well inside its window, so that reaches a hop further.
+        // The fit of a moving channel is best well inside its window, so that reaches a hop
+        // further.
         const Index hop = std::max<Index>(d_window / 4, 1);
         const bool hops = d_estimate && d_estimate->is_moving();
         instant next = hops && at + 2 * hop < end ? at + hop : end;
         const instant ahead = hops ? std::min(std::max(at + hop, d_adapted + hop), end) : end;
         next = hops && ahead < end ? std::max(ahead - hop, at + hop / 2 + 1) : ahead;
         TRACE("block %ld..%ld (%ld) window %ld", at, next, ahead, d_window);
-        std::optional<adaptation> result = try_adapting(hops ? std::min(std::max(at, d_adapted), ahead - 1) : at, ahead);
+        std::optional<adaptation> result =
+            try_adapting(hops ? std::min(std::max(at, d_adapted), ahead - 1) : at, ahead);
         if (!result && at > d_position) {
             return;
         }
         if (!result && moving) {
-            next = end = find_change(d_position, std::min(end, d_position + d_window));
+            next = end = find_change(d_position, hops ? std::min(end, d_position + d_window) : end);
             result = end < ahead ? try_adapting(at, end) : std::nullopt;
         }
         const bool same = result && (at > d_position || result->samples.end() < d_next_review);
@@ -250,7 +266,9 @@ void controller::follow(instant end)
 
 void controller::hold(instant end)
 {
-    const window samples = d_history.view(std::max({ std::min(d_position, end - still_window), end - longest_window, d_history.begin() }), end);
+    const window samples = d_history.view(std::max({ std::min(d_position, end - still_window),
+                                                     end - longest_window, d_history.begin() }),
+                                          end);
     if (!d_estimate) {
         d_estimate = empty_estimate(samples, d_settings);
     }
@@ -264,8 +282,10 @@ void controller::hold(instant end)
 
 void controller::iterate(instant end)
 {
-    const window samples = d_history.view(std::max(end - d_user.block_length, d_history.begin()), end);
-    plain_result result = iterate_plainly(d_estimate ? *d_estimate : empty_estimate(samples, d_settings), samples, d_settings);
+    const window samples =
+        d_history.view(std::max(end - d_user.block_length, d_history.begin()), end);
+    plain_result result = iterate_plainly(
+        d_estimate ? *d_estimate : empty_estimate(samples, d_settings), samples, d_settings);
     adopt(result.assessed, false);
     d_objective_value = result.objective_value;
     d_ratings = rate(result.assessed, d_position, end);
@@ -296,14 +316,21 @@ void controller::adopt(adaptation& result, bool same_transmitters)
                    std::any_of(state.transmitters.begin(), state.transmitters.end(),
                                [&](const transmitter& one) { return one.id == paused.id; });
         };
-        d_paused.erase(std::remove_if(d_paused.begin(), d_paused.end(), is_forgotten), d_paused.end());
+        d_paused.erase(std::remove_if(d_paused.begin(), d_paused.end(), is_forgotten),
+                       d_paused.end());
         TRACE_STATE(" ADOPT", state);
     }
     if (state.is_moving()) {
-        // A cubic term means that the window is too long for the motion, and no quadratic too short.
+        // A cubic term means that the window is too long for the motion, and no quadratic too
+        // short.
         const Index length = result.samples.length();
-        d_window = state.degree() == highest_degree ? length * 7 / 8 : state.degree() == 1 ? length * 5 / 4 : std::max(length, std::min(d_window, review_window));
-        d_window = std::clamp(d_window, std::min(std::max(shortest_moving_window, longest_model_window(state)), review_window), review_window);
+        d_window = state.degree() == highest_degree ? length * 7 / 8
+                   : state.degree() == 1            ? length * 5 / 4
+                                         : std::max(length, std::min(d_window, review_window));
+        d_window = std::clamp(
+            d_window,
+            std::min(std::max(shortest_moving_window, longest_model_window(state)), review_window),
+            review_window);
     }
     d_estimate = state;
     d_adapted = result.samples.end();
@@ -311,12 +338,14 @@ void controller::adopt(adaptation& result, bool same_transmitters)
 
 void controller::step(instant end)
 {
-    const window samples = d_history.view(std::max({ end - step_window, d_scene_start, d_history.begin() }), end);
+    const window samples =
+        d_history.view(std::max({ end - step_window, d_scene_start, d_history.begin() }), end);
     if (d_estimate->size() == 0 || samples.length() < shortest_scene ||
         Eigen::ArrayXf::Map(samples.flags, samples.length()).minCoeff() == 0) {
         return;
     }
-    const range_step taken = measure_range_step(*d_estimate, outputs(*d_estimate, samples, d_settings.filter_limits), d_settings);
+    const range_step taken = measure_range_step(
+        *d_estimate, outputs(*d_estimate, samples, d_settings.filter_limits), d_settings);
     take_step(*d_estimate, taken);
     d_objective_value = taken.objective_value;
 }
@@ -348,19 +377,22 @@ void controller::plan_next_block(const adaptation& result)
     // The filter may rest once more samples would gain no output 0.1 dB.
     constexpr double tolerable_share = 0.02;
     const estimate& state = *d_estimate;
-    bool settled = !state.is_moving() && result.count > 0;
+    bool settled = !state.is_moving() && !state.has_varying_power() && result.count > 0;
     double memory = state.noise_memory;
     for (int k = 0; k < state.size(); ++k) {
         const transmitter& one = state.transmitters[k];
-        const double leaks = one.fit.misfit * one.fit.correlation_length * state.size() * one.channel.lags.size() / one.memory;
-        const double disturbance = one.fit.reliable ? one.fit.disturbance : std::min(d_ratings[k].disturbance, 1e-2);
+        const double leaks = one.fit.misfit * one.fit.correlation_length * state.size() *
+                             one.channel.lags.size() / one.memory;
+        const double disturbance =
+            one.fit.reliable ? one.fit.disturbance : std::min(d_ratings[k].disturbance, 1e-2);
         settled = settled && leaks < tolerable_share * disturbance;
         memory = std::min(memory, one.memory);
     }
     if (settled && d_adapted - d_scene_start >= review_window / 2) {
         d_detector.emplace(state, result.cleaned_outputs, result.samples.middle());
         // A channel that has stood still for some time will not move far in as much again.
-        d_next_adaptation = std::min(d_next_review, d_adapted + std::min(static_cast<instant>(memory), longest_coast));
+        d_next_adaptation = std::min(
+            d_next_review, d_adapted + std::min(static_cast<instant>(memory), longest_coast));
     }
 }
 
@@ -373,12 +405,15 @@ const block_report& controller::finish_report()
     }
     for (int port = 0; port < d_ports.size(); ++port) {
         const auto index = d_ports.transmitter_on(port);
-        report.ports[port].alpha = index ? alpha_of(d_estimate->transmitters[*index], d_settings) : 0;
+        report.ports[port].alpha =
+            index ? alpha_of(d_estimate->transmitters[*index], d_settings) : 0;
     }
     report.num_sources = d_estimate->size();
     report.objective_value = std::isfinite(d_objective_value) ? d_objective_value : 0;
     report.obstacle = find_obstacle(*d_estimate, d_ratings, d_settings);
-    report.suggested_taps = report.obstacle == obstacle::ECHOES ? std::min(2 * d_estimate->reach() + 3, most_taps(d_user)) : 0;
+    report.suggested_taps = report.obstacle == obstacle::ECHOES
+                                ? std::min(2 * d_estimate->reach() + 3, most_taps(d_user))
+                                : 0;
     return report;
 }
 
@@ -408,7 +443,8 @@ matrix controller::weights() const
     matrix response = matrix::Zero(d_ports.size(), antennas);
     for (int port = 0; port < d_ports.size(); ++port) {
         const auto index = d_ports.transmitter_on(port);
-        const double centre = index ? std::arg(d_estimate->transmitters[*index].autocorrelation_at(1)) : 0;
+        const double centre =
+            index ? std::arg(d_estimate->transmitters[*index].autocorrelation_at(1)) : 0;
         for (Index tap = 0, lag = -count / 2; tap < count; ++tap, ++lag) {
             response.row(port) += std::polar(1.0, -centre * static_cast<double>(lag)) *
                                   taps.row(port).segment(tap * antennas, antennas);
@@ -422,7 +458,8 @@ matrix controller::channel() const
     matrix result = matrix::Zero(d_user.num_inputs, d_ports.size());
     for (int port = 0; port < d_ports.size(); ++port) {
         if (const auto index = d_ports.transmitter_on(port)) {
-            result.col(port) = d_estimate->transmitters[*index].signature(static_cast<double>(d_position));
+            result.col(port) =
+                d_estimate->transmitters[*index].signature(static_cast<double>(d_position));
         }
     }
     return result;

@@ -14,7 +14,8 @@ class controller
 public:
     explicit controller(const separator_settings& settings);
 
-    const block_report& process(const sample* const* inputs, sample* const* outputs, std::size_t available);
+    const block_report&
+    process(const sample* const* inputs, sample* const* outputs, std::size_t available);
 
     void reset();
     void shorten_memory();

@@ -24,7 +24,7 @@ public:
     {
     }
 
-    bool has_echoes(int k, const model_fit& fit) const
+    bool has_echoes(int k, const cleaned_signal& fit) const
     {
         std::vector<int> delayed = d_sums.terms_of(k);
         const auto main = delayed.begin() + static_cast<std::ptrdiff_t>(delayed.size() / 2);
@@ -41,8 +41,8 @@ public:
         const auto pays = [&](double gain, Index antennas) {
             const auto parameters = static_cast<double>(antennas * taps.cols());
             const double worth = tuning::worthwhile_gain * (d_state.reach() > 0 ? 0.5 : 1);
-            return gain > fit.correlation_length * chance_gain(parameters, costly_alarm) &&
-                   gain > parameters + worth * d_sums.count();
+            return gain > parameters + worth * d_sums.count() &&
+                   gain > spread(fit) * chance_gain(parameters, costly_alarm);
         };
         return pays(all - common, direction.size() - 1) ||
                (pays(common, 1) && common > fit.model->tolerable_echo() * strength * power);
@@ -77,6 +77,17 @@ public:
     }
 
 private:
+    //! By how much more than white noise the residual may resemble a reference by chance.
+    double spread(const cleaned_signal& cleaned) const
+    {
+        const waveforms residual = d_sums.residual(d_coefficients);
+        double longest = cleaned.correlation_length;
+        for (Index a = 0; a < residual.cols(); ++a) {
+            longest = std::max(longest, correlation_length(residual.col(a), cleaned.reference));
+        }
+        return longest;
+    }
+
     //! The term's coefficients in a fit without any delayed one.
     column_vector main_direction(int index) const
     {
@@ -111,15 +122,16 @@ std::vector<lag_range> find_echoes(const estimate& state,
             modelled.push_back(k);
         }
     }
-    const Index affordable = std::min<Index>(most_terms, samples.length() / tuning::samples_a_parameter);
+    const Index affordable =
+        std::min<Index>(most_terms, samples.length() / tuning::samples_a_parameter);
     const int reach = std::min(
         longest_echo, static_cast<int>(affordable / std::max<Index>(2 * modelled.size(), 1)));
     if (modelled.empty() || reach == 0) {
         return ranges;
     }
-    std::vector<term> terms;
+    std::vector<term> terms{ { term::dc, 0, 0 } };
     for (int power = 0; power <= state.degree(); ++power) {
-        terms.push_back({ term::dc, 0, power });
+
         for (const int k : modelled) {
             for (int lag = power == 0 ? -reach : 0; lag <= (power == 0 ? reach : 0); ++lag) {
                 terms.push_back({ k, lag, power });

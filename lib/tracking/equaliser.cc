@@ -12,7 +12,8 @@ Eigen::ArrayXf find_usable(const waveforms& storage, int reach)
         .segment(reach, storage.rows() - 2 * Index{ reach });
 }
 
-//! Of the samples whose whole filter is there: only then does a fit cancel their chance correlations.
+//! Of the samples whose whole filter is there: only then does a fit cancel their chance
+//! correlations.
 matrix usable_gram(const signal_set& delays, const Eigen::ArrayXf& usable)
 {
     matrix sum = matrix::Zero(delays.size(), delays.size());
@@ -62,7 +63,8 @@ waveform blind_equaliser::converge(waveform z, model_ptr model, int rounds) cons
         const auto scale = static_cast<float>((1 - cleaned.misfit) / (cleaned.gain + 1e-30));
         waveform reference = (cleaned.reference != sample()).select(cleaned.reference, z * scale);
         weigh(reference, d_usable);
-        waveform next = filtered(d_covariance.divide(cross_sum(signal_set(waveform_view(reference)), d_delays)));
+        waveform next = filtered(
+            d_covariance.divide(cross_sum(signal_set(waveform_view(reference)), d_delays)));
         next *= static_cast<float>(std::sqrt(d_usable.sum() / (energy(next) + 1e-30)));
         const double coherence = std::norm(inner(next, z)) / (energy(next) * energy(z));
         z = std::move(next);

@@ -65,14 +65,22 @@ void estimate::select(const std::vector<int>& indices)
     filter.offsets = filter.offsets(indices).eval();
 }
 
-void estimate::turn(int index, double phase)
+void estimate::scale(int index, complex factor)
 {
-    const complex factor = std::polar(1.0, phase);
-    transmitters[index].channel *= std::conj(factor);
+    transmitter& source = transmitters[index];
+    source.channel *= 1.0 / factor;
+    source.autocorrelation *= std::norm(factor);
+    source.noise_like.pauses *= std::norm(factor);
     correlation.row(index) *= factor;
     correlation.col(index) *= std::conj(factor);
     filter.weights.row(index) *= factor;
     filter.offsets(index) *= factor;
+}
+
+bool estimate::has_varying_power() const
+{
+    return std::any_of(transmitters.begin(), transmitters.end(),
+                       [](const transmitter& one) { return one.noise_like.varying; });
 }
 
 estimate empty_estimate(const window& samples, const tracking_settings& settings)

@@ -21,13 +21,20 @@ struct tracking_settings {
     lag_range filter_limits;
 };
 
+//! What is known of a signal that has no model.
+struct noise_like_fit {
+    bool varying = false; //!< in power
+    int prefix_lag = 0;   //!< 0 without a cyclic prefix
+    double pauses = 0;    //!< its output's power where it is silent; 0 if it never is
+};
+
 struct transmitter {
     int id = 0; //!< 0 until it has been compared with those known before
     bca::channel channel;
     double memory = 0; //!< samples that the channel rests on
-    //! Without a model the signal is like noise. It then counts toward the noise's covariance, and
-    //! its channel is a principal direction of that.
+    //! Without a model the signal is like noise, and counts toward the noise's covariance.
     model_fit fit;
+    noise_like_fit noise_like;
     column_vector autocorrelation; //!< of its reference, from lag 0
     double alpha = 0;              //!< chosen for its range; 0: not yet
 
@@ -49,6 +56,8 @@ struct filter {
 struct estimate {
     std::vector<transmitter> transmitters;
     matrix correlation; //!< between their references, where the channels are flat
+    //! What the past has shown of the leaks between those without a model; see cell_sums.
+    Eigen::MatrixXd contrast;
     channel dc;
     double dc_memory = 0;
     //! The autocovariance, from lag 0, of all that the references leave.
@@ -63,10 +72,12 @@ struct estimate {
     //! Of the longest channel; 0 if all are flat.
     int reach() const;
 
+    bool has_varying_power() const;
+
     //! Keeps these transmitters, in this order.
     void select(const std::vector<int>& indices);
-    //! Turns one transmitter's output by a phase.
-    void turn(int index, double phase);
+    //! Multiplies one transmitter's output.
+    void scale(int index, complex factor);
 };
 
 //! Nothing but the window's DC.

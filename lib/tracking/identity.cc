@@ -10,7 +10,8 @@ double likeness(const column_vector& a, const column_vector& b)
     return std::norm(a.normalized().dot(b.normalized()));
 }
 
-std::vector<int> match_directions(const estimate& state, const std::vector<transmitter>& known, double time)
+std::vector<int>
+match_directions(const estimate& state, const std::vector<transmitter>& known, double time)
 {
     // Two Rayleigh channels on n antennas are within 1 - x of each other with probability
     // x^(n - 1). The most that is allowed is what an echo 7 dB down does to a direction.
@@ -48,10 +49,13 @@ void identify(estimate& state, const std::vector<transmitter>& known, double tim
         if (matches[k] < 0) {
             Index best = 0;
             signature.cwiseAbs2().maxCoeff(&best);
-            state.turn(k, std::arg(signature(best)));
+            state.scale(k, std::polar(1.0, std::arg(signature(best))));
             found.id = 0;
         } else if (const transmitter& before = known[matches[k]]; found.id != before.id) {
-            state.turn(k, std::arg(before.signature(time).dot(signature)));
+            // A model sets the gain by itself.
+            const column_vector earlier = before.signature(time);
+            const complex change = earlier.dot(signature) / earlier.squaredNorm();
+            state.scale(k, found.is_modelled() ? change / std::abs(change) : change);
             found.id = before.id;
         }
     }

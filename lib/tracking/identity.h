@@ -9,7 +9,8 @@ namespace gr::bca {
 double likeness(const column_vector& a, const column_vector& b);
 
 //! For each transmitter, the index of the known one that has the same direction, or else -1.
-std::vector<int> match_directions(const estimate& state, const std::vector<transmitter>& known, double time);
+std::vector<int>
+match_directions(const estimate& state, const std::vector<transmitter>& known, double time);
 
 //! Gives each transmitter the id and the phase of its match. The others get id 0, and the phase
 //! with which their best antenna hears them.

@@ -6,6 +6,7 @@
 #include "models/constant_envelope.h"
 #include "tracking/combiner.h"
 #include "tracking/noise.h"
+#include "tracking/noise_like.h"
 #include "tracking/trace.h"
 
 namespace gr::bca {
@@ -50,11 +51,16 @@ double tolerance(double count, double allowed)
 double unfiltered_share(const waveform& residual, const waveform& reference)
 {
     const waveforms storage = padded(reference, mild_reach);
-    const signal_set delays = signal_set(storage).part(mild_reach, reference.size()).delays(-mild_reach, mild_reach);
+    const signal_set delays =
+        signal_set(storage).part(mild_reach, reference.size()).delays(-mild_reach, mild_reach);
     const double explained =
-        cholesky(loaded(gram(delays), 1e-6)).innovations(cross_sum(signal_set(waveform_view(residual)), delays)).squaredNorm();
-    const double chance = static_cast<double>(delays.size()) / std::max(count_samples(residual), 1.0);
-    return std::clamp((1 - explained / (energy(residual) + 1e-30)) / (1 - std::min(chance, 0.9)), 0.0, 1.0);
+        cholesky(loaded(gram(delays), 1e-6))
+            .innovations(cross_sum(signal_set(waveform_view(residual)), delays))
+            .squaredNorm();
+    const double chance =
+        static_cast<double>(delays.size()) / std::max(count_samples(residual), 1.0);
+    return std::clamp((1 - explained / (energy(residual) + 1e-30)) / (1 - std::min(chance, 0.9)),
+                      0.0, 1.0);
 }
 
 //! Whether the residual is sub-Gaussian, as that of a hidden transmitter is.
@@ -65,7 +71,8 @@ bool hides_a_transmitter(const waveform& residual, const waveform& reference)
         (residual * reference.conjugate()).real().square() / (reference.abs2() + 1e-12F);
     // Halfway from noise to pulse-shaped QAM, the most noise-like of them.
     constexpr double least_kurtosis = 2.65;
-    return count_samples(residual) * along.square().sum() < least_kurtosis * std::pow(along.sum(), 2);
+    return count_samples(residual) * along.square().sum() <
+           least_kurtosis * std::pow(along.sum(), 2);
 }
 
 //! 1/SINR from the receivers' noise and the channels' uncertainty, seen through the filter.
@@ -74,15 +81,19 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
     const estimate& state = result.state;
     const transmitter& source = state.transmitters[k];
     const auto weights = state.filter.weights.row(k);
-    double sum = (weights.cwiseAbs2().reshaped(noise.size(), state.filter.lags.size()).transpose() * noise).sum();
+    double sum =
+        (weights.cwiseAbs2().reshaped(noise.size(), state.filter.lags.size()).transpose() * noise)
+            .sum();
     const double memory = std::max(source.memory, result.count) / (state.degree() + 1);
     for (int j = 0; j < state.size(); ++j) {
         const transmitter& other = state.transmitters[j];
-        if (j != k) {
-            const double spread = std::max(source.fit.correlation_length, other.fit.correlation_length);
+        if (j != k && (source.is_modelled() || other.is_modelled())) {
+            const double spread =
+                std::max(source.fit.correlation_length, other.fit.correlation_length);
             sum += source.fit.misfit * spread * other.channel.lags.size() / memory;
             if (state.reach() == 0) {
-                sum += std::norm(times(weights, other.channel.at(static_cast<double>(result.samples.end())))(0, 0));
+                sum += std::norm(times(
+                    weights, other.channel.at(static_cast<double>(result.samples.end())))(0, 0));
             }
         }
     }
@@ -95,7 +106,8 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     const waveform residual = model_residual(result, k);
     const local_power here = compare_part(residual, begin, length);
     // A part that differs from the window only by chance is better told by the window.
-    const bool differs = std::abs(std::log(here.ratio)) * std::sqrt(here.count / cleaned.correlation_length) > 2;
+    const bool differs =
+        std::abs(std::log(here.ratio)) * std::sqrt(here.count / cleaned.correlation_length) > 2;
     double disturbance = cleaned.disturbance * (differs ? here.ratio : 1);
     if (!cleaned.reliable) {
         // Noise that explains the poor fit leaves no room for a second transmitter.
@@ -103,7 +115,8 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         if (std::max(predicted, cleaned.visible_noise) > telling_share * cleaned.disturbance) {
             return { disturbance, true };
         }
-        const cleaned_signal envelope = constant_envelope()->clean(result.cleaned_outputs.col(k), 0);
+        const cleaned_signal envelope =
+            constant_envelope()->clean(result.cleaned_outputs.col(k), 0);
         return { std::max(disturbance, envelope.disturbance), false };
     }
     if (cleaned.model->tolerable_echo() == 0 || result.state.is_moving()) {
@@ -113,23 +126,75 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         disturbance *= unfiltered_share(residual, cleaned.reference);
     }
     // What comes from the transmitter's own direction and is no signal is its own distortion.
-    if (predicted > 0 && 2 * predicted < disturbance && result.state.size() < result.state.antennas() &&
-        result.state.reach() == 0 && !hides_a_transmitter(residual, cleaned.reference)) {
+    if (predicted > 0 && 2 * predicted < disturbance &&
+        result.state.size() < result.state.antennas() && result.state.reach() == 0 &&
+        !hides_a_transmitter(residual, cleaned.reference)) {
         disturbance = predicted;
     }
     return { disturbance, true };
 }
 
-bool keeps_fitting(const transmitter& before, const adaptation& after, int k, Index begin, Index length)
+rating rate_noise_like(const adaptation& result, int k, double predicted, Index begin, Index length)
 {
+    const estimate& state = result.state;
+    const noise_like_fit& fit = state.transmitters[k].noise_like;
+    const auto z = result.cleaned_outputs.col(k).segment(begin, length);
+    const double power = energy(z) / std::max(count_samples(z), 1.0);
+    const double leak = leak_among_noise_like(state, k);
+    // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
+    const bool has_spare = predicted > 0 && state.size() < state.antennas();
+    const double unwanted = leak + (has_spare ? predicted : fit.pauses > 0 ? fit.pauses : power);
+    // What changes no faster than this is a DC that settles.
+    const bool is_dc = energy(z.tail(std::max<Index>(length - 64, 0)) -
+                              z.head(std::max<Index>(length - 64, 0))) < 0.03 * energy(z);
+    const double wanted = power - unwanted;
+    return { wanted > 0 ? unwanted / wanted : unknown_disturbance,
+             !is_dc && leak < 0.1 * state.transmitters[k].autocorrelation(0).real() };
+}
+
+//! Whether an output of varying power has taken in a part of another.
+bool leaks_appear(const adaptation& result, Index begin, Index length)
+{
+    const estimate& state = result.state;
+    // Stretches short enough for one newcomer to be alone in.
+    constexpr Index stretch = 512;
+    for (Index at = begin; state.has_varying_power() && at < begin + length; at += stretch) {
+        const signal_set z =
+            signal_set(result.cleaned_outputs).part(at, std::min(stretch, begin + length - at));
+        const matrix products = gram(z);
+        for (Index i = 0; i < z.size(); ++i) {
+            for (Index j = 0; j < i; ++j) {
+                const double first = products(i, i).real();
+                const double second = products(j, j).real();
+                const double coherence = std::norm(products(i, j)) / (first * second);
+                const double independent =
+                    static_cast<double>(z.length) / correlation_length(z[i], z[j]);
+                if (coherence > 0.8 && std::min(first, second) > 0.03 * std::max(first, second) &&
+                    -std::log1p(-coherence) * (independent - 1) > -std::log(harmful_alarm)) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
+bool keeps_fitting(
+    const transmitter& before, const adaptation& after, int k, Index begin, Index length)
+{
+    if (before.noise_like.varying || after.state.transmitters[k].noise_like.varying) {
+        return true;
+    }
     const cleaned_signal& cleaned = after.references[k];
     const local_power level = compare_part(after.cleaned_outputs.col(k), begin, length);
-    const double spread = correlation_length(after.cleaned_outputs.col(k), after.cleaned_outputs.col(k));
-    const double independent = level.count / spread;
+    const double spread =
+        correlation_length(after.cleaned_outputs.col(k), after.cleaned_outputs.col(k));
+    const double independent = level.count / (before.fit.reliable ? std::min(spread, 4.0) : spread);
     const double power = level.ratio * energy(after.cleaned_outputs.col(k)) /
                          std::max(count_samples(after.cleaned_outputs.col(k)), 1.0);
     // 6 dB down for a whole stretch is a pause.
-    if (power * independent < 0.25 * least_chance_gain(independent, costly_alarm) && independent > 8) {
+    if (power * independent <
+        0.25 * least_chance_gain(independent, costly_alarm) * before.autocorrelation(0).real()) {
         return false;
     }
     if (!before.is_modelled()) {
@@ -138,8 +203,11 @@ bool keeps_fitting(const transmitter& before, const adaptation& after, int k, In
     const local_power here = compare_part(model_residual(after, k), begin, length);
     const double allowed = after.state.is_moving() ? 8 : 2;
     return cleaned.evidence > 0 &&
-           cleaned.misfit * here.ratio < before.fit.misfit * tolerance(here.count / (2 * cleaned.correlation_length), allowed) &&
-           (cleaned.reliable || !before.fit.reliable || cleaned.misfit < 1.5 * before.fit.misfit || after.state.is_moving());
+           cleaned.misfit * here.ratio <
+               before.fit.misfit *
+                   tolerance(here.count / (2 * cleaned.correlation_length), allowed) &&
+           (cleaned.reliable || !before.fit.reliable || cleaned.misfit < 1.5 * before.fit.misfit ||
+            after.state.is_moving());
 }
 
 } // namespace
@@ -159,15 +227,24 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
     const signal_set residual = signal_set(after.residual).part(begin, length);
     const double count = count_samples(after.residual.col(0).segment(begin, length));
     matrix known = before.noise[0];
-    known.diagonal() += 1e-6 * known.diagonal() + 1e-9 * covariance(before, static_cast<double>(fresh)).diagonal();
+    known.diagonal() +=
+        1e-6 * known.diagonal() + 1e-9 * covariance(before, static_cast<double>(fresh)).diagonal();
+    for (const transmitter& one : after.state.transmitters) {
+        if (one.noise_like.varying) {
+            known += 100 * times_adjoint(one.channel.terms[0], one.channel.terms[0]);
+        }
+    }
     const matrix whitener = cholesky(known).whitener();
     const matrix whitened = times_adjoint(times(whitener, gram(residual)), whitener);
     const auto antennas = static_cast<double>(before.antennas());
     // The edge of the Marchenko-Pastur law, for this window and for those before it.
-    const double scatter = 1 + (std::sqrt(antennas) + 2) * std::sqrt(spread * (1 / std::max(count, 1.0) + 1 / (before.noise_memory + 1)));
+    const double scatter =
+        1 + (std::sqrt(antennas) + 2) *
+                std::sqrt(spread * (1 / std::max(count, 1.0) + 1 / (before.noise_memory + 1)));
     const double level = decompose(whitened).values.maxCoeff() / std::max(count, 1.0);
     TRACE("  residual level %.2f of %.2f", level, 1.5 * scatter * scatter);
-    return level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
+    return !leaks_appear(after, begin, length) &&
+           level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
 }
 
 std::vector<rating> rate(const adaptation& result, instant begin, instant end)
@@ -178,22 +255,20 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         return ratings;
     }
     const Eigen::VectorXd noise = receiver_noise(state, result.samples.middle());
-    const auto noise_like = std::count_if(state.transmitters.begin(), state.transmitters.end(),
-                                          [](const transmitter& one) { return !one.is_modelled(); });
     const Index first = std::clamp<Index>(begin - result.samples.start, 0, result.samples.length());
-    const Index length = std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
+    const Index length =
+        std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
     for (int k = 0; k < state.size(); ++k) {
         const double predicted = noise.size() > 0 ? predicted_disturbance(result, k, noise) : 0;
-        if (state.transmitters[k].is_modelled()) {
-            ratings[k] = rate_modelled(result, k, predicted, first, length);
-        } else if (noise_like == 1 && predicted > 0 && state.size() < state.antennas()) {
-            ratings[k] = { predicted, true };
-        }
+        ratings[k] = (state.transmitters[k].is_modelled() ? rate_modelled : rate_noise_like)(
+            result, k, predicted, first, length);
     }
     return ratings;
 }
 
-obstacle find_obstacle(const estimate& state, const std::vector<rating>& ratings, const tracking_settings& settings)
+obstacle find_obstacle(const estimate& state,
+                       const std::vector<rating>& ratings,
+                       const tracking_settings& settings)
 {
     if (state.size() == 0) {
         return obstacle::NO_SIGNAL;
@@ -201,7 +276,8 @@ obstacle find_obstacle(const estimate& state, const std::vector<rating>& ratings
     if (state.reach() > settings.filter_limits.reach()) {
         return obstacle::ECHOES;
     }
-    const auto mixed = std::count_if(ratings.begin(), ratings.end(), [](const rating& one) { return !one.single; });
+    const auto mixed = std::count_if(ratings.begin(), ratings.end(),
+                                     [](const rating& one) { return !one.single; });
     return mixed > 1 || mixed == state.size() ? obstacle::TOO_MANY_TRANSMITTERS : obstacle::NONE;
 }
 

@@ -21,6 +21,8 @@ bool continues(const estimate& before, const adaptation& after, instant fresh);
 std::vector<rating> rate(const adaptation& result, instant begin, instant end);
 
 //! The likely reason why not everything on the air is separated.
-obstacle find_obstacle(const estimate& state, const std::vector<rating>& ratings, const tracking_settings& settings);
+obstacle find_obstacle(const estimate& state,
+                       const std::vector<rating>& ratings,
+                       const tracking_settings& settings);
 
 } // namespace gr::bca

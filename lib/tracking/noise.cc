@@ -22,7 +22,8 @@ std::vector<matrix> measure_noise(const waveforms& residual, double count, int r
     matrix white = gram(residual) / count;
     // A few samples leave some directions nearly empty, which the filter would then trust.
     if (count < 16 * antennas) {
-        const Eigen::VectorXd own = cholesky(loaded(white, rounding)).inverse().diagonal().real().cwiseInverse();
+        const Eigen::VectorXd own =
+            cholesky(loaded(white, rounding)).inverse().diagonal().real().cwiseInverse();
         const double share = std::min(antennas / count, 0.9);
         white.diagonal() += own * (share / (1 - share));
     }
@@ -80,41 +81,14 @@ subspace unexplained_directions(const estimate& state, double samples)
     return found;
 }
 
-void place_noise_like(estimate& state, double samples)
-{
-    std::vector<transmitter*> sources;
-    for (transmitter& one : state.transmitters) {
-        if (!one.is_modelled()) {
-            sources.push_back(&one);
-        }
-    }
-    const auto count = static_cast<int>(sources.size());
-    if (count == 0) {
-        return;
-    }
-    const subspace directions = unexplained_directions(state, samples);
-    if (directions.size() < count) {
-        return;
-    }
-    const matrix beams = directions.whitener(count);
-    matrix before(state.antennas(), count);
-    for (int k = 0; k < count; ++k) {
-        before.col(k) = sources[k]->channel.terms[0];
-    }
-    const matrix channels =
-        times(times_adjoint(state.noise[0], beams), nearest_unitary(times(beams, before)));
-    for (int k = 0; k < count; ++k) {
-        sources[k]->channel.terms = { channels.col(k) };
-    }
-}
-
 Eigen::VectorXd receiver_noise(const estimate& state, double time)
 {
     const subspace noise = split_subspace(state.noise[0], state.noise_memory + 1, 1);
-    const auto uncertain = static_cast<int>(
-        std::count_if(state.transmitters.begin(), state.transmitters.end(),
-                      [](const transmitter& one) { return !one.fit.reliable; }));
-    const int occupied = state.size() < noise.size() ? state.size() : std::max(uncertain, noise.size() - 1);
+    const auto uncertain =
+        static_cast<int>(std::count_if(state.transmitters.begin(), state.transmitters.end(),
+                                       [](const transmitter& one) { return !one.fit.reliable; }));
+    const int occupied =
+        state.size() < noise.size() ? state.size() : std::max(uncertain, noise.size() - 1);
     // An antenna 10 dB down may have less gain, and then its noise says nothing of the others'.
     constexpr double quiet = 0.1;
     const Eigen::VectorXd powers = covariance(state, time).diagonal().real();

@@ -19,9 +19,6 @@ std::vector<matrix> measure_noise(const waveforms& residual, double count, int r
  */
 subspace unexplained_directions(const estimate& state, double samples);
 
-//! Puts the transmitters without a model on those directions, each near where it was.
-void place_noise_like(estimate& state, double samples);
-
 //! Each antenna's own noise power, where some direction holds nothing else; otherwise empty.
 Eigen::VectorXd receiver_noise(const estimate& state, double time);
 

@@ -27,13 +27,15 @@ adaptation assess(const estimate& state, const window& samples, const tracking_s
         }
         prior.transmitters[k].memory = 0;
     }
-    adaptation result = learn(prior, samples, std::move(references), { channel_lags(state), -1, 0 }, settings);
+    adaptation result =
+        learn(prior, samples, std::move(references), { channel_lags(state), -1, 0 }, settings);
     result.state.filter = state.filter;
     result.cleaned_outputs = std::move(z);
     return result;
 }
 
-plain_result iterate_plainly(const estimate& before, const window& samples, const tracking_settings& settings)
+plain_result
+iterate_plainly(const estimate& before, const window& samples, const tracking_settings& settings)
 {
     estimate state = empty_estimate(samples, settings);
     const column_vector mean = state.dc.terms[0];
@@ -45,7 +47,8 @@ plain_result iterate_plainly(const estimate& before, const window& samples, cons
     const subspace directions = split_subspace(covariance, count, tolerance);
     // Where transmitters may fill the array, no level need be noise.
     const bool full = directions.rank + 1 == directions.size() || directions.rank == 0;
-    const int rank = full && directions.size() <= settings.expected_transmitters ? directions.size() : directions.rank;
+    const int rank = full && directions.size() <= settings.expected_transmitters ? directions.size()
+                                                                                 : directions.rank;
     if (rank == 0 || count <= rank) {
         return { assess(state, samples, settings) };
     }
@@ -54,7 +57,8 @@ plain_result iterate_plainly(const estimate& before, const window& samples, cons
     const bool warm = before.size() == rank && before.filter.lags.size() == 1;
     const box_solution box = iterate_box(
         combine(whitener, centred),
-        warm ? matrix(times_adjoint(times(before.filter.weights, covariance), whitener)) : matrix(), settings);
+        warm ? matrix(times_adjoint(times(before.filter.weights, covariance), whitener)) : matrix(),
+        settings);
     const Eigen::VectorXd gains = box.weights.rowwise().norm().cwiseInverse();
     state.filter.weights = times(gains.asDiagonal() * box.weights, whitener);
     // The box's centre is a far better guess of DC than the mean of a few symbols.

@@ -16,6 +16,7 @@ struct plain_result {
 };
 
 //! The paper's complex iteration on one window, from the last filter if that has the right size.
-plain_result iterate_plainly(const estimate& before, const window& samples, const tracking_settings& settings);
+plain_result
+iterate_plainly(const estimate& before, const window& samples, const tracking_settings& settings);
 
 } // namespace gr::bca

@@ -32,7 +32,11 @@ std::string name_of(const transmitter& source)
 
 } // namespace
 
-double port_map::claim(int port, const transmitter& source, const column_vector& signature, double rank, instant time) const
+double port_map::claim(int port,
+                       const transmitter& source,
+                       const column_vector& signature,
+                       double rank,
+                       instant time) const
 {
     const port_state& output = d_ports[port];
     const double base = 1 + strength_claim * rank + (source.is_modelled() ? modelled_claim : 0);
@@ -62,8 +66,9 @@ void port_map::update(const estimate& state, instant time)
         strengths(k) = signatures[k].squaredNorm();
     }
     for (port_state& output : d_ports) {
-        const bool present = std::any_of(state.transmitters.begin(), state.transmitters.end(),
-                                         [&](const transmitter& one) { return one.id == output.id; });
+        const bool present =
+            std::any_of(state.transmitters.begin(), state.transmitters.end(),
+                        [&](const transmitter& one) { return one.id == output.id; });
         output.just_left = output.index && !present;
         output.last_heard = output.index ? time : output.last_heard;
     }

@@ -35,7 +35,11 @@ private:
         bool news = false;
     };
 
-    double claim(int port, const transmitter& source, const column_vector& signature, double rank, instant time) const;
+    double claim(int port,
+                 const transmitter& source,
+                 const column_vector& signature,
+                 double rank,
+                 instant time) const;
 
     std::vector<port_state> d_ports;
 };

@@ -12,7 +12,8 @@ double alpha_of(const transmitter& source, const tracking_settings& settings)
     return settings.alpha > 0 ? settings.alpha : source.alpha;
 }
 
-range_step measure_range_step(const estimate& state, const waveforms& z, const tracking_settings& settings)
+range_step
+measure_range_step(const estimate& state, const waveforms& z, const tracking_settings& settings)
 {
     range_step step{ matrix::Zero(state.size(), state.size()) };
     std::vector<int> bounded;
@@ -54,8 +55,8 @@ range_step measure_range_step(const estimate& state, const waveforms& z, const t
         const double known = source.fit.misfit / std::max(source.memory, samples);
         // 1 for J1; the other objectives press harder on the wider outputs.
         const double emphasis = (weights * ranges).segment(2 * i, 2).mean();
-        const double gain = emphasis * known * curvature /
-                            (known * curvature * curvature + scatter / samples);
+        const double gain =
+            emphasis * known * curvature / (known * curvature * curvature + scatter / samples);
         if (curvature > 0 && scatter > 0 && std::isfinite(gain)) {
             step.leaks.row(k) = gain * (pulls.row(i) - linear * covariance.row(k));
             step.leaks(k, k) = 0;

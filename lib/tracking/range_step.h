@@ -17,7 +17,8 @@ struct range_step {
  * The subgradient is scaled by the range's curvature, which makes it a measurement of the leaks,
  * and then by Kalman's gain for that measurement against what the channels' memory knows.
  */
-range_step measure_range_step(const estimate& state, const waveforms& z, const tracking_settings& settings);
+range_step
+measure_range_step(const estimate& state, const waveforms& z, const tracking_settings& settings);
 
 //! A correction B of the outputs is a correction H B^-1 of the channels.
 void take_step(estimate& state, const range_step& step);

@@ -9,9 +9,8 @@ namespace {
 // A little above the rounding of sums in single precision.
 constexpr double rounding = 1e-6;
 
-Eigen::ArrayXf find_used(const window& samples,
-                         const std::vector<cleaned_signal>& references,
-                         int reach)
+Eigen::ArrayXf
+find_used(const window& samples, const std::vector<cleaned_signal>& references, int reach)
 {
     const Index length = samples.length();
     Eigen::ArrayXf known = Eigen::ArrayXf::Zero(length + 2);
@@ -19,7 +18,8 @@ Eigen::ArrayXf find_used(const window& samples,
     for (const cleaned_signal& one : references) {
         const auto* rails = reinterpret_cast<const float*>(one.reference.data());
         for (Index n = 0; n < one.reference.size(); ++n) {
-            known(n + 1) = std::abs(rails[2 * n]) + std::abs(rails[2 * n + 1]) > 0 ? known(n + 1) : 0;
+            known(n + 1) =
+                std::abs(rails[2 * n]) + std::abs(rails[2 * n + 1]) > 0 ? known(n + 1) : 0;
         }
     }
     return erode(known, reach).segment(1, length) * samples.kept();
@@ -31,7 +31,8 @@ regression::regression(const window& samples,
                        const column_vector& offsets,
                        const std::vector<cleaned_signal>& references,
                        std::vector<term> terms)
-    : d_terms(std::move(terms)), d_axis{ samples.middle(), static_cast<double>(samples.length()) / 2 },
+    : d_terms(std::move(terms)), d_axis{ samples.middle(),
+                                         static_cast<double>(samples.length()) / 2 },
       d_antennas(samples.centred(offsets)), d_design(samples.length(), d_terms.size())
 {
     const Index length = samples.length();
@@ -81,7 +82,8 @@ std::vector<int> regression::terms_of(int transmitter, int power) const
 
 matrix regression::precision(const matrix& explained) const
 {
-    const double spare = std::max(d_count - static_cast<double>(d_design.cols() + d_antennas.cols()), 1.0);
+    const double spare =
+        std::max(d_count - static_cast<double>(d_design.cols() + d_antennas.cols()), 1.0);
     return cholesky((loaded(d_scatter, rounding) - explained) / spare).inverse();
 }
 
@@ -94,7 +96,10 @@ waveforms regression::residual(const matrix& coefficients) const
 
 double likelihood_gain(const matrix& coefficients, const matrix& gram, const matrix& precision)
 {
-    return times(precision, coefficients).cwiseProduct(times(coefficients, gram).conjugate()).sum().real();
+    return times(precision, coefficients)
+        .cwiseProduct(times(coefficients, gram).conjugate())
+        .sum()
+        .real();
 }
 
 } // namespace gr::bca

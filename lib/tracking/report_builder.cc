@@ -19,7 +19,9 @@ void report_builder::add(const port_map& ports, const std::vector<rating>& ratin
     for (int port = 0; port < ports.size(); ++port) {
         const auto index = ports.transmitter_on(port);
         const rating rated = index ? ratings[*index] : rating{};
-        const double disturbance = rated.disturbance >= 0 ? std::min(rated.disturbance, unknown_disturbance) : unknown_disturbance;
+        const double disturbance = rated.disturbance >= 0
+                                       ? std::min(rated.disturbance, unknown_disturbance)
+                                       : unknown_disturbance;
         d_totals[port].unwanted += static_cast<double>(samples) * disturbance / (1 + disturbance);
         d_totals[port].single = rated.single;
     }
@@ -33,10 +35,12 @@ block_report& report_builder::finish(port_map& ports)
         const total sum = std::exchange(d_totals[port], {});
         port_report& report = d_report.ports[port];
         const double sinr = static_cast<double>(d_report.length) / (sum.unwanted + 1e-300) - 1;
-        report.sinr_db = std::clamp(10 * std::log10(std::max(sinr, 1e-30)), lowest_sinr_db, highest_sinr_db);
+        report.sinr_db =
+            std::clamp(10 * std::log10(std::max(sinr, 1e-30)), lowest_sinr_db, highest_sinr_db);
         report.active = ports.transmitter_on(port).has_value();
         report.sinr_db = report.active ? report.sinr_db : lowest_sinr_db;
-        report.locked = sum.single && report.sinr_db > lock_db - (report.locked ? hysteresis_db : 0);
+        report.locked =
+            sum.single && report.sinr_db > lock_db - (report.locked ? hysteresis_db : 0);
         report.new_source = ports.take_news(port);
     }
     return d_report;

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// Speech, AM, keyed carriers, pulses and coloured noise: Gaussian, with a variance for each time
+// and frequency. No sample of such a signal can be cleaned, but its quiet cells show every leak.
+
+#include "estimation/waveform.h"
+
+namespace gr::bca {
+
+//! Signals in some orthonormal basis, ordered so that each `cell` values share one variance.
+struct tiling {
+    waveforms values;
+    Index cell;
+};
+
+tiling tile_in_time(const waveforms& signals);
+tiling tile_in_time_and_frequency(const waveforms& signals);
+
+//! Whether a signal, or what is new in each of its samples, is quiet more often than noise is.
+bool has_varying_power(const waveform_view& z);
+
+//! The power of all else in the signal's pauses. Without pauses it is near the signal's own.
+double power_in_pauses(const waveform_view& z);
+
+} // namespace gr::bca
