@@ -94,15 +94,18 @@ public:
 
     //! Throws the first block's failure, followed by what it means for the user.
     template <typename Sink>
-    void run_into(const std::shared_ptr<Sink>& sink, const char* consequence, const symbol_recorder* symbols = nullptr) const
+    void run_into(const std::shared_ptr<Sink>& sink,
+                  const char* consequence,
+                  const symbol_recorder* symbols = nullptr) const
     {
         const auto graph = connect_in_turn({ d_source, d_selector, d_separator, sink });
         if (symbols != nullptr) {
             symbols->connect(*graph, d_selector ? gr::block_sptr(d_selector) : d_source);
         }
         run_to_end(*graph, *d_source);
-        for (const std::string& error : { d_source->error(), d_selector ? d_selector->error() : "",
-                                          d_separator->error(), sink->error(), symbols ? symbols->error() : "" }) {
+        for (const std::string& error :
+             { d_source->error(), d_selector ? d_selector->error() : "", d_separator->error(),
+               sink->error(), symbols ? symbols->error() : "" }) {
             if (!error.empty()) {
                 throw std::runtime_error(error + "; " + consequence);
             }
@@ -116,7 +119,10 @@ private:
 };
 
 template <typename Sample>
-separation run(const input& from, const separator_settings& settings, capture_sink_settings output, bool with_symbols)
+separation run(const input& from,
+               const separator_settings& settings,
+               capture_sink_settings output,
+               bool with_symbols)
 {
     const chain<Sample> blocks(from, settings);
     output.delay = blocks.delay();
@@ -128,8 +134,10 @@ separation run(const input& from, const separator_settings& settings, capture_si
     if (with_symbols) {
         symbols.emplace(settings, files.place().folder());
     }
-    blocks.run_into(sink, files.place().is_pending() ? "the earlier output is kept"
-                                                     : "the output is incomplete", symbols ? &*symbols : nullptr);
+    blocks.run_into(sink,
+                    files.place().is_pending() ? "the earlier output is kept"
+                                               : "the output is incomplete",
+                    symbols ? &*symbols : nullptr);
     separation result{ files.length(), files.written().sample_rate, files.sources() };
     if (symbols) {
         result.symbols = symbols->finish(files);

@@ -44,7 +44,8 @@ public:
     {
     }
 
-    int work(int count, gr_vector_const_void_star& inputs, gr_vector_void_star& /*outputs*/) override
+    int
+    work(int count, gr_vector_const_void_star& inputs, gr_vector_void_star& /*outputs*/) override
     {
         std::vector<tag_t> tags;
         get_tags_in_window(tags, 0, 0, count);
@@ -73,7 +74,8 @@ private:
         }
         capture::symbol_run block;
         block.facts = { pmt::symbol_to_string(value(keys.modulation)),
-                        pmt::to_double(value(keys.symbol_rate)), pmt::to_double(value(keys.carrier)),
+                        pmt::to_double(value(keys.symbol_rate)),
+                        pmt::to_double(value(keys.carrier)),
                         pmt::to_double(value(keys.input_offset)) };
         block.sinr_db = pmt::to_double(value(keys.sinr));
         block.locked_share = pmt::is_true(value(keys.locked)) ? 1 : 0;
@@ -83,7 +85,8 @@ private:
 
 symbol_recorder::symbol_recorder(const separator_settings& settings, capture::path folder)
     : d_folder(std::move(folder)),
-      d_receiver(receiver_cc::make(settings.num_inputs, settings.num_outputs, settings.block_length))
+      d_receiver(
+          receiver_cc::make(settings.num_inputs, settings.num_outputs, settings.block_length))
 {
     d_receiver->set_objective(settings.objective);
     d_receiver->set_alpha(settings.alpha);

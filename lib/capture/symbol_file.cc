@@ -24,9 +24,9 @@ void symbol_file::start_block(const symbol_run& block, bool new_source)
 {
     const double symbols_since =
         (block.facts.input_offset - d_block.facts.input_offset) * d_block.facts.symbol_rate;
-    const bool follows_on = !d_runs.empty() && !new_source &&
-                            block.facts.modulation == d_block.facts.modulation &&
-                            std::abs(symbols_since - static_cast<double>(d_length - d_block.start)) < 1;
+    const bool follows_on =
+        !d_runs.empty() && !new_source && block.facts.modulation == d_block.facts.modulation &&
+        std::abs(symbols_since - static_cast<double>(d_length - d_block.start)) < 1;
     d_block = block;
     d_block.start = d_length;
     d_block.length = 0;

@@ -130,7 +130,7 @@ public:
             d_symbols.imag() = d_late.imag();
         }
         d_symbols *= static_cast<float>(1 / d_gain);
-        return { d_state, std::move(d_cleaned), std::move(d_symbols), d_first_symbol };
+        return { d_state, std::move(d_cleaned), std::move(d_symbols), d_first_symbol, d_peaks };
     }
 
 private:

@@ -49,6 +49,7 @@ struct demodulation {
     cleaned_signal cleaned; //!< without a model
     waveform symbols;       //!< soft, at unit power and without the carrier
     std::int64_t first_symbol = 0;
+    kernels::symbol_times peaks{}; //!< of the symbols, from z's first sample
 };
 
 //! From a state whose phases are nearly right.

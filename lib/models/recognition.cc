@@ -16,7 +16,10 @@ bool is_better(const model_fit& challenger, const model_fit& holder)
            challenger.misfit < clear_gain * holder.misfit;
 }
 
-cleaned_signal recognise(const waveform_view& z, std::int64_t start)
+namespace {
+
+//! Pulses are sought where the envelope varies by more than `steadiest_pulses`.
+cleaned_signal likeliest(const waveform_view& z, std::int64_t start, double steadiest_pulses)
 {
     cleaned_signal best = constant_envelope()->clean(z, start);
     const auto consider = [&](cleaned_signal other) {
@@ -31,8 +34,6 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
     if (sub_gaussian && consider(fit_linear_modulation(z, start, std::nullopt))) {
         return best;
     }
-    // No pulse leaves the envelope this steady.
-    constexpr double steadiest_pulses = 0.01;
     constexpr Index fewest_samples = 96;
     if (best.disturbance > steadiest_pulses && z.size() >= fewest_samples) {
         const clock_search search(z);
@@ -49,6 +50,20 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
         consider(bounded(best_alpha(z))->clean(z, start));
     }
     return best;
+}
+
+} // namespace
+
+cleaned_signal recognise(const waveform_view& z, std::int64_t start)
+{
+    // No rounded pulse leaves the envelope this steady.
+    constexpr double steadiest_pulses = 0.01;
+    return likeliest(z, start, steadiest_pulses);
+}
+
+cleaned_signal recognise_symbols(const waveform_view& z, std::int64_t start)
+{
+    return likeliest(z, start, 0);
 }
 
 } // namespace gr::bca

@@ -74,8 +74,8 @@ bool preamble_sync::try_preamble(int index,
     auto turn = match_preamble(symbols.head(length), preamble, *latest.points, latest.variance);
     bool restagger = false;
     if (!turn && latest.staggered && !d_upright && !d_restaggered && d_searched > 0) {
-        const waveform other =
-            waveform::Map(symbols.data() - 1, length).binaryExpr(symbols.head(length), &restaggered);
+        const waveform other = waveform::Map(symbols.data() - 1, length)
+                                   .binaryExpr(symbols.head(length), &restaggered);
         turn = match_preamble(other, preamble, *latest.points, latest.variance);
         restagger = true;
     }
@@ -101,7 +101,8 @@ bool preamble_sync::try_preamble(int index,
 
 void preamble_sync::correct(Index from, double turn, bool restagger)
 {
-    auto symbols = waveform::Map(d_symbols.data() + from, static_cast<Index>(d_symbols.size()) - from);
+    auto symbols =
+        waveform::Map(d_symbols.data() + from, static_cast<Index>(d_symbols.size()) - from);
     if (restagger) {
         sample earlier;
         for (sample& symbol : symbols) {

@@ -163,7 +163,8 @@ demodulated_block symbol_stream::cut(demodulation& result, std::int64_t from, do
 
     // The symbols that both windows hold show any slip between them.
     const Index shared = std::min(begin, d_tail.size());
-    const complex along = inner(d_tail.tail(shared), result.symbols.segment(begin - shared, shared));
+    const complex along =
+        inner(d_tail.tail(shared), result.symbols.segment(begin - shared, shared));
     const double turn = nearest_turn(*d_state->points, std::arg(along));
     result.symbols *= sample(std::polar(1.0, turn));
     d_state->carrier.phase -= d_state->staggered ? M_PI * std::trunc(turn / M_PI) : turn;

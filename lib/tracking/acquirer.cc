@@ -129,7 +129,8 @@ public:
             for (int k = 0; k < d_present.state.size(); ++k) {
                 if (!is_final(references[k])) {
                     cleaned_signal other =
-                        recognise_usable(d_present.cleaned_outputs.col(k), d_present.samples.start);
+                        clean_usable(d_present.cleaned_outputs.col(k), d_present.samples.start,
+                                     d_settings.symbols_wanted ? recognise_symbols : recognise);
                     if (is_better(other, references[k])) {
                         references[k] = std::move(other);
                         changed = true;
@@ -185,7 +186,8 @@ private:
         }
         state.correlation.setZero(state.size(), state.size());
         state.noise_memory = 0;
-        const fit_plan plan{ find_echoes(state, d_present.samples, references), state.degree(), 0 };
+        const fit_plan plan{ find_echoes(state, d_present.samples, references, d_settings),
+                             state.degree(), 0 };
         return learn(state, d_present.samples, std::move(references), plan, d_settings);
     }
 

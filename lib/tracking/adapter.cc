@@ -131,7 +131,7 @@ adaptation adapt(const estimate& prior,
         }
         const int degree = latest.degree();
         const fit_plan fit{ plan.find_echoes && round == 1
-                                ? find_echoes(latest, samples, references)
+                                ? find_echoes(latest, samples, references, settings)
                                 : channel_lags(latest),
                             degree, plan.fresh };
         result = learn(prior, samples, std::move(references), fit, settings);

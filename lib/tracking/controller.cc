@@ -24,14 +24,14 @@ constexpr Index shortest_scene = 24;
 constexpr instant longest_coast = 1 << 17;
 constexpr instant longest_review_wait = 1 << 22;
 
-tracking_settings derive(const separator_settings& user)
+tracking_settings derive(const separator_settings& user, bool symbols_wanted)
 {
     const int affordable = std::min(longest_reach, (max_coefficients / user.num_inputs - 1) / 2);
     const lag_range limits =
         user.taps == 0 ? lag_range{ -std::min(affordable, user.block_length / 4), affordable }
                        : lag_range{ -std::min(longest_reach, user.taps / 2),
                                     std::min(longest_reach, (user.taps - 1) / 2) };
-    return { user.num_outputs, user.objective, user.alpha, user.remove_dc, limits };
+    return { user.num_outputs, user.objective, user.alpha, user.remove_dc, limits, symbols_wanted };
 }
 
 Index longest_model_window(const estimate& state)
@@ -45,9 +45,9 @@ Index longest_model_window(const estimate& state)
 
 } // namespace
 
-controller::controller(const separator_settings& settings)
-    : d_user(settings), d_settings(derive(settings)), d_history(settings.num_inputs),
-      d_ports(settings.num_outputs), d_report(settings.num_outputs)
+controller::controller(const separator_settings& settings, bool symbols_wanted)
+    : d_user(settings), d_settings(derive(settings, symbols_wanted)),
+      d_history(settings.num_inputs), d_ports(settings.num_outputs), d_report(settings.num_outputs)
 {
 }
 
@@ -56,7 +56,7 @@ void controller::reset()
     if (d_frozen) {
         shorten_memory();
     } else {
-        *this = controller(d_user);
+        *this = controller(d_user, d_settings.symbols_wanted);
     }
 }
 
@@ -84,7 +84,7 @@ void controller::change_settings(const separator_settings& settings)
         d_next_review = d_position;
     }
     d_user = settings;
-    d_settings = derive(settings);
+    d_settings = derive(settings, d_settings.symbols_wanted);
 }
 
 const block_report&
@@ -451,6 +451,12 @@ matrix controller::weights() const
         }
     }
     return response;
+}
+
+const transmitter* controller::transmitter_on(int port) const
+{
+    const auto index = d_ports.transmitter_on(port);
+    return index ? &d_estimate->transmitters[*index] : nullptr;
 }
 
 matrix controller::channel() const

@@ -12,7 +12,7 @@ namespace gr::bca {
 class controller
 {
 public:
-    explicit controller(const separator_settings& settings);
+    explicit controller(const separator_settings& settings, bool symbols_wanted = false);
 
     const block_report&
     process(const sample* const* inputs, sample* const* outputs, std::size_t available);
@@ -30,6 +30,8 @@ public:
     matrix filters() const;
     //! A column for each port.
     matrix channel() const;
+    //! Null if the port is idle. Valid until the next call that is not const.
+    const transmitter* transmitter_on(int port) const;
 
 private:
     bool coast(instant end);

@@ -24,7 +24,7 @@ public:
     {
     }
 
-    bool has_echoes(int k, const cleaned_signal& fit) const
+    bool has_echoes(int k, const cleaned_signal& fit, bool symbols_wanted) const
     {
         std::vector<int> delayed = d_sums.terms_of(k);
         const auto main = delayed.begin() + static_cast<std::ptrdiff_t>(delayed.size() / 2);
@@ -44,8 +44,10 @@ public:
             return gain > parameters + worth * d_sums.count() &&
                    gain > spread(fit) * chance_gain(parameters, costly_alarm);
         };
+        const double tolerable = fit.model->tolerable_echo();
+        const double borne = symbols_wanted && std::isfinite(tolerable) ? 0 : tolerable;
         return pays(all - common, direction.size() - 1) ||
-               (pays(common, 1) && common > fit.model->tolerable_echo() * strength * power);
+               (pays(common, 1) && common > borne * strength * power);
     }
 
     //! Takes taps off the ends of the channels, the least useful first, while they do not pay.
@@ -113,7 +115,8 @@ private:
 
 std::vector<lag_range> find_echoes(const estimate& state,
                                    const window& samples,
-                                   const std::vector<cleaned_signal>& references)
+                                   const std::vector<cleaned_signal>& references,
+                                   const tracking_settings& settings)
 {
     std::vector<lag_range> ranges(state.size());
     std::vector<int> modelled;
@@ -141,8 +144,9 @@ std::vector<lag_range> find_echoes(const estimate& state,
     const regression sums(samples, state.dc.at(samples.middle()), references, terms);
     echo_search search(state, sums);
     if (sums.count() > static_cast<double>(2 * terms.size()) &&
-        std::any_of(modelled.begin(), modelled.end(),
-                    [&](int k) { return search.has_echoes(k, references[k]); })) {
+        std::any_of(modelled.begin(), modelled.end(), [&](int k) {
+            return search.has_echoes(k, references[k], settings.symbols_wanted);
+        })) {
         for (const int k : modelled) {
             ranges[k] = { -reach, reach };
         }

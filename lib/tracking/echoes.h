@@ -13,6 +13,7 @@ namespace gr::bca {
  */
 std::vector<lag_range> find_echoes(const estimate& state,
                                    const window& samples,
-                                   const std::vector<cleaned_signal>& references);
+                                   const std::vector<cleaned_signal>& references,
+                                   const tracking_settings& settings);
 
 } // namespace gr::bca

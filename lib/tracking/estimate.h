@@ -19,6 +19,8 @@ struct tracking_settings {
     double alpha;
     bool remove_dc;
     lag_range filter_limits;
+    //! Then echoes that all antennas share are equalised too, and steady envelopes demodulated.
+    bool symbols_wanted = false;
 };
 
 //! What is known of a signal that has no model.
