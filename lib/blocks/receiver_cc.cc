@@ -90,13 +90,13 @@ private:
 
     void queue_symbols()
     {
-        for (const symbol_block& block : d_core.take_symbols()) {
-            port_queue& port = d_ports[block.port];
-            for (tag_t& tag : port.tagger.tags_for(block, d_tag_source)) {
+        for (const symbol_block& next : d_core.take_symbols()) {
+            port_queue& port = d_ports[next.port];
+            for (tag_t& tag : port.tagger.tags_for(next, d_tag_source)) {
                 tag.offset += port.written + port.symbols.size();
                 port.tags.push_back(tag);
             }
-            port.symbols.insert(port.symbols.end(), block.symbols.begin(), block.symbols.end());
+            port.symbols.insert(port.symbols.end(), next.symbols.begin(), next.symbols.end());
         }
     }
 

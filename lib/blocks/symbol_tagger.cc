@@ -81,9 +81,8 @@ std::vector<tag_t> symbol_tagger::tags_for(const symbol_block& block, const pmt:
     const auto& keys = stream_keys::get();
     std::vector<tag_t> tags;
     // The symbols' clock starts anew after a pause.
-    std::optional<std::uint64_t> retimed;
-    if (!block.follows_on)
-        retimed = 0;
+    const std::uint64_t none = block.symbols.size();
+    std::uint64_t retimed = block.follows_on ? none : 0;
     for (; !d_waiting.empty(); d_waiting.pop_front()) {
         tag_t& tag = d_waiting.front();
         const double delay = static_cast<double>(tag.offset) - block.input_offset;
@@ -91,9 +90,9 @@ std::vector<tag_t> symbol_tagger::tags_for(const symbol_block& block, const pmt:
             static_cast<std::uint64_t>(std::max(std::round(delay * block.symbol_rate), 0.0));
         if (index >= block.symbols.size())
             break;
-        if (retimed && *retimed < index) {
-            state_timing(block, *retimed, tags);
-            retimed.reset();
+        if (retimed < index) {
+            state_timing(block, retimed, tags);
+            retimed = none;
         }
         if (note_timing(tag)) {
             retimed = index;
@@ -102,8 +101,8 @@ std::vector<tag_t> symbol_tagger::tags_for(const symbol_block& block, const pmt:
             tags.push_back(tag);
         }
     }
-    if (retimed)
-        state_timing(block, *retimed, tags);
+    if (retimed != none)
+        state_timing(block, retimed, tags);
 
     const auto add = [&](const pmt::pmt_t& key, pmt::pmt_t value, std::uint64_t index = 0) {
         tag_t& tag = tags.emplace_back();
