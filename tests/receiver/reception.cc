@@ -17,7 +17,8 @@ std::vector<port_blocks> receive(const sim::scene& scene,
     receiver tested({ scene.num_antennas, ports, block_length }, preambles);
     for (std::size_t at = 0; at < length;) {
         const auto inputs = row_pointers(antennas, static_cast<Eigen::Index>(at));
-        at += tested.process(inputs.data(), std::min<std::size_t>(block_length, length - at)).length;
+        at +=
+            tested.process(inputs.data(), std::min<std::size_t>(block_length, length - at)).length;
     }
     tested.flush();
     std::vector<port_blocks> heard(ports);

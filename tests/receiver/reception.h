@@ -28,6 +28,7 @@ struct comparison {
 
 //! Pairs the symbols one by one from the first, so that a lost one spoils all that follow. Those
 //! sent before `settled` are left out of the figures.
-comparison compare(const port_blocks& heard, const std::vector<sim::symbol>& sent, double settled = 0);
+comparison
+compare(const port_blocks& heard, const std::vector<sim::symbol>& sent, double settled = 0);
 
 } // namespace gr::bca::test
