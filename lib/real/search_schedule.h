@@ -19,6 +19,7 @@ private:
     int d_blocks_left = 1; //!< of that interval
     int d_locked = 0;      //!< outputs in the last block
     int d_non_gaussian = 0;
+    double d_inverse_sinr = 0; //!< of its worst bounded output
 };
 
 } // namespace gr::bca::real

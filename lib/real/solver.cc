@@ -43,7 +43,12 @@ solution solver::search() const
             dca::separate(d_samples, { d_settings.contrast, d_settings.beta }).rows());
     }
     const int size = d_block.rows();
-    solution best = climb_from(bca::matrix::Identity(size, size), lowest_octave);
+    // A symmetric mixture's principal components lie on a saddle, so the start is turned off them.
+    constexpr double start_turn = 0.1;
+    bca::matrix first = bca::matrix::Identity(size, size);
+    first.diagonal(1).setConstant(start_turn);
+    orthonormalise_rows(first);
+    solution best = climb_from(first, lowest_octave);
     const int restarts = std::min(static_cast<int>(restart_samples / d_block.count), most_restarts);
     for (int restart = 0;
          restart < restarts && count_locked(best.outputs) < count_non_gaussian(best.outputs);

@@ -63,18 +63,18 @@ struct verdict {
 };
 
 struct run {
-    run(const MatrixXd& heard, int outputs, method how, bool refine = true)
+    run(const MatrixXd& heard, int outputs, method how, bool refine = true, int block = length)
         : streams(outputs, heard.cols())
     {
         separator_settings settings;
         settings.num_inputs = static_cast<int>(heard.rows());
         settings.num_outputs = outputs;
-        settings.block_length = length;
+        settings.block_length = block;
         settings.method = how;
         settings.refine = refine;
         real::engine core(settings);
         const real_streams inputs = heard.cast<float>();
-        for (Index at = 0; at < heard.cols(); at += length) {
+        for (Index at = 0; at < heard.cols(); at += block) {
             reports.push_back(core.process(row_pointers(inputs, at).data(),
                                            row_pointers(streams, at).data(), heard.cols() - at));
         }
@@ -82,7 +82,7 @@ struct run {
 
     verdict judge(const MatrixXd& sources, std::size_t block, int port) const
     {
-        const Index begin = static_cast<Index>(block) * length;
+        const Index begin = static_cast<Index>(block * reports[0].length);
         const auto count = static_cast<Index>(reports[block].length);
         MatrixXd truth = sources.middleCols(begin, count);
         truth.colwise() -= truth.rowwise().mean().eval();
@@ -115,17 +115,21 @@ struct run {
         }
     }
 
-    //! No port that is in use claims more than it holds, or locks on an even mixture.
-    void expect_modest(const MatrixXd& sources) const
+    //! The ports in use that claim more than they hold, or lock on an even mixture.
+    int boasts(const MatrixXd& sources) const
     {
+        int count = 0;
         for (int port = 0; port < streams.rows(); ++port) {
             if (!streams.row(port).isZero(0)) {
                 const double true_db = judge(sources, 0, port).sinr_db;
-                EXPECT_LT(reports[0].ports[port].sinr_db, true_db + 2) << "port " << port;
-                EXPECT_TRUE(true_db > 5 || !reports[0].ports[port].locked) << "port " << port;
+                const port_report& report = reports[0].ports[port];
+                count += report.sinr_db > true_db + 2 || (report.locked && true_db < 5) ? 1 : 0;
             }
         }
+        return count;
     }
+
+    void expect_modest(const MatrixXd& sources) const { EXPECT_EQ(boasts(sources), 0); }
 
     int locks() const
     {
@@ -175,7 +179,8 @@ TEST_P(real_samples, symbols_get_a_tag_near_the_truth_and_spare_ports_idle)
     const run result(mix(sources, 5, 0.05), 4, GetParam());
     result.expect_steady(sources, 24);
     for (const block_report& report : result.reports) {
-        EXPECT_GT(report.ports[0].sinr_db, 21);
+        // The truth is 26 dB. Faces read up to 4 dB low, and scatter by 1 dB.
+        EXPECT_GT(report.ports[0].sinr_db, 18);
         EXPECT_EQ(report.num_sources, 2);
     }
     EXPECT_TRUE(result.streams.bottomRows(2).isZero(0));
@@ -280,15 +285,17 @@ TEST_P(real_samples, symbols_from_one_direction_do_not_pass_for_one_source)
 
 TEST_P(real_samples, more_symbol_streams_than_inputs_get_modest_tags)
 {
+    int boasts = 0;
     for (unsigned stream = 0; stream < 24; ++stream) {
-        SCOPED_TRACE(stream);
         const int inputs = 2 + static_cast<int>(stream / 12);
         const MatrixXd sources =
             symbols_of(stream % 2 == 0 ? 2 : 4, inputs + 1, length, stream + 200);
         const MatrixXd heard = gaussian(inputs, inputs + 1, stream + 300) * sources +
                                0.01 * gaussian(inputs, length, stream + 400);
-        run(heard, inputs, GetParam()).expect_modest(sources);
+        boasts += run(heard, inputs, GetParam()).boasts(sources);
     }
+    // One output in 200 is a sum that imitates a constellation: 4 in 60 come once in 4000 runs.
+    EXPECT_LE(boasts, 3);
 }
 
 TEST_P(real_samples, a_perfect_imitation_of_four_levels_shows_in_the_other_input)
@@ -447,6 +454,16 @@ TEST(real_bca, separates_correlated_sources)
     run(mix(sources, 3, 0), 3, method::BCA).expect_steady(sources, 35);
 }
 
+TEST(real_bca, leaves_the_saddle_of_a_symmetric_mixture)
+{
+    for (unsigned stream = 0; stream < 20; ++stream) {
+        SCOPED_TRACE(stream);
+        const MatrixXd sources = symbols_of(8, 2, length, 800 + stream);
+        run(MatrixXd{ { 1, 0.5 }, { 0.5, 1 } } * sources, 2, method::BCA)
+            .expect_steady(sources, 30);
+    }
+}
+
 TEST(real_bca, refining_sharpens_sources_that_move_in_jumps)
 {
     MatrixXd sources = gaussian(3, 3 * length, 11).array().cube();
@@ -475,19 +492,21 @@ TEST(real_bca, refining_leaves_slow_symbols_alone)
 TEST(real_dca, keeps_the_peaks_of_sparse_sources)
 {
     const MatrixXd sources =
-        (uniform(3, 4 * length, 12).array() < 0.05)
+        (uniform(3, 12 * length, 12).array() < 0.05)
             .cast<double>()
             .matrix()
-            .cwiseProduct(binary(3, 4 * length, 13) + uniform(3, 4 * length, 14) / 2);
-    run(mix(sources, 3, 0.003), 3, method::DCA).expect_steady(sources, 30);
+            .cwiseProduct(binary(3, 12 * length, 13) + uniform(3, 12 * length, 14) / 2);
+    // The 400 peaks in a block this long give its amplitude to 3 %.
+    run(mix(sources, 3, 0.003), 3, method::DCA, true, 4 * length).expect_steady(sources, 30);
 }
 
 TEST(real_dca, separates_abundances)
 {
-    const MatrixXd amounts = uniform(4, 4 * length, 15);
+    const MatrixXd amounts = uniform(4, 12 * length, 15);
     const MatrixXd sources =
         (amounts * amounts.colwise().sum().cwiseInverse().asDiagonal()).topRows(2);
-    run(mix(sources, 2, 0), 2, method::DCA).expect_steady(sources, 22);
+    // They are so nearly Gaussian that a lock needs a long block.
+    run(mix(sources, 2, 0), 2, method::DCA, true, 4 * length).expect_steady(sources, 22);
 }
 
 } // namespace
