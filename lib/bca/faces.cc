@@ -147,11 +147,13 @@ read_faces(const MatrixXd& whitened, const VectorXd& direction, double independe
     const MatrixXd turned = output_first(whitened, unit);
     face_reading reading;
     double least_blur = 1;
+    double least_ramp = 1;
     for (const double inward : { 1, -1 }) {
         const VectorXd sorted = output(order);
         const VectorXd depths = inward * (sorted.array() - sorted(0));
-        const double blur =
-            std::max(noise_ceiling(depths, independent_share), ramp_variance(depths));
+        const double ramp = ramp_variance(depths);
+        const double blur = std::max(noise_ceiling(depths, independent_share), ramp);
+        least_ramp = std::min(least_ramp, ramp);
         least_blur = std::min(least_blur, blur);
         if (blur < reading.unwanted) {
             reading.unwanted =
@@ -165,9 +167,11 @@ read_faces(const MatrixXd& whitened, const VectorXd& direction, double independe
     const Index pairs = output.size() - 1;
     const double smoothness = output.head(pairs).dot(output.tail(pairs)) / output.squaredNorm();
     const double share = std::max(independent_share, 1 - 2 * std::abs(smoothness));
-    reading.discrete = is_discrete(output, output(order), share);
+    reading.discrete =
+        is_discrete(output, output(order), share, turned(Eigen::seqN(1, turned.rows() - 1), order));
     if (reading.discrete) {
-        reading.hidden = distance_from_one_source(turned, output(order), share, least_blur);
+        reading.hidden =
+            distance_from_one_source(turned, output(order), share, least_blur, least_ramp);
     }
     reading.unwanted = std::max(reading.unwanted, reading.hidden);
     return reading;

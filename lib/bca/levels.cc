@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bca/levels.h"
 
+#include "bca/ripple.h"
+
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -44,45 +46,6 @@ bool has_gap(const VectorXd& sorted, double independent_share)
                                   std::max(width(from - span), width(from + span))) {
                 return true;
             }
-        }
-    }
-    return false;
-}
-
-//! Where noise fills the gaps, levels still make the characteristic function rise after its fall.
-bool has_ripple(const VectorXd& sorted, double independent_share)
-{
-    // Radians per deviation: from past the ripple of two soft humps to that of the finest steps.
-    constexpr double lowest_frequency = 4;
-    constexpr double frequency_step = 0.25;
-    constexpr int steps = 256;
-    // A continuous source rises by less than this over the frequency, once its edges are faded out.
-    constexpr double continuous_rise = 0.8;
-    constexpr double fading_depth = 0.5;
-    constexpr double chance_deviations = 3.2;
-    // Quantiles stand for the samples, so that long blocks cost no more.
-    constexpr Index most_quantiles = 512;
-    const Index count = std::min(sorted.size(), most_quantiles);
-    Eigen::ArrayXcd turns(count);
-    Eigen::ArrayXcd phasors(count);
-    for (Index k = 0; k < count; ++k) {
-        const double sample = sorted((2 * k + 1) * sorted.size() / (2 * count));
-        const double depth = std::min(sample - sorted(0), sorted(sorted.size() - 1) - sample);
-        turns(k) = std::polar(1.0, frequency_step * sample);
-        phasors(k) = std::pow(std::sin(M_PI_2 * std::min(depth / fading_depth, 1.0)), 2);
-    }
-    const double chance =
-        chance_deviations *
-        std::sqrt(phasors.abs2().mean() / (independent_share * static_cast<double>(sorted.size())));
-    double lowest = 1;
-    for (int step = 1; step <= steps; ++step) {
-        phasors *= turns;
-        const double frequency = step * frequency_step;
-        const double magnitude = std::abs(phasors.mean());
-        lowest = std::min(lowest, magnitude);
-        if (frequency >= lowest_frequency &&
-            magnitude > lowest + chance + continuous_rise / frequency) {
-            return true;
         }
     }
     return false;
@@ -217,21 +180,27 @@ bool is_tied(const grid& fit, const MatrixXd& samples, double independent_share)
 double distance_from_grid(const MatrixXd& samples,
                           const VectorXd& sorted,
                           double independent_share,
-                          double edge_blur)
+                          double edge_blur,
+                          double edge_ramp)
 {
     // Residuals, in squared spacings. Samples that ignore the grid leave 1 / 12, and the levels of
-    // a sum can leave less by chance. So a loose fit counts only if the edges are as blurred.
+    // a sum can leave less by chance. So a loose fit counts only if noise can be that strong.
     constexpr double loose = 1.0 / 13;
     constexpr double tight = 1.0 / 32;
+    // A uniform leak has side lobes, and passes for Gaussian noise of about half its power.
+    constexpr double leak_over_noise = 2;
+    const double most_noise =
+        std::min(edge_blur, leak_over_noise * ripple_noise_ceiling(sorted, independent_share));
     double distance = 1;
     for (Index levels = 2; levels <= most_levels; ++levels) {
         const grid fit = fit_grid(sorted, levels);
         const double blur = fit.residual / (fit.spacing * fit.spacing);
         if (levels == 2 ||
-            (blur < (fit.residual < edge_blur ? loose : tight) &&
+            (blur < (fit.residual < most_noise ? loose : tight) &&
              is_equally_used(fit, independent_share) && is_equally_spaced(fit, independent_share) &&
              !is_tied(fit, samples, independent_share))) {
-            distance = std::min(distance, fit.residual);
+            // A source that shifts the output by whole steps shows only at the edges.
+            distance = std::min(distance, std::max(fit.residual, levels > 2 ? edge_ramp : 0));
             if (blur < tight) {
                 break;
             }
@@ -266,21 +235,26 @@ double distance_from_tone(const VectorXd& output)
 
 } // namespace
 
-bool is_discrete(const VectorXd& output, const VectorXd& sorted, double independent_share)
+bool is_discrete(const VectorXd& output,
+                 const VectorXd& sorted,
+                 double independent_share,
+                 const MatrixXd& others)
 {
-    return (has_gap(sorted, independent_share) || has_ripple(sorted, independent_share)) &&
+    return (has_gap(sorted, independent_share) || has_ripple(sorted, independent_share) ||
+            has_tied_ripple(sorted, others, independent_share)) &&
            !glides(output);
 }
 
 double distance_from_one_source(const MatrixXd& samples,
                                 const VectorXd& sorted,
                                 double independent_share,
-                                double edge_blur)
+                                double edge_blur,
+                                double edge_ramp)
 {
     // Any signal lies about twice this far from two levels, so such a fit says nothing.
     constexpr double most_telling = 0.15;
     const double distance =
-        std::min({ distance_from_grid(samples, sorted, independent_share, edge_blur),
+        std::min({ distance_from_grid(samples, sorted, independent_share, edge_blur, edge_ramp),
                    distance_from_rest(sorted), distance_from_tone(samples.row(0)) });
     return distance < most_telling ? distance : 1;
 }

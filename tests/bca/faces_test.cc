@@ -73,5 +73,36 @@ TEST(faces, notice_a_source_that_has_no_dimension_of_its_own)
     }
 }
 
+//! The sum of sources with these amplitudes, beside their sum with the other amplitudes.
+face_reading
+read_sum(int levels, const Eigen::Vector3d& first, const Eigen::Vector3d& second, double noise)
+{
+    matrix rows(2, 3);
+    rows << first.transpose().cast<complex>(), second.transpose().cast<complex>();
+    orthonormalise_rows(rows);
+    return read(times(rows, level_sources(3, count, 1, levels, 5)) +
+                noise * gaussian(2, count, 1, 6));
+}
+
+TEST(faces, find_the_levels_of_a_sum_in_the_other_dimension)
+{
+    // Its 64 levels merge into a density as smooth as one continuous source's.
+    const face_reading reading = read_sum(4, { 0.9, 0.44, 0.12 }, { 0.1, -0.5, 0.9 }, 0.04);
+    EXPECT_TRUE(reading.discrete);
+    EXPECT_GT(reading.unwanted, 0.19);
+}
+
+TEST(faces, do_not_take_sharp_uneven_levels_for_fewer_in_noise)
+{
+    // Seven levels, used 1, 1, 2, 1, 2, 1 and 1 times in nine, lie loosely about four even ones.
+    EXPECT_GT(read_sum(3, { 0.9, 0.44, 0 }, { 0, 0, 1 }, 0.13).hidden, 0.19);
+}
+
+TEST(faces, notice_a_source_that_shifts_the_output_by_whole_levels)
+{
+    // Nearly all levels are equally spaced and used. The third source has a share of 0.05.
+    EXPECT_GT(read_sum(4, { 4, 1, 1 }, { 0, 1, -1 }, 0.06).hidden, 0.025);
+}
+
 } // namespace
 } // namespace gr::bca::test
