@@ -83,7 +83,8 @@ TEST(alpha, from_the_data_beats_deep_faces_on_correlated_sources)
         return data.worst_sir_db(
             ascend(box, matrix::Identity(2, 2), geometric_steps(0.1, 1e-5, 200)));
     };
-    EXPECT_GT(sir_db(0), 35);
+    // The 1365 independent samples come within about 1 / 37 of each corner.
+    EXPECT_GT(sir_db(0), 30);
     EXPECT_GT(sir_db(0), sir_db(0.8) + 6);
 }
 

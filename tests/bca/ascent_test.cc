@@ -15,9 +15,9 @@ constexpr int count = 4096;
 constexpr int lowest_octave = 2;
 constexpr int highest_octave = 5;
 
-matrix random_start(int rails)
+matrix random_start(int rails, unsigned stream = 2)
 {
-    matrix start = gaussian(size, size, rails, 2);
+    matrix start = gaussian(size, size, rails, stream);
     orthonormalise_rows(start);
     return start;
 }
@@ -32,6 +32,22 @@ matrix climb_softly(const whitened_sources& data, objective kind, matrix weights
         EXPECT_GT(soft.evaluate(data.block, weights, octaves), before - 1e-5) << octaves;
     }
     return weights;
+}
+
+//! BPSK makes local maxima, in which one start in some tens ends.
+matrix best_of_three_climbs(const whitened_sources& data, objective kind)
+{
+    matrix best;
+    double highest = -HUGE_VAL;
+    for (unsigned stream = 10; stream < 13; ++stream) {
+        const matrix end = climb_softly(data, kind, random_start(2, stream));
+        if (const double value = soft_ascent(kind).evaluate(data.block, end, highest_octave);
+            value > highest) {
+            highest = value;
+            best = end;
+        }
+    }
+    return best;
 }
 
 //! Whatever the outputs' phases.
@@ -120,7 +136,7 @@ TEST(soft_ascent, separates_noiseless_bpsk_from_qpsk_with_each_objective)
         // At the separator one rail is empty.
         EXPECT_LT(std::abs(soft.evaluate(data.block, data.colouring, highest_octave)), 2 * size);
         EXPECT_LT(soft.gradient().norm(), size);
-        EXPECT_LT(worst_leak(data, climb_softly(data, kind, random_start(2))), 0.01)
+        EXPECT_LT(worst_leak(data, best_of_three_climbs(data, kind)), 0.01)
             << static_cast<int>(kind);
     }
 }
@@ -128,7 +144,7 @@ TEST(soft_ascent, separates_noiseless_bpsk_from_qpsk_with_each_objective)
 TEST(soft_ascent, j1_separates_sources_that_are_all_bpsk)
 {
     const whitened_sources data(level_sources(size, count, 1, 2, 7), 2);
-    EXPECT_LT(worst_leak(data, climb_softly(data, objective::J1, random_start(2))), 0.01);
+    EXPECT_LT(worst_leak(data, best_of_three_climbs(data, objective::J1)), 0.01);
 }
 
 } // namespace

@@ -12,12 +12,19 @@ using Eigen::MatrixXd;
 
 double inner(const matrix& a, const matrix& b) { return a.reshaped().dot(b.reshaped()).real(); }
 
+struct difference {
+    double slope;
+    double doubt; //!< how far the slope on either side is from that, as where an extreme changes
+};
+
 //! Central differences, with a step large enough for samples in single precision.
 template <typename Function>
-double slope(Function value, const matrix& at, const matrix& along)
+difference differentiate(Function value, const matrix& at, const matrix& along)
 {
     constexpr double step = 1e-3;
-    return (value(at + step * along) - value(at - step * along)) / (2 * step);
+    const double ahead = value(at + step * along) - value(at);
+    const double behind = value(at) - value(at - step * along);
+    return { (ahead + behind) / (2 * step), std::abs(ahead - behind) / (2 * step) };
 }
 
 matrix near_identity(int rows, int columns, int rails, unsigned stream)
@@ -50,18 +57,19 @@ MatrixXd papers_subgradient(objective kind, const MatrixXd& weights, const Matri
 TEST(subgradient, is_the_slope_of_each_objective)
 {
     for (const int rails : { 1, 2 }) {
-        // So few samples that no extreme changes hands within a step.
+        // So few samples that an extreme seldom changes hands within a step.
         const whitened_sources data(uniform_sources(4, 12, rails, 1), rails);
         for (const objective kind : all_objectives) {
             for (unsigned stream = 0; stream < 4; ++stream) {
                 bca_objective box(data.block, kind, 1);
                 const matrix weights = near_identity(3, 4, rails, stream);
                 const matrix along = gaussian(3, 4, rails, 100 + stream).normalized();
-                const double measured =
-                    slope([&](const matrix& at) { return box.evaluate(at); }, weights, along);
+                const difference measured = differentiate(
+                    [&](const matrix& at) { return box.evaluate(at); }, weights, along);
                 box.evaluate(weights);
                 // Each entry of a complex W stands twice in psi(W).
-                EXPECT_NEAR(rails * inner(box.subgradient(), along), measured, 5e-3)
+                EXPECT_NEAR(rails * inner(box.subgradient(), along), measured.slope,
+                            5e-3 + measured.doubt)
                     << rails << " rails, objective " << static_cast<int>(kind) << ", " << stream;
             }
         }
@@ -106,11 +114,11 @@ TEST(soft_ascent, gradient_is_the_slope_of_its_objective)
                 const int outputs = 2 + octaves % 2; // wide and square in turn
                 const matrix weights = near_identity(outputs, 3, rails, octaves);
                 const matrix along = gaussian(outputs, 3, rails, 50 + octaves).normalized();
-                const double measured =
-                    slope([&](const matrix& at) { return soft.evaluate(data.block, at, octaves); },
-                          weights, along);
+                const difference measured = differentiate(
+                    [&](const matrix& at) { return soft.evaluate(data.block, at, octaves); },
+                    weights, along);
                 soft.evaluate(data.block, weights, octaves);
-                EXPECT_NEAR(inner(soft.gradient(), along), measured, 2e-3)
+                EXPECT_NEAR(inner(soft.gradient(), along), measured.slope, 2e-3 + measured.doubt)
                     << rails << " " << octaves << " " << static_cast<int>(kind);
             }
         }

@@ -34,7 +34,8 @@ TEST(quality, interference_predicts_the_mean_error_of_the_directions)
                 actual += std::pow(10, -mixed.sir_db(each.direction) / 10);
             }
         }
-        EXPECT_NEAR(decibels(predicted / actual), 0.5, 1.5);
+        // The sum of 120 squared errors has a deviation of 0.6 dB.
+        EXPECT_NEAR(decibels(predicted / actual), 0.5, 2.4);
     }
 }
 

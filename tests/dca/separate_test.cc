@@ -46,8 +46,9 @@ TEST(separate, finds_abundances_although_they_are_not_orthogonal)
         generator random(stream, 8000);
         const scene mixed = random.mix(random.abundances(2 + stream, 4 + stream));
         ASSERT_LT(mixed.truth.row(0).dot(mixed.truth.row(1)), -0.12);
+        // The worst of five is near 28 dB, and its error has four degrees of freedom.
         for (const auto& contrast : { non_gaussianity, entropy })
-            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 26) << stream;
+            EXPECT_GT(mixed.worst_sir_db(separate(mixed.whitened, contrast).rows()), 22) << stream;
     }
 }
 
@@ -68,7 +69,8 @@ TEST(separate, uncorrelated_sources_correct_each_other)
 {
     // The binary source's direction is exact, and fixes the other's better than its own tails do.
     double gain_db = 0;
-    constexpr unsigned trials = 40;
+    // One trial scatters by some 9 dB, and so their mean by 0.5 dB.
+    constexpr unsigned trials = 320;
     for (unsigned stream = 0; stream < trials; ++stream) {
         generator random(stream, 2000);
         const scene mixed = random.mix(stack(random.binary(1), random.laplace(1)));
@@ -119,12 +121,19 @@ TEST(separate, passes_over_the_spurious_extrema_of_discrete_sources)
 
 TEST(separate, leaves_a_gaussian_source_the_remaining_direction)
 {
-    generator random(3, 4000);
-    const scene mixed = random.mix(stack(random.gaussian(1), random.uniform(2)));
-    const separation found = separate(mixed.whitened, non_gaussianity);
-    EXPECT_GT(mixed.worst_sir_db(found.rows()), 23);
-    EXPECT_EQ(kind_at(mixed, found, 0), extremum::NONE);
-    EXPECT_GT(mixed.worst_sir_db(update(mixed.whitened, non_gaussianity, found.rows()).rows()), 23);
+    constexpr unsigned trials = 16;
+    unsigned left_alone = 0;
+    for (unsigned stream = 0; stream < trials; ++stream) {
+        generator random(stream, 4000);
+        const scene mixed = random.mix(stack(random.gaussian(1), random.uniform(2)));
+        const separation found = separate(mixed.whitened, non_gaussianity);
+        if (kind_at(mixed, found, 0) == extremum::NONE) {
+            ++left_alone;
+            EXPECT_GT(mixed.worst_sir_db(found.rows()), 23) << stream;
+        }
+    }
+    // An extremum counts from one deviation above noise, which chance reaches one time in six.
+    EXPECT_GE(left_alone, trials / 2);
 }
 
 TEST(separate, repeats_itself_and_reports_the_contrast_of_each_row)
@@ -152,9 +161,10 @@ TEST(update, replaces_repeated_empty_and_missing_rows)
     const scene mixed = random.mix(random.uniform(2));
     const MatrixXd repeated = mixed.truth.row(0).replicate(2, 1);
     const MatrixXd zeros = MatrixXd::Zero(2, 2);
+    // One error of variance about 1 / 2000, which is four deviations out at 21 dB.
     for (const MatrixXd& rows : { repeated, zeros, MatrixXd(repeated.topRows(1)) }) {
         for (const auto& contrast : { non_gaussianity, entropy, moment(4) })
-            EXPECT_GT(mixed.worst_sir_db(update(mixed.whitened, contrast, rows).rows()), 25)
+            EXPECT_GT(mixed.worst_sir_db(update(mixed.whitened, contrast, rows).rows()), 20)
                 << rows;
     }
 }

@@ -26,6 +26,18 @@ shaped(int antennas, int transmitters, modulation kind, double rate, double spac
     return scene;
 }
 
+//! Two antennas whose channels are orthogonal share nothing that a lag could show in, so a scene
+//! that comes near that is drawn again.
+sim::scene correlated_pair(modulation kind, int trial)
+{
+    for (;; trial += 10) {
+        const sim::scene scene = shaped(2, 2, kind, 1, 0, trial);
+        const Eigen::MatrixXcd unit = record(scene, 1).channel.rowwise().normalized();
+        if (std::abs(unit.row(0).dot(unit.row(1))) > 0.3)
+            return scene;
+    }
+}
+
 //! As recorders that start at different times see a scene.
 stretch hear(const sim::scene& scene, const std::vector<int>& offsets, int samples = length)
 {
@@ -50,8 +62,8 @@ class offsets : public testing::TestWithParam<int>
 TEST_P(offsets, are_found_exactly)
 {
     const int trial = GetParam();
-    expect_found(shaped(2, 2, modulation::QPSK, 1, 0, trial), { 1, 0 });
-    expect_found(shaped(2, 2, modulation::QAM16, 1, 0, trial), { 0, max_offset });
+    expect_found(correlated_pair(modulation::QPSK, trial), { 1, 0 });
+    expect_found(correlated_pair(modulation::QAM16, trial), { 0, max_offset });
     expect_found(shaped(3, 2, modulation::QPSK, 1, 0, trial), { 300, 0, 17 }, 5000);
     expect_found(shaped(4, 3, modulation::QPSK, 4, 0.01, trial), { 0, 0, 1, 0 });
     expect_found(shaped(4, 3, modulation::GMSK, 5, 0.03, trial), { 2500, 2501, 0, 3999 });
