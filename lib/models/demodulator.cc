@@ -234,13 +234,14 @@ private:
         const auto length = static_cast<double>(d_inside);
         if (d_state.upright) {
             // Twice the log-likelihood of a ramp, and one worth following.
-            const double swing = d_phase.rate() * length;
+            const double swing = (d_state.carrier.rate + d_phase.rate()) * length;
             const double loss = swing * swing / 12;
             d_state.upright =
                 loss * length < 2 * d_state.variance * chance_gain(0.5, harmful_alarm) ||
                 loss < 0.02 * d_state.variance;
         }
         if (d_state.upright) {
+            d_settled = d_settled && d_state.carrier.rate == 0;
             d_phase.fitted = { Eigen::ArrayXd::Constant(1, d_phase.fitted.mean),
                                d_phase.fitted.mean };
         }
@@ -378,6 +379,7 @@ demodulation demodulate(const waveform_view& z, std::int64_t start, const modem_
         }
         before = latest.state();
         before.carrier.weight = 0;
+        before.upright = state.upright; // a loop that has not pulled in yet is no witness
         latest = pass(has_gaps ? waveform_view(filled) : z, start, before, latest.gain());
     }
     return latest.finish(before, start);

@@ -212,7 +212,7 @@ private:
         std::vector<cleaned_signal> references;
         for (const int k : order) {
             const cleaned_signal& one = d_present.references[k];
-            if (one.evidence > chance_gain(static_cast<double>(order.size()), costly_alarm) &&
+            if (is_plausible(one, static_cast<double>(order.size())) &&
                 suits(one, d_present.cleaned_outputs.col(k)) &&
                 !is_copy(d_present.cleaned_outputs.col(k), references)) {
                 kept.push_back(k);
@@ -252,17 +252,7 @@ adaptation acquire(const estimate& before,
                    const window& samples,
                    const tracking_settings& settings)
 {
-    estimate empty = empty_estimate(samples, settings);
-    // A carrier or a short burst has a mean of its own. Only one that stands out is a new DC.
-    constexpr double steady_share = 0.9;
-    const column_vector known_dc = before.dc.at(samples.middle());
-    const double step = (empty.dc.terms[0] - known_dc).squaredNorm() * samples.kept().sum();
-    const matrix scatter = gram(samples.centred(known_dc));
-    const column_vector direction = (empty.dc.terms[0] - known_dc).normalized();
-    if (before.dc_memory > 0 && step < steady_share * direction.dot(scatter * direction).real()) {
-        empty.dc.terms = { known_dc };
-        empty.dc_memory = before.dc_memory;
-    }
+    const estimate empty = only(before, [](const transmitter&) { return false; });
     acquisition work(empty, samples, settings);
     if (work.present().count > 0) {
         work.add(find_known(known, samples, empty.dc.terms[0], settings));

@@ -73,6 +73,13 @@ bool is_evident(const model_fit& fit, double parameters)
     return fit.model && fit.evidence > chance_gain(parameters + 1, harmful_alarm);
 }
 
+bool is_plausible(const model_fit& fit, double parameters)
+{
+    // A few samples prove nothing, and then a bounded signal is the better guess.
+    constexpr double fair_misfit = 0.8;
+    return fit.evidence > chance_gain(parameters, costly_alarm) || fit.misfit < fair_misfit;
+}
+
 bool suits(const model_fit& fit, const waveform_view& z)
 {
     const bool has_symbols = std::isfinite(fit.model->tolerable_echo());
@@ -128,14 +135,16 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     std::vector<candidate> found;
     for (int k = 0; k < rank; ++k) {
         cleaned_signal cleaned = recognise_usable(z.col(k), start);
-        // A direction that stands out holds a signal for sure, and only its model is in doubt.
-        const bool stands_out =
-            k < directions.rank && cleaned.evidence > chance_gain(rank, costly_alarm);
-        if ((stands_out || is_evident(cleaned, rank)) && suits(cleaned, z.col(k))) {
+        if ((directions.rank > 0 ? is_plausible(cleaned, rank) : is_evident(cleaned, rank)) &&
+            suits(cleaned, z.col(k))) {
             found.push_back({ z.col(k), std::move(cleaned), {} });
         }
     }
     std::sort(found.begin(), found.end(), fits_better);
+    while (static_cast<int>(found.size()) > directions.rank &&
+           !is_evident(found.back().cleaned, rank)) {
+        found.pop_back();
+    }
 
     const int signals = std::min(directions.size(), 2 * rank + 2);
     const int reach = equaliser_reach(present.samples.length(), signals, settings);

@@ -20,6 +20,9 @@ cleaned_signal recognise_usable(const waveform_view& z, instant start);
 //! Whether an output of a filter with this many free weights is no accident of noise.
 bool is_evident(const model_fit& fit, double parameters);
 
+//! The same for an output that surely holds a signal, so that only its model is in doubt.
+bool is_plausible(const model_fit& fit, double parameters);
+
 //! Whether a model is right for an output. A signal whose power varies is better off with none.
 bool suits(const model_fit& fit, const waveform_view& z);
 

@@ -9,9 +9,6 @@
 namespace gr::bca {
 namespace {
 
-// Samples. The leaks of the weakest models are then 60 dB down.
-constexpr double longest_memory = 1 << 20;
-
 //! By power of the time. The power above the plan's is tried on the main taps alone.
 std::vector<term> list_terms(const std::vector<cleaned_signal>& references,
                              const fit_plan& plan,
@@ -108,7 +105,8 @@ private:
             d_innovations(Eigen::seqN(0, d_prior.antennas()), d_sums.terms_of(k, power));
         const matrix weighted = times(d_precision, terms);
         double gain = weighted.cwiseProduct(terms.conjugate()).sum().real();
-        if (!d_references[k].reliable) { // a change of its level may be its own
+        // A poor fit cannot tell a fade from a change of the signal's own level.
+        if (!d_references[k].reliable) {
             const auto main =
                 d_innovations.col(d_sums.terms_of(k)[-d_sums.terms()[d_sums.terms_of(k)[0]].lag]);
             gain -= (main.adjoint() * weighted).squaredNorm() / main.dot(d_precision * main).real();
@@ -195,6 +193,29 @@ void store_channels(estimate& state,
     }
 }
 
+//! A turn of all antennas alike may be the channel's or the carrier's. Left to chance, it would
+//! grow in both.
+void slow_rotation(transmitter& source)
+{
+    std::vector<matrix>& terms = source.channel.terms;
+    const Index main = -source.channel.lags.first;
+    const bool has_spectrum = terms[0].cols() > 1 && source.autocorrelation.size() > 1;
+    const column_vector value = has_spectrum ? source.response(terms[0], 0) : terms[0].col(main);
+    const column_vector slope = has_spectrum ? source.response(terms[1], 0) : terms[1].col(main);
+    // The product is cut off at the same degree, which holds only for a small angle.
+    constexpr double largest_angle = 0.05;
+    const double rotation =
+        value.dot(slope).imag() / (value.squaredNorm() + slope.squaredNorm() + 1e-30);
+    const complex step(
+        0, -std::clamp(tuning::carrier_handover * rotation, -largest_angle, largest_angle));
+    for (std::size_t power = terms.size(); --power > 0;) {
+        terms[power] += step * terms[power - 1];
+        if (power > 1) {
+            terms[power] += step * step / 2.0 * terms[power - 2];
+        }
+    }
+}
+
 //! The references' correlations at lag 0, with zeros for transmitters that have none.
 matrix correlate_references(const regression& sums, int transmitters)
 {
@@ -249,6 +270,9 @@ channel_fit fit_channels(const estimate& prior,
         state.noise_memory =
             one.is_modelled() ? std::min(state.noise_memory, one.memory) : state.noise_memory;
         one.memory = std::min(one.memory + plan.fresh, longest_memory);
+        if (one.channel.degree() > 0) {
+            slow_rotation(one);
+        }
     }
     state.dc_memory = std::min(state.dc_memory + plan.fresh, longest_memory);
     const double share = sums.count() / (sums.count() + state.noise_memory);

@@ -8,6 +8,9 @@ namespace gr::bca {
 //! The highest power of the time in a channel.
 inline constexpr int highest_degree = 3;
 
+//! In samples. The leaks of the weakest models are then 60 dB down.
+inline constexpr double longest_memory = 1 << 20;
+
 struct channel_fit {
     estimate state;     //!< with new channels, DC and noise, and the old filter
     waveforms residual; //!< zero where a sample was not used

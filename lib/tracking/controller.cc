@@ -173,6 +173,26 @@ std::optional<adaptation> controller::try_adapting(instant fresh, instant end) c
     return result;
 }
 
+//! Nothing but the DC as it was, unless all that is on offer has another.
+estimate controller::empty_scene() const
+{
+    const window samples =
+        d_history.view(d_position, std::min(d_history.end(), d_position + longest_window));
+    estimate empty = empty_estimate(samples, d_settings);
+    if (d_estimate && d_user.remove_dc) {
+        // A carrier near the centre has a mean too, but one that leaves much of its power.
+        constexpr double steady_share = 0.9;
+        const column_vector known = d_estimate->dc.terms[0];
+        const matrix step = (samples.mean() - known).adjoint();
+        const waveform along = combine(step, samples.centred(known));
+        if (std::pow(step.squaredNorm(), 2) * count_samples(along) < steady_share * energy(along)) {
+            empty.dc.terms = { known };
+            empty.dc_memory = d_estimate->dc_memory;
+        }
+    }
+    return empty;
+}
+
 //! Starts a new scene at the block's first sample, and may move the block's end to suit it.
 adaptation controller::reacquire(instant& end)
 {
@@ -192,11 +212,23 @@ adaptation controller::reacquire(instant& end)
         }
     }
     known.insert(known.end(), d_paused.rbegin(), d_paused.rend());
-    end = std::min(end, d_scene_start + longest_window);
+    const estimate empty = empty_scene();
+    const instant last = std::min(d_history.end(), d_scene_start + longest_window);
+    end = std::min(end, last);
     TRACE(" acquire %ld..%ld", d_scene_start, end);
-    const window samples = d_history.view(d_scene_start, end);
-    adaptation result = acquire(d_estimate ? *d_estimate : empty_estimate(samples, d_settings),
-                                known, samples, d_settings);
+    adaptation result = acquire(empty, known, d_history.view(d_scene_start, end), d_settings);
+    // What cut the scene short may have been motion, or a signal's own changes of power.
+    for (instant further = end; further < last && !is_resolved(result);) {
+        further = 4 * further - 3 * d_scene_start;
+        further = further + (further - d_scene_start) / 2 < last ? further : last;
+        TRACE(" acquire further %ld..%ld", d_scene_start, further);
+        adaptation longer =
+            acquire(empty, known, d_history.view(d_scene_start, further), d_settings);
+        if (is_resolved(longer) && longer.state.size() >= result.state.size()) {
+            result = std::move(longer);
+            end = further;
+        }
+    }
     d_window = end - d_scene_start;
     d_next_review = end + (end - d_scene_start) / 2;
     return result;

@@ -37,6 +37,7 @@ private:
     void hold(instant end);
     void iterate(instant end);
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
+    estimate empty_scene() const;
     adaptation reacquire(instant& end);
     instant find_change(instant begin, instant end) const;
     void review(adaptation& result);

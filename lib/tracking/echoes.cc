@@ -48,13 +48,14 @@ public:
                (pays(common, 1) && common > fit.model->tolerable_echo() * strength * power);
     }
 
-    //! Takes taps off the ends of the channels, the least useful first, while they do not pay.
-    void prune(std::vector<lag_range>& ranges)
+    //! Takes taps off the ends of the channels, the least useful first, and returns the channels
+    //! with the best penalised likelihood on the way.
+    std::vector<lag_range> prune(std::vector<lag_range> ranges)
     {
-        const double threshold =
-            chance_gain(static_cast<double>(d_state.antennas()), tuning::spare_tap_alarm);
-        for (;;) {
-            double least = threshold;
+        const double penalty = tuning::tap_penalty * static_cast<double>(d_state.antennas());
+        std::vector<lag_range> best = ranges;
+        for (double since_best = 0;;) {
+            double least = std::numeric_limits<double>::infinity();
             int weakest = -1;
             for (int j = 0; j < d_inverse.rows(); ++j) {
                 const auto [k, lag, power] = d_sums.terms()[j];
@@ -66,10 +67,15 @@ public:
                 }
             }
             if (weakest < 0) {
-                return;
+                return best;
             }
             const term& gone = d_sums.terms()[weakest];
             gone.lag < 0 ? ++ranges[gone.transmitter].first : --ranges[gone.transmitter].last;
+            since_best += least - penalty;
+            if (since_best < 0) {
+                best = ranges;
+                since_best = 0;
+            }
             const matrix row = d_inverse.row(weakest) / d_inverse(weakest, weakest);
             d_coefficients -= times(d_coefficients.col(weakest), row);
             d_inverse -= times(d_inverse.col(weakest), row);
@@ -146,7 +152,7 @@ std::vector<lag_range> find_echoes(const estimate& state,
         for (const int k : modelled) {
             ranges[k] = { -reach, reach };
         }
-        search.prune(ranges);
+        return search.prune(ranges);
     }
     return ranges;
 }

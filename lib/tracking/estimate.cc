@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/estimate.h"
 
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+
 namespace gr::bca {
 
 matrix channel::at(double time) const
@@ -87,9 +90,25 @@ estimate empty_estimate(const window& samples, const tracking_settings& settings
 {
     const Index antennas = samples.antennas.size();
     estimate empty;
-    empty.dc.terms = { settings.remove_dc ? samples.mean() : column_vector::Zero(antennas) };
+    empty.dc.terms = { column_vector::Zero(antennas) };
     empty.noise = { matrix::Zero(antennas, antennas) };
     empty.filter.weights.resize(0, antennas);
+    if (!settings.remove_dc) {
+        return empty;
+    }
+    // The mean of n symbols is no DC, and taking it for one would cap the SINR at n.
+    constexpr double trust_in_zero = 1024; // samples
+    const column_vector mean = samples.mean();
+    const waveforms centred = samples.centred(mean);
+    const double count = samples.kept().sum();
+    const double gain =
+        count * count * times(cholesky(loaded(gram(centred), 1e-6)).whitener(), mean).squaredNorm();
+    const double chance = chance_gain(static_cast<double>(antennas), harmless_alarm) * count /
+                          std::max(count - 2 * static_cast<double>(antennas), 1.0);
+    const bool has_dc =
+        gain > chance * correlation_length(centred.col(0), waveform::Ones(centred.rows()));
+    empty.dc.terms[0] += mean * (has_dc ? 1 : 0);
+    empty.dc_memory = has_dc ? count : trust_in_zero;
     return empty;
 }
 

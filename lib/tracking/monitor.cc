@@ -247,6 +247,24 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
            level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
 }
 
+bool is_resolved(const adaptation& result)
+{
+    // Pulse-shaped signals pass for a constant envelope below 13 dB.
+    constexpr double clear_misfit = 0.05;
+    const std::vector<rating> ratings = rate(result, result.samples.start, result.samples.end());
+    for (int k = 0; k < result.state.size(); ++k) {
+        const transmitter& one = result.state.transmitters[k];
+        const bool understood =
+            one.is_modelled() ? one.fit.reliable && (one.fit.misfit < clear_misfit ||
+                                                     std::isfinite(one.fit.model->tolerable_echo()))
+                              : one.noise_like.varying || one.noise_like.prefix_lag > 0;
+        if (!understood || !ratings[k].single) {
+            return false;
+        }
+    }
+    return result.count > 0 && !leaks_appear(result, 0, result.samples.length());
+}
+
 std::vector<rating> rate(const adaptation& result, instant begin, instant end)
 {
     const estimate& state = result.state;

@@ -17,6 +17,9 @@ struct rating {
 //! Whether the samples from `fresh` on, adapted to, are still the scene that `before` describes.
 bool continues(const estimate& before, const adaptation& after, instant fresh);
 
+//! Whether every output is known to hold one transmitter, whose signal is understood.
+bool is_resolved(const adaptation& result);
+
 //! Each output between two times of the window.
 std::vector<rating> rate(const adaptation& result, instant begin, instant end);
 

@@ -172,7 +172,7 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
         // A gain that moved with the power would undo the signal's own changes of level.
         constexpr double furthest_off = 16;
         const double power = rows.row(k).squaredNorm();
-        if (anew || !(power < furthest_off)) {
+        if (anew || state.transmitters[indices[k]].id == 0 || !(power < furthest_off)) {
             rows.row(k).normalize();
             state.transmitters[indices[k]].noise_like.pauses = 0;
         }
