@@ -83,6 +83,7 @@ void classify(const waveform_view& z, std::int64_t start, modem_state& state)
         state.symbol_turn = std::copysign(M_PI_4, rate);
         rate -= state.symbol_turn;
         phase -= state.symbol_turn * (found.carrier.time + static_cast<double>(number % 8));
+        state.symbol_turn = M_PI_4; // either sign fits, but they number the points differently
     }
     const double time =
         static_cast<double>(start) + peaks.first + found.carrier.time * peaks.period;
