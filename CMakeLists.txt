@@ -17,7 +17,11 @@ option(BCA_BENCHMARKS "Build the benchmarks" OFF)
 
 # GNU Radio first: it names the Python interpreter that its bindings were built for.
 find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft filter analog digital)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+# No version request suits both Eigen 3.4 and Eigen 5.
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "gr-bca needs Eigen 3.4 or later, not ${Eigen3_VERSION}")
+endif()
 find_package(hwy 1.0.3 REQUIRED CONFIG)
 
 include(GNUInstallDirs)

@@ -20,7 +20,7 @@ dependencies:
   - gmp
   - pybind11
   - volk=3
-  - eigen=3.4
+  - eigen>=3.4
   - libhwy
   - libarchive
   - libsndfile

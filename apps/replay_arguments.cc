@@ -4,7 +4,7 @@
 #include "frontend/offsets.h"
 #include "option_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gr::bca::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <gnuradio/bca/simulator.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gr::bca::cli {
 namespace {

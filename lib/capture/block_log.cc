@@ -5,7 +5,7 @@
 
 #include <gnuradio/bca/separator.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 

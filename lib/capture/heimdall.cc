@@ -4,7 +4,7 @@
 #include "capture/formats.h"
 #include "capture/little_endian.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

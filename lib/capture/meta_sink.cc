@@ -4,7 +4,7 @@
 #include "capture/formats.h"
 #include "capture/pmt_bytes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

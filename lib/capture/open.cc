@@ -8,7 +8,7 @@
 
 #include <gnuradio/bca/settings.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "capture/error.h"
 #include "capture/formats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include "capture/file.h"
 #include "capture/sigmf_json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
