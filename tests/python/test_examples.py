@@ -42,6 +42,47 @@ def test_compiles_and_listens_on_loopback_only(compiled, flowgraph):
     assert set(re.findall(r"tcp://([^:]*)", source)) <= {"127.0.0.1"}
 
 
+def test_the_usrp_is_not_asked_about_an_agc_that_it_may_lack(compiled):
+    assert "set_rx_agc" not in (compiled / "uhd_receiver.py").read_text()
+
+
+SET_UP_SOAPY = """
+import sys
+from unittest import mock
+from PyQt5 import Qt
+from gnuradio import gr, soapy
+import soapy_receiver
+
+class Radio(gr.hier_block2):
+    calls = mock.Mock(**{"has_dc_offset_mode.return_value": False})
+
+    def __init__(self, *_):
+        super().__init__("radio", gr.io_signature(0, 0, 0), gr.io_signature(2, 2, 8))
+        for name in dir(source):
+            if name.startswith(("set_", "has_")):
+                setattr(self, name, getattr(self.calls, name))
+
+source, soapy.source = soapy.source, Radio
+application = Qt.QApplication([])
+soapy_receiver.snippets_main_after_init(soapy_receiver.soapy_receiver(driver=sys.argv[1]))
+print(Radio.calls.mock_calls)
+"""
+
+
+def test_both_soapy_channels_get_only_what_the_driver_can_do(compiled):
+    def calls(driver):
+        return output_of(sys.executable, "-c", SET_UP_SOAPY, driver, QT_QPA_PLATFORM="offscreen",
+                         PYTHONPATH=f"{compiled}:{os.environ.get('PYTHONPATH', '')}")
+
+    lime, other = calls("lime"), calls("sdrplay")
+    for k in range(2):
+        assert f"set_sample_rate({k}, 2000000.0)" in other
+        assert f"set_dc_offset_mode({k}, True)" not in other
+        assert f"set_iq_balance({k}, 1)" in lime and f"set_iq_balance({k}, 0)" in other
+    with pytest.raises(subprocess.CalledProcessError):
+        calls("uhd")
+
+
 def test_the_demo_comes_close_to_the_oracle_and_says_so_truly(tmp_path):
     picture = tmp_path / "picture.png"
     table = output_of(sys.executable, EXAMPLES / "demo.py", "--seed", "7", "--picture", picture)
