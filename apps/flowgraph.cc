@@ -4,6 +4,7 @@
 #include "blocks/capture_sink_impl.h"
 #include "blocks/capture_source_impl.h"
 #include "progress.h"
+#include "text.h"
 
 #include <gnuradio/bca/channel_selector_cc.h>
 #include <gnuradio/bca/dca_separator_ff.h>
@@ -27,6 +28,17 @@ channel_selector_cc::sptr make_selector(const input& from)
                                            options.offset, *options.bandwidth,
                                            from.selector_removes_dc())
                : nullptr;
+}
+
+//! The reader has removed the offsets at the start; this follows channels that slip later.
+aligner_cc::sptr make_aligner(const input& from, std::vector<std::string>& notes)
+{
+    if (!from.source().is_complex() || from.options().max_offset == 0) {
+        return nullptr;
+    }
+    auto aligner = aligner_cc::make(from.source().channels(), from.options().max_offset);
+    aligner->set_shift_handler([&notes](const std::string& note) { notes.push_back(note); });
+    return aligner;
 }
 
 std::shared_ptr<separator_block> make_separator(bool is_complex, const separator_settings& s)
@@ -74,6 +86,8 @@ void run_to_end(gr::top_block& graph, Source& source)
 template <typename Sample>
 separation run(const input& from, const separator_settings& settings, capture_sink_settings output)
 {
+    std::vector<std::string> shifts;
+    const auto aligner = make_aligner(from, shifts);
     const auto selector = make_selector(from);
     const auto separator = make_separator(from.source().is_complex(), settings);
 
@@ -85,7 +99,10 @@ separation run(const input& from, const separator_settings& settings, capture_si
     catch_interruptions();
     const auto sink = gnuradio::make_block_sptr<capture_sink_impl<Sample>>(output);
 
-    run_to_end(*connect_in_turn({ source, selector, separator, sink }), *source);
+    run_to_end(*connect_in_turn({ source, aligner, selector, separator, sink }), *source);
+    for (const std::string& shift : shifts) {
+        complain("note: " + shift);
+    }
     for (const std::string& error : { source->error(), sink->error() }) {
         if (!error.empty()) {
             throw std::runtime_error(error + "; the output is incomplete");

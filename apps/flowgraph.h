@@ -14,8 +14,9 @@ struct separation {
 };
 
 /*!
- * Runs the capture source, the channel selector if one is asked for, a separator block and the
- * capture sink, until the capture ends or the user interrupts. Throws if reading or writing failed.
+ * Runs the capture source, the aligner, the channel selector if one is asked for, a separator block
+ * and the capture sink, until the capture ends or the user interrupts. Throws if reading or writing
+ * failed.
  */
 separation run_flowgraph(const input& from,
                          const separator_settings& settings,

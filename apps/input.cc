@@ -6,7 +6,7 @@
 #include "frontend/offsets.h"
 #include "text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gr::bca::cli {
 namespace {
@@ -23,7 +23,7 @@ double power_of(const survey::stretch& channels)
     return sum;
 }
 
-std::vector<int> find_offsets(const std::vector<survey::stretch>& stretches, int max_offset)
+frontend::alignment find_offsets(const std::vector<survey::stretch>& stretches, int max_offset)
 {
     const survey::stretch* chosen = &stretches.front();
     double to_beat = clearly_stronger * power_of(*chosen);
@@ -36,6 +36,20 @@ std::vector<int> find_offsets(const std::vector<survey::stretch>& stretches, int
     return frontend::find_offsets(*chosen, max_offset);
 }
 
+//! Searches ever longer stretches while some channel shares nothing with the rest.
+std::vector<int> find_offsets(capture::reader& source, int max_offset)
+{
+    for (std::size_t length = frontend::first_length(max_offset);;) {
+        const frontend::alignment found = find_offsets(read_stretches(source, length), max_offset);
+        const std::size_t longer =
+            frontend::next_length(length, max_offset, source.source().channels());
+        if (found.strays.empty() || longer == length || length >= source.length()) {
+            return found.offsets;
+        }
+        length = longer;
+    }
+}
+
 } // namespace
 
 input::input(capture::recording opened, input_options options)
@@ -43,8 +57,7 @@ input::input(capture::recording opened, input_options options)
       d_offsets(source().channels())
 {
     check_selection();
-    const std::size_t length =
-        frontend::stretch_length(std::max(d_options.max_offset, aligner_cc::default_max_offset));
+    const std::size_t length = frontend::first_length(aligner_cc::default_max_offset);
     auto stretches = read_stretches(*d_reader, length);
     if (stretches.front().front().empty()) {
         throw capture::file_error(source().name, source().length() == capture::unknown_length
@@ -52,7 +65,7 @@ input::input(capture::recording opened, input_options options)
                                                      : "holds nothing but calibration");
     }
     if (d_options.max_offset > 0 && source().channels() > 1) {
-        d_offsets = find_offsets(stretches, d_options.max_offset);
+        d_offsets = find_offsets(*d_reader, d_options.max_offset);
     }
     if (d_offsets != std::vector<int>(d_offsets.size())) {
         d_reader->set_offsets(d_offsets);

@@ -12,7 +12,7 @@ parameters:
 -   id: max_offset
     label: Largest Offset
     dtype: int
-    default: '4096'
+    default: '262144'
 -   id: offsets
     label: Known Offsets
     dtype: int_vector
@@ -34,9 +34,9 @@ outputs:
 
 asserts:
 - ${ 1 <= num_inputs <= 64 }
-- ${ 1 <= max_offset <= 65536 }
+- ${ 1 <= max_offset <= 262144 }
 - ${ len(offsets) in (0, num_inputs) }
-- ${ all(0 <= offset <= 65536 for offset in offsets) }
+- ${ all(0 <= offset <= 262144 for offset in offsets) }
 
 templates:
     imports: from gnuradio import bca
@@ -45,11 +45,11 @@ templates:
 documentation: |-
     Finds by how many whole samples each antenna is late, and removes that. Use it with receivers or file sinks that share a clock but do not start together.
 
-    It measures once, on the first 16 times Largest Offset samples, so a signal must be on the air then. It shifts nothing unless it is sure. The log and the offsets port give the result.
+    It measures at the start, and again when an antenna seems to have lost samples. It shifts nothing unless it is sure. The log and the offsets port give each result.
 
     Largest Offset: in samples.
-    Known Offsets: one for each antenna, to skip the measurement.
+    Known Offsets: one for each antenna, to skip all measurement.
 
-    A late antenna loses its first samples, which the others did not hear. Tags stay with their samples.
+    At the start a late antenna loses its first samples, which the others did not hear. Later, zeros stand in for lost samples. Tags stay with their samples.
 
 file_format: 1

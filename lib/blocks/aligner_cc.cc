@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/array_ports.h"
+#include "blocks/bypass.h"
 #include "blocks/stream_keys.h"
 #include "blocks/tag_queue.h"
 #include "blocks/tag_values.h"
+#include "frontend/offset_tracker.h"
 #include "frontend/offsets.h"
 
 #include <gnuradio/bca/aligner_cc.h>
@@ -31,18 +33,20 @@ void validate(int num_inputs, int max_offset, const std::vector<int>& offsets)
             "offsets must be empty, or hold a number from 0 to {} for each input", largest));
 }
 
+/*!
+ * A delay line for each antenna. All inputs are read equally far, since lock() and unlock() throw
+ * away what is left in the buffers, and since a radio cannot write one port far ahead of another.
+ */
 class aligner_impl final : public aligner_cc
 {
 public:
     aligner_impl(int num_inputs, int max_offset, const std::vector<int>& given)
         : gr::block("aligner_cc", antenna_ports(num_inputs), antenna_ports(num_inputs)),
-          d_max_offset(max_offset), d_given(given), d_ports(num_inputs)
+          d_given(given), d_ports(num_inputs)
     {
         validate(num_inputs, max_offset, given);
-        d_capacity = frontend::stretch_length(max_offset);
-        if (!given.empty())
-            d_capacity =
-                frontend::stretch_length(1) + *std::max_element(given.begin(), given.end());
+        if (given.empty())
+            d_tracker.emplace(num_inputs, max_offset);
         set_tag_propagation_policy(TPP_DONT);
         message_port_register_out(d_offsets_key);
     }
@@ -53,11 +57,27 @@ public:
         return d_offsets;
     }
 
+    void set_shift_handler(std::function<void(const std::string&)> handler) override
+    {
+        d_shift_handler = std::move(handler);
+    }
+
+    bool start() override
+    {
+        if (d_holding && is_bypassed(*this)) {
+            d_holding = false;
+            d_logger->info("a path bypasses this block, so it cannot hold samples back: the "
+                           "first ones pass as they are, and early antennas are delayed");
+        }
+        return true;
+    }
+
     void forecast(int /*noutput_items*/, gr_vector_int& required) override
     {
-        // Once aligned, the scheduler ends the block when it waits on an input that has ended.
+        // The scheduler ends the block when it waits on an input that has ended.
+        const bool can_give = d_holding ? has_any_ended() : least_held() > 0;
         for (unsigned k = 0; k < d_ports.size(); ++k)
-            required[k] = (d_offsets.empty() ? is_gathering(k) : d_ports[k].held.empty()) ? 1 : 0;
+            required[k] = can_give || (has_ended(k) && !d_ports[k].held.empty()) ? 0 : 1;
     }
 
     int general_work(int noutput_items,
@@ -65,45 +85,70 @@ public:
                      gr_vector_const_void_star& inputs,
                      gr_vector_void_star& outputs) override
     {
-        bool gathering = false;
-        for (unsigned k = 0; k < d_ports.size(); ++k) {
-            take(k, static_cast<const gr_complex*>(inputs[k]), available[k]);
-            gathering = gathering || (d_offsets.empty() && is_gathering(k));
-        }
-        if (gathering)
-            return 0;
-        if (d_offsets.empty())
-            align(d_given.empty() ? measure() : d_given);
+        if (!d_tracker && d_offsets.empty())
+            shift(d_given);
+        const std::size_t room =
+            d_tracker ? std::min<std::size_t>(noutput_items, d_tracker->wanted()) : noutput_items;
+        std::size_t count = room;
+        for (unsigned k = 0; k < d_ports.size(); ++k)
+            if (available[k] > 0 || !has_ended(k))
+                count = std::min<std::size_t>(count, available[k]);
+        const auto samples = typed<const gr_complex>(inputs);
+        for (unsigned k = 0; k < d_ports.size(); ++k)
+            take(k, samples[k], std::min<std::size_t>(count, available[k]));
 
-        std::size_t length = noutput_items;
-        for (const port& one : d_ports)
-            length = std::min(length, one.held.size());
+        if (d_holding) {
+            if (*std::min_element(available.begin(), available.end()) > 0)
+                watch(samples, count);
+            else if (has_any_ended())
+                shift(d_tracker->offsets_so_far());
+            return 0;
+        }
+        const std::size_t length = std::min(room, least_held());
         for (unsigned k = 0; k < d_ports.size() && length > 0; ++k)
             give(k, static_cast<gr_complex*>(outputs[k]), length);
+        d_samples_given += length;
+        if (d_tracker)
+            watch(typed<const gr_complex>(outputs), length);
         return static_cast<int>(length);
     }
 
 private:
-    // Each input is buffered here, for a radio cannot write to one port far ahead of another.
     struct port {
         std::deque<gr_complex> held;
-        std::uint64_t position = 0; // of the first sample held
+        //! Of the first sample held. Zeros put in front count backwards, so it starts high.
+        std::uint64_t position = std::uint64_t{ 1 } << 32;
+        std::size_t to_drop = 0;
         tag_queue tags;
         std::optional<double> rate;
     };
 
-    bool is_gathering(unsigned k) const
+    bool has_ended(unsigned k) const
     {
         const auto reader = detail()->input(k);
         const gr::thread::scoped_lock lock(*reader->mutex());
-        return d_ports[k].held.size() < d_capacity &&
-               !(reader->done() && reader->items_available() == 0);
+        return reader->done() && reader->items_available() == 0;
     }
 
-    void take(unsigned k, const gr_complex* input, std::size_t available)
+    bool has_any_ended() const
+    {
+        for (unsigned k = 0; k < d_ports.size(); ++k)
+            if (has_ended(k))
+                return true;
+        return false;
+    }
+
+    std::size_t least_held() const
+    {
+        std::size_t least = d_ports.front().held.size();
+        for (const port& one : d_ports)
+            least = std::min(least, one.held.size());
+        return least;
+    }
+
+    void take(unsigned k, const gr_complex* input, std::size_t length)
     {
         port& source = d_ports[k];
-        const std::size_t length = std::min(available, d_capacity - source.held.size());
         std::vector<tag_t> tags;
         get_tags_in_window(tags, k, 0, length);
         for (const tag_t& tag : tags) {
@@ -113,33 +158,59 @@ private:
                 source.rate = finite_value(tag.value);
         }
         source.held.insert(source.held.end(), input, input + length);
+        discard(source, 0);
         consume(static_cast<int>(k), static_cast<int>(length));
     }
 
-    std::vector<int> measure()
+    void watch(const std::vector<const gr_complex*>& samples, std::size_t count)
     {
-        frontend::stretch antennas;
-        for (const port& one : d_ports)
-            antennas.emplace_back(one.held.begin(), one.held.end());
-        std::vector<int> found = frontend::find_offsets(antennas, d_max_offset);
-        if (found == std::vector<int>(found.size()))
-            d_logger->info("found no offsets between the antennas");
-        else
-            d_logger->info("removing the antennas' offsets of {} samples",
-                           fmt::format("{}", fmt::join(found, ", ")));
-        return found;
+        const auto late = d_tracker->add(samples, count);
+        if (late && (d_offsets.empty() || *late != std::vector<int>(late->size())))
+            shift(*late);
     }
 
-    void align(const std::vector<int>& found)
+    //! Removes offsets that the outputs still have.
+    void shift(const std::vector<int>& late)
     {
-        for (std::size_t k = 0; k < d_ports.size(); ++k)
-            discard(d_ports[k], std::min<std::size_t>(found[k], d_ports[k].held.size()));
+        std::vector<int> before = d_offsets;
+        before.resize(late.size());
+        std::vector<int> after(late.size());
+        std::transform(before.begin(), before.end(), late.begin(), after.begin(), std::plus());
+        // Once samples have left, the latest antenna goes straight through and the others wait.
+        const int wait = d_holding ? 0
+                                   : *std::max_element(after.begin(), after.end()) -
+                                         *std::max_element(before.begin(), before.end());
+        for (std::size_t k = 0; k < d_ports.size(); ++k) {
+            const int zeros = std::max(wait - late[k], 0);
+            d_ports[k].held.insert(d_ports[k].held.begin(), zeros, 0);
+            d_ports[k].position -= zeros;
+            discard(d_ports[k], std::max(late[k] - wait, 0));
+        }
+        d_holding = false;
+        if (d_tracker) {
+            after = frontend::from_earliest(after);
+            report(late);
+        }
         {
             const std::scoped_lock lock(d_mutex);
-            d_offsets = found;
+            d_offsets = after;
         }
         message_port_pub(d_offsets_key, pmt::dict_add(pmt::make_dict(), d_offsets_key,
-                                                      pmt::init_s32vector(found.size(), found)));
+                                                      pmt::init_s32vector(after.size(), after)));
+    }
+
+    void report(const std::vector<int>& late)
+    {
+        if (late == std::vector<int>(late.size())) {
+            d_logger->info("found no offsets between the antennas");
+            return;
+        }
+        const std::string line = fmt::format(
+            "the antennas were out of step; removed offsets of {} samples from sample {} on",
+            fmt::join(late, ", "), d_samples_given);
+        d_logger->info("{:s}", line);
+        if (d_shift_handler)
+            d_shift_handler(line);
     }
 
     void give(unsigned k, gr_complex* output, std::size_t length)
@@ -161,8 +232,12 @@ private:
         discard(source, length);
     }
 
+    //! What is not held yet goes when it comes.
     static void discard(port& source, std::size_t length)
     {
+        source.to_drop += length;
+        length = std::min(source.to_drop, source.held.size());
+        source.to_drop -= length;
         source.held.erase(source.held.begin(),
                           source.held.begin() + static_cast<std::ptrdiff_t>(length));
         source.position += length;
@@ -170,10 +245,12 @@ private:
 
     const stream_keys& d_keys = stream_keys::get();
     const pmt::pmt_t d_offsets_key = pmt::intern("offsets");
-    const int d_max_offset;
     const std::vector<int> d_given;
-    std::size_t d_capacity = 0;
     std::vector<port> d_ports;
+    std::optional<frontend::offset_tracker> d_tracker; // nothing if the offsets are given
+    bool d_holding = true; // the first samples wait for the first offsets
+    std::uint64_t d_samples_given = 0;
+    std::function<void(const std::string&)> d_shift_handler;
 
     mutable std::mutex d_mutex; // guards the scheduler's writing against other threads' reading
     std::vector<int> d_offsets;

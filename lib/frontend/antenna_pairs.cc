@@ -43,7 +43,7 @@ void limit_outliers(std::vector<sample>& values)
 {
     std::vector<float> sizes(values.size());
     std::transform(values.begin(), values.end(), sizes.begin(),
-                   [](sample x) { return std::abs(x); });
+                   [](sample x) { return std::sqrt(std::norm(x)); });
     const float limit = nth_smallest(sizes, sizes.size() - 1 - sizes.size() / values_per_outlier);
     for (std::size_t n = 0; n < values.size(); ++n)
         values[n] = limit > 0 ? values[n] / std::max(sizes[n], limit) : 0;
@@ -53,10 +53,9 @@ std::vector<sample> spectrum_of(std::vector<sample> samples, Eigen::FFT<float>& 
 {
     limit_outliers(samples);
     // The Hann taper keeps a tone within a few bins, and makes the wrap-around harmless.
-    for (std::size_t n = 0; n < samples.size(); ++n) {
-        const double angle = M_PI * static_cast<double>(n) / static_cast<double>(samples.size());
-        samples[n] *= static_cast<float>(std::pow(std::sin(angle), 2));
-    }
+    const auto length = static_cast<Eigen::Index>(samples.size());
+    Eigen::ArrayXcf::Map(samples.data(), length) *=
+        Eigen::ArrayXf::LinSpaced(length, 0, static_cast<float>(M_PI)).sin().square();
     samples.resize(std::size_t{ 1 } << static_cast<int>(std::ceil(std::log2(samples.size()))));
     std::vector<sample> spectrum;
     fft.fwd(spectrum, samples);
@@ -93,9 +92,22 @@ int centre_of(const std::vector<float>& power, int first_lag, int last_lag)
     return static_cast<int>(std::lround(moment / mass));
 }
 
-antenna_pair judge(const std::vector<float>& power, int first, int second, int max_offset)
+//! Whether an antenna hears its own signal again after that lag, as it does an echo.
+bool repeats(const std::vector<sample>& spectrum, int lag, int reach, Eigen::FFT<float>& fft)
 {
-    const int reach = static_cast<int>(power.size()) / 2;
+    const std::vector<float> power = correlation_power(spectrum, spectrum, reach, fft);
+    return power[reach + lag] > std::max(chance_over_median * nth_smallest(power, reach),
+                                         side_lobe_share * power[reach]);
+}
+
+antenna_pair judge(const stretch& spectra,
+                   int first,
+                   int second,
+                   int max_offset,
+                   int reach,
+                   Eigen::FFT<float>& fft)
+{
+    const std::vector<float> power = correlation_power(spectra[first], spectra[second], reach, fft);
     const auto at_zero = power.begin() + reach;
     const float highest = *std::max_element(power.begin(), power.end());
     const auto belongs = [&](float value) { return value >= peak_share * highest; };
@@ -109,17 +121,27 @@ antenna_pair judge(const std::vector<float>& power, int first, int second, int m
     antenna_pair pair{ first, second };
     const float near_zero = *std::max_element(at_zero - echo_reach, at_zero + echo_reach + 1);
     const float side_lobe = distance <= skirt_over_width * width ? side_lobe_share * highest : 0;
-    pair.together = near_zero > std::max(chance_over_median * floor, side_lobe);
+    // A packet raises the floor only at the lags where it overlaps itself. If it is short, that
+    // floor could hide the direct path, so nothing above the side lobes is put down to it.
+    const bool well_clear = distance > skirt_over_width * (width + echo_reach);
+    const float local_floor =
+        well_clear ? nth_smallest({ at_zero - distance, at_zero + distance }, distance) : 0;
+    const float overlap = std::min(chance_over_median * local_floor, side_lobe_share * highest);
+    pair.together = near_zero > std::max({ chance_over_median * floor, side_lobe, overlap });
 
     const auto filled = std::count_if(power.begin(), power.end(), belongs);
     const bool compact =
         width * search_over_width <= 2 * reach && width <= most_hollow * filled + echo_reach;
-    const bool far_echo = pair.together && distance > skirt_over_width * (width + echo_reach);
+    const bool far_echo = pair.together && well_clear;
     if (compact && !far_echo) {
         pair.lag = centre_of(power, low - width, high + width);
         pair.strength = std::abs(pair.lag) <= max_offset ? highest / floor : 0;
         pair.far = !pair.together && distance > width + echo_reach;
     }
+    // The paths' sum at lag 0 can fade away, which leaves an echo as the only peak.
+    if (pair.far && (repeats(spectra[first], pair.lag, reach, fft) ||
+                     repeats(spectra[second], pair.lag, reach, fft)))
+        return { first, second, 0, 0, false, true };
     return pair;
 }
 
@@ -142,8 +164,7 @@ std::vector<antenna_pair> correlate_pairs(const stretch& antennas, int max_offse
     std::vector<antenna_pair> pairs;
     for (int second = 1; second < static_cast<int>(antennas.size()); ++second)
         for (int first = 0; first < second; ++first)
-            pairs.push_back(judge(correlation_power(spectra[first], spectra[second], reach, fft),
-                                  first, second, max_offset));
+            pairs.push_back(judge(spectra, first, second, max_offset, reach, fft));
     return pairs;
 }
 

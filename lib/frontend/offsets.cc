@@ -2,6 +2,7 @@
 #include "frontend/offsets.h"
 
 #include "frontend/antenna_pairs.h"
+#include "frontend/covariance.h"
 #include "frontend/dispersion.h"
 
 #include <algorithm>
@@ -12,8 +13,16 @@ namespace {
 
 //! The tapered stretch then overlaps itself almost wholly at the largest offset.
 constexpr std::size_t length_over_offset = 16;
-//! Enough to find a signal 10 dB below the noise.
-constexpr std::size_t least_length = 1 << 14;
+//! Covers receivers or file sinks that start a buffer or two apart.
+constexpr int usual_max_offset = 4096;
+//! Each search is this many times longer than the last, which then adds little to the work.
+constexpr std::size_t growth = 4;
+//! The search reaches a quarter of the stretch.
+constexpr std::size_t longest_length = std::size_t{ 4 } * largest_max_offset;
+//! Over all antennas: bounds the memory and the work of large arrays.
+constexpr std::size_t most_samples = 1 << 23;
+//! Chance gives this squared correlation only to a stretch of fewer than 100 symbols (2^-32).
+constexpr double plainly_coherent = 0.25;
 //! Polishing counts if it leaves a tenth of the dispersion; drifting among echoes gains less.
 constexpr double polish_ratio = 10;
 //! With two antennas, a small shift can mimic most of an echo's dispersion, but not this much.
@@ -29,6 +38,8 @@ constexpr double least_share = 1e-3;
 //! An impulse is twice the size that 31 samples in 32 stay below; Gaussian noise hardly ever is.
 constexpr float impulse_over_usual = 2;
 constexpr std::size_t values_per_impulse = 32;
+//! This many among 33 samples are a packet; impulses come so close with a probability below 10^-4.
+constexpr int least_in_packet = 8;
 
 void centre_and_scale(std::vector<sample>& samples)
 {
@@ -50,18 +61,27 @@ void blank_impulses(std::vector<sample>& samples)
         return;
     std::vector<float> sizes(samples.size());
     std::transform(samples.begin(), samples.end(), sizes.begin(),
-                   [](sample x) { return std::abs(x); });
+                   [](sample x) { return std::norm(x); });
     const auto usual =
         sizes.end() - 1 - static_cast<std::ptrdiff_t>(sizes.size() / values_per_impulse);
     std::nth_element(sizes.begin(), usual, sizes.end());
-    const float limit = impulse_over_usual * *usual;
-    std::replace_if(
-        samples.begin(), samples.end(), [=](sample x) { return std::abs(x) > limit; }, 0);
+    const float limit = impulse_over_usual * impulse_over_usual * *usual;
+    std::vector<int> large_before(samples.size() + 1);
+    for (std::size_t n = 0; n < samples.size(); ++n)
+        large_before[n + 1] = large_before[n] + (std::norm(samples[n]) > limit ? 1 : 0);
+    for (std::size_t n = 0; n < samples.size(); ++n) {
+        constexpr std::size_t half = values_per_impulse / 2;
+        const int near = large_before[std::min(n + half + 1, samples.size())] -
+                         large_before[n - std::min(n, half)];
+        if (std::norm(samples[n]) > limit && near < least_in_packet)
+            samples[n] = 0;
+    }
 }
 
 //! Rows of equal length and unit power, without DC, impulses or bad samples.
-stretch cleaned(const stretch& antennas, std::size_t length)
+stretch cleaned(const stretch& antennas)
 {
+    std::size_t length = longest_length;
     for (const auto& samples : antennas)
         length = std::min(length, samples.size());
     stretch rows;
@@ -72,14 +92,6 @@ stretch cleaned(const stretch& antennas, std::size_t length)
         centre_and_scale(row);
     }
     return rows;
-}
-
-std::vector<int> from_earliest(std::vector<int> offsets)
-{
-    const int earliest = *std::min_element(offsets.begin(), offsets.end());
-    for (int& offset : offsets)
-        offset -= earliest;
-    return offsets;
 }
 
 //! Joins the antennas by their strongest peaks (Kruskal's spanning tree).
@@ -173,31 +185,70 @@ bool removes_dispersion(const stretch& rows, const std::vector<int>& offsets)
            unshifted > convincing_ratio * shifted.total(offsets);
 }
 
-} // namespace
-
-std::size_t stretch_length(int max_offset)
+//! Those outside the largest group that shared signals link.
+std::vector<int> find_strays(const stretch& antennas, const std::vector<antenna_pair>& pairs)
 {
-    return std::max(length_over_offset * max_offset, least_length);
+    // The pairs miss a packet that lies under the taper's ends.
+    const Eigen::MatrixXd products = covariance_of(antennas).cwiseAbs();
+    std::vector<int> group(antennas.size());
+    std::iota(group.begin(), group.end(), 0);
+    for (const antenna_pair& pair : pairs)
+        if (pair.together || pair.strength > 0 ||
+            std::pow(products(pair.first, pair.second), 2) > plainly_coherent *
+                                                                 products(pair.first, pair.first) *
+                                                                 products(pair.second, pair.second))
+            std::replace(group.begin(), group.end(), int{ group[pair.second] },
+                         int{ group[pair.first] });
+    const auto size_of = [&](int name) { return std::count(group.begin(), group.end(), name); };
+    const int largest = *std::max_element(group.begin(), group.end(),
+                                          [&](int a, int b) { return size_of(a) < size_of(b); });
+    std::vector<int> strays;
+    for (int k = 0; k < static_cast<int>(group.size()); ++k)
+        if (group[k] != largest)
+            strays.push_back(k);
+    return strays;
 }
 
-std::vector<int> find_offsets(const stretch& antennas, int max_offset)
-{
-    std::vector<int> none(antennas.size());
-    const stretch rows = cleaned(antennas, stretch_length(max_offset));
-    const std::vector<antenna_pair> pairs = correlate_pairs(rows, max_offset);
-    const std::vector<int> joined = join(pairs, rows.size());
-    if (joined == none)
-        return none;
+} // namespace
 
-    const std::vector<int> best =
-        from_earliest(polish(dispersion_meter(rows, joined, max_delay_spread), joined));
-    return are_far_apart(pairs, joined) || removes_dispersion(rows, best) ? best : none;
+std::vector<int> from_earliest(std::vector<int> offsets)
+{
+    const int earliest = *std::min_element(offsets.begin(), offsets.end());
+    for (int& offset : offsets)
+        offset -= earliest;
+    return offsets;
+}
+
+std::size_t first_length(int max_offset)
+{
+    return std::max(length_over_offset * std::min(max_offset, usual_max_offset),
+                    least_stretch_length);
+}
+
+std::size_t next_length(std::size_t length, int max_offset, int num_antennas)
+{
+    return std::max(length, std::min({ growth * length, length_over_offset * max_offset,
+                                       longest_length, most_samples / num_antennas }));
+}
+
+alignment find_offsets(const stretch& antennas, int max_offset)
+{
+    const stretch rows = cleaned(antennas);
+    const std::vector<antenna_pair> pairs = correlate_pairs(rows, max_offset);
+    alignment found{ std::vector<int>(rows.size()), find_strays(antennas, pairs) };
+    if (const std::vector<int> joined = join(pairs, rows.size()); joined != found.offsets) {
+        const std::vector<int> best =
+            from_earliest(polish(dispersion_meter(rows, joined, max_delay_spread), joined));
+        found.far = are_far_apart(pairs, joined);
+        if (found.far || removes_dispersion(rows, best))
+            found.offsets = best;
+    }
+    return found;
 }
 
 int find_delay_spread(const stretch& antennas, const std::vector<int>& offsets)
 {
-    const dispersion_meter meter(cleaned(antennas, stretch_length(largest_max_offset)), offsets,
-                                 max_delay_spread);
+    const dispersion_meter meter(cleaned(antennas), offsets, max_delay_spread);
     const std::vector<double> profile = meter.profile(offsets);
     const double level = std::max(meter.chance_level(),
                                   least_share * *std::max_element(profile.begin(), profile.end()));

@@ -29,12 +29,12 @@ Args:
 constexpr auto aligner_doc =
     R"(Finds by how many whole samples each antenna is late, and removes that.
 
-It measures once, on the first 16 * max_offset samples, and shifts nothing unless it is sure.
-The `offsets` message port gives the result.
+It measures at the start, and again when an antenna seems to have lost samples, and shifts nothing
+unless it is sure. The `offsets` message port gives each result.
 
 Args:
     num_inputs: antennas, from 1 to 64.
-    max_offset: the largest offset to look for, from 1 to 65536 samples.
+    max_offset: the largest offset to look for, from 1 to 262144 samples.
     offsets: one for each antenna, if they are known.)";
 
 constexpr auto meter_doc = R"(Turns a separator's tags into float streams.
@@ -82,8 +82,9 @@ void bind_array_blocks(py::module_& module)
         .def(py::init(&aligner_cc::make), py::arg("num_inputs"),
              py::arg("max_offset") = aligner_cc::default_max_offset,
              py::arg("offsets") = std::vector<int>())
-        .def("offsets", &aligner_cc::offsets,
-             "The samples dropped from the start of each antenna; empty until they are measured.");
+        .def(
+            "offsets", &aligner_cc::offsets,
+            "By how many samples each input is now later than the earliest; empty until measured.");
 
     bind_tag_readers<gr_complex>(module, "sinr_meter_cf", "gate_cc");
     bind_tag_readers<float>(module, "sinr_meter_ff", "gate_ff");

@@ -38,7 +38,7 @@ stretch hear(const sim::scene& scene, const std::vector<int>& offsets, int sampl
 
 void expect_found(const sim::scene& scene, const std::vector<int>& offsets, int samples = length)
 {
-    EXPECT_EQ(frontend::find_offsets(hear(scene, offsets, samples), max_offset), offsets);
+    EXPECT_EQ(frontend::find_offsets(hear(scene, offsets, samples), max_offset).offsets, offsets);
 }
 
 class offsets : public testing::TestWithParam<int>
@@ -68,7 +68,17 @@ TEST_P(offsets, are_found_among_faults)
     antennas[1][20000] = NAN;
     antennas[3][30000] = 1e25F;
     antennas[2].assign(length + 5, 0);
-    EXPECT_EQ(frontend::find_offsets(antennas, max_offset), std::vector({ 0, 700, 0, 2100 }));
+    EXPECT_EQ(frontend::find_offsets(antennas, max_offset).offsets,
+              std::vector({ 0, 700, 0, 2100 }));
+}
+
+TEST_P(offsets, are_found_from_a_few_short_packets)
+{
+    auto scene = shaped(3, 1, modulation::QPSK, 2, 0, GetParam());
+    scene.transmitters[0].on_air = { { 20000, 20240 }, { 40000, 40240 } };
+    expect_found(scene, { 0, 700, 40 });
+    scene.transmitters[0].on_air = { { 30000, 33000 } };
+    expect_found(scene, { 300, 0, 300 });
 }
 
 TEST_P(offsets, are_not_invented_for_an_aligned_array)
@@ -99,7 +109,7 @@ TEST_P(offsets, are_not_guessed_from_a_periodic_signal)
         antennas[0][n] = period[(n + 300) % 1000];
         antennas[1][n] = period[n % 1000];
     }
-    EXPECT_EQ(frontend::find_offsets(antennas, max_offset), std::vector({ 0, 0 }));
+    EXPECT_EQ(frontend::find_offsets(antennas, max_offset).offsets, std::vector({ 0, 0 }));
 }
 
 TEST_P(offsets, leave_the_delay_spread_of_the_echoes)
@@ -120,7 +130,7 @@ TEST(short_or_silent_streams, have_no_offsets_and_no_delay_spread)
 {
     for (const int samples : { 0, 1, 255, 256, 5000 }) {
         const stretch silence(2, std::vector<frontend::sample>(samples));
-        EXPECT_EQ(frontend::find_offsets(silence, max_offset), std::vector({ 0, 0 }));
+        EXPECT_EQ(frontend::find_offsets(silence, max_offset).offsets, std::vector({ 0, 0 }));
         EXPECT_EQ(frontend::find_delay_spread(silence, { 0, 0 }), 0);
     }
 }

@@ -132,6 +132,21 @@ def test_late_channels_are_aligned_and_it_says_so(piped):
     assert min(true_sinr_db(streams(), truth[:, :-2500])) > 20
 
 
+def test_a_channel_that_starts_far_late_is_aligned():
+    antennas, truth = simulate("--samples", 200000)
+    rows = np.vstack([antennas[:3, :-30000], antennas[3:, 30000:]])
+    assert "offsets of 30000, 30000, 30000, 0" in separate(bench.write_sigmf("rec", rows))
+    assert min(true_sinr_db(streams(), truth[:, 30000:-30000])) > 20
+
+
+def test_a_channel_that_loses_samples_is_brought_back_with_a_note():
+    antennas, truth = simulate("--antennas", 2, "--samples", 200100, "--snr", 45)
+    rows = np.array([antennas[0, :-100], np.delete(antennas[1], np.s_[90000:90100])])
+    printed = separate(bench.write_sigmf("rec", rows), "--sources", 2)
+    assert re.search(r"note: .* offsets of 100, 0 samples from sample 1[01]\d{4} on", printed)
+    assert min(true_sinr_db(streams()[:, 150000:], truth[:, 150000:-100])) > 20
+
+
 def test_offsets_are_found_after_a_silent_start():
     antennas, _ = simulate("--delay", "0,90,0,0")
     quiet = np.random.default_rng(1).normal(scale=0.02, size=(4, 70000))
