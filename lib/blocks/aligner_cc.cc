@@ -94,16 +94,17 @@ public:
             if (available[k] > 0 || !has_ended(k))
                 count = std::min<std::size_t>(count, available[k]);
         const auto samples = typed<const gr_complex>(inputs);
+        const bool was_holding = d_holding;
+        // Before take(), after which the writers may overwrite the samples.
+        if (d_holding && *std::min_element(available.begin(), available.end()) > 0)
+            watch(samples, count);
+        else if (d_holding && has_any_ended())
+            shift(d_tracker->offsets_so_far());
         for (unsigned k = 0; k < d_ports.size(); ++k)
             take(k, samples[k], std::min<std::size_t>(count, available[k]));
-
-        if (d_holding) {
-            if (*std::min_element(available.begin(), available.end()) > 0)
-                watch(samples, count);
-            else if (has_any_ended())
-                shift(d_tracker->offsets_so_far());
+        if (was_holding)
             return 0;
-        }
+
         const std::size_t length = std::min(room, least_held());
         for (unsigned k = 0; k < d_ports.size() && length > 0; ++k)
             give(k, static_cast<gr_complex*>(outputs[k]), length);

@@ -29,8 +29,6 @@ constexpr int length_over_reach = 4;
 constexpr int least_length = 256;
 //! In samples: a peak this close to lag 0 may be an echo, which is work for the separator's taps.
 constexpr int echo_reach = 8;
-//! Noise exceeds its median power this many times over with a probability of 2^-32.
-constexpr float chance_over_median = 32;
 
 float nth_smallest(std::vector<float> values, std::size_t n)
 {

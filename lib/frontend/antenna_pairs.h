@@ -5,6 +5,9 @@
 
 namespace gr::bca::frontend {
 
+//! Noise exceeds its median power this many times over with a probability of 2^-32.
+inline constexpr float chance_over_median = 32;
+
 //! What two antennas' cross-correlation shows.
 struct antenna_pair {
     int first;

@@ -66,7 +66,8 @@ std::optional<std::vector<int>> offset_tracker::judge()
         risen[k] = unshared[k] > telling_rise * d_usual_power[k];
         d_usual_power[k] = std::min(d_usual_power[k], unshared[k]);
     }
-    const bool due = risen != std::vector<bool>(size) || d_length > least_stretch_length ||
+    const bool any_risen = risen != std::vector<bool>(size);
+    const bool due = any_risen || d_length > least_stretch_length ||
                      d_stretches % stretches_per_routine_search == 0;
     if (!due || !can_afford(d_length))
         return none;
@@ -74,21 +75,25 @@ std::optional<std::vector<int>> offset_tracker::judge()
     const alignment found = find_offsets(d_stretch, d_max_offset);
     const std::size_t longer = next_length(d_length, d_max_offset, static_cast<int>(size));
     // A dead antenna is a stray too, but its power does not rise.
-    const bool look_further =
-        longer > d_length &&
+    const bool lost =
         std::any_of(found.strays.begin(), found.strays.end(), [&](int k) { return risen[k]; });
+    // A faint peak may be the echo of one packet under the taper's end.
+    const bool doubtful = found.faint && d_length == least_stretch_length;
+    const bool look_further = longer > d_length && (lost || doubtful);
     if (look_further && can_afford(longer)) {
         pay_for(std::exchange(d_length, longer));
         return std::nullopt;
     }
     // When paths fade, an echo that the array has shown before can pass for a late antenna.
-    if (*std::max_element(found.offsets.begin(), found.offsets.end()) > d_delay_spread &&
-        (found.far || d_delay_spread < max_delay_spread)) {
+    const bool beyond_echoes =
+        *std::max_element(found.offsets.begin(), found.offsets.end()) > d_delay_spread &&
+        (found.far || d_delay_spread < max_delay_spread);
+    if (beyond_echoes && !(doubtful && look_further)) {
         d_pending_spread = 0;
         return found.offsets;
     }
     pay_for(d_length);
-    if (!look_further)
+    if (any_risen && !look_further)
         note_in_step(unshared);
     return none;
 }

@@ -21,6 +21,8 @@ constexpr std::size_t growth = 4;
 constexpr std::size_t longest_length = std::size_t{ 4 } * largest_max_offset;
 //! Over all antennas: bounds the memory and the work of large arrays.
 constexpr std::size_t most_samples = 1 << 23;
+//! 15 dB: the paths that would unmask a peak as an echo are seldom all weaker.
+constexpr double peak_over_weak_path = 32;
 //! Chance gives this squared correlation only to a stretch of fewer than 100 symbols (2^-32).
 constexpr double plainly_coherent = 0.25;
 //! Polishing counts if it leaves a tenth of the dispersion; drifting among echoes gains less.
@@ -240,6 +242,10 @@ alignment find_offsets(const stretch& antennas, int max_offset)
         const std::vector<int> best =
             from_earliest(polish(dispersion_meter(rows, joined, max_delay_spread), joined));
         found.far = are_far_apart(pairs, joined);
+        found.faint =
+            found.far && std::none_of(pairs.begin(), pairs.end(), [](const auto& pair) {
+                return pair.far && pair.strength > chance_over_median * peak_over_weak_path;
+            });
         if (found.far || removes_dispersion(rows, best))
             found.offsets = best;
     }

@@ -25,6 +25,8 @@ struct alignment {
     std::vector<int> strays;
     //! The correlation alone shows the offsets: they are beyond a pulse's width and near echoes.
     bool far = false;
+    //! Every peak is so near the floor that a path 15 dB weaker would not show.
+    bool faint = false;
 };
 
 /*!

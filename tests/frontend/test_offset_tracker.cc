@@ -53,9 +53,9 @@ class slips : public testing::TestWithParam<int>
 {
 };
 
-TEST_P(slips, are_found_within_two_stretches)
+TEST_P(slips, are_found_within_five_stretches)
 {
-    constexpr int length = slip_at + 2 * stretch;
+    constexpr int length = slip_at + 5 * stretch;
     for (const int lost : { 1, 5, 37, 3000 }) {
         EXPECT_EQ(follow(shaped(2, 1, 2, GetParam()), length, { lost, 0 }),
                   shifts({ { 0, lost } }));
@@ -68,7 +68,7 @@ TEST_P(slips, are_found_where_two_antennas_share_little)
 {
     auto scene = shaped(2, 2, 1, GetParam());
     scene.channel = { 1, 0.1F, 0.1F, 1 };
-    EXPECT_EQ(follow(scene, slip_at + 65 * stretch, { 0, 200 }), shifts({ { 200, 0 } }));
+    EXPECT_EQ(follow(scene, slip_at + 69 * stretch, { 0, 200 }), shifts({ { 200, 0 } }));
 }
 
 TEST_P(slips, of_a_whole_usb_transfer_are_found_between_two_pairs)
