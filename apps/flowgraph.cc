@@ -32,6 +32,17 @@ channel_selector_cc::sptr make_selector(const input& from)
                : nullptr;
 }
 
+//! The reader has removed the offsets at the start; this follows channels that slip later.
+aligner_cc::sptr make_aligner(const input& from, std::vector<std::string>& notes)
+{
+    if (!from.source().is_complex() || from.options().max_offset == 0) {
+        return nullptr;
+    }
+    auto aligner = aligner_cc::make(from.source().channels(), from.options().max_offset);
+    aligner->set_shift_handler([&notes](const std::string& note) { notes.push_back(note); });
+    return aligner;
+}
+
 std::shared_ptr<separator_block> make_separator(bool is_complex, const separator_settings& s)
 {
     if (is_complex) {
@@ -82,7 +93,7 @@ class chain
 public:
     // Zeros push the last samples through the separator's delay, and the sink drops as many.
     chain(const input& from, const separator_settings& settings)
-        : d_selector(make_selector(from)),
+        : d_aligner(make_aligner(from, *d_shifts)), d_selector(make_selector(from)),
           d_separator(make_separator(from.source().is_complex(), settings)),
           d_source(gnuradio::make_block_sptr<capture_source_impl<Sample>>(
               from.reader(), false, delay() * decimation()))
@@ -96,7 +107,11 @@ public:
     template <typename Sink>
     void run_into(const std::shared_ptr<Sink>& sink, const char* consequence) const
     {
-        run_to_end(*connect_in_turn({ d_source, d_selector, d_separator, sink }), *d_source);
+        run_to_end(*connect_in_turn({ d_source, d_aligner, d_selector, d_separator, sink }),
+                   *d_source);
+        for (const std::string& shift : *d_shifts) {
+            complain("note: " + shift);
+        }
         for (const std::string& error : { d_source->error(), d_selector ? d_selector->error() : "",
                                           d_separator->error(), sink->error() }) {
             if (!error.empty()) {
@@ -106,6 +121,9 @@ public:
     }
 
 private:
+    std::unique_ptr<std::vector<std::string>> d_shifts =
+        std::make_unique<std::vector<std::string>>();
+    aligner_cc::sptr d_aligner;
     channel_selector_cc::sptr d_selector;
     std::shared_ptr<separator_block> d_separator;
     std::shared_ptr<capture_source_impl<Sample>> d_source;

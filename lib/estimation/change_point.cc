@@ -13,7 +13,7 @@ namespace {
 // A cut is worth making if the shorter side gains this much, in nats a sample: what a transmitter
 // 3 dB over the noise brings.
 constexpr double least_contrast = 0.3;
-constexpr Index shortest_chunk = 32;
+constexpr Index shortest_chunk = 16;
 constexpr Index most_chunks = 32;
 // Loading that keeps empty directions out of the determinants.
 constexpr double rounding = 1e-6;
@@ -46,6 +46,8 @@ public:
         return d_count * (d_factor.log_determinant() + bias);
     }
 
+    double log_determinant() const { return d_factor.log_determinant(); }
+
     //! The same for each sample.
     Eigen::ArrayXf costs(const signal_set& signals) const
     {
@@ -59,14 +61,35 @@ private:
     Index d_size;
 };
 
-//! The clearest change, or else the length.
-Index clearest_change(const signal_set& signals, const Eigen::Ref<const Eigen::ArrayXf>& kept)
+//! To the sample: where the evidence for the earlier covariance stops growing.
+change_point locate(const gaussian_fit& earlier,
+                    const gaussian_fit& later,
+                    const signal_set& signals,
+                    const Eigen::Ref<const Eigen::ArrayXf>& kept)
+{
+    Eigen::ArrayXf evidence =
+        ((later.costs(signals) - earlier.costs(signals)) * kept).head(signals.length - 1);
+    std::partial_sum(evidence.begin(), evidence.end(), evidence.begin());
+    Index first = 0;
+    const double plausible = evidence.maxCoeff(&first) + std::log(harmless_alarm);
+    Index last = first;
+    for (; first > 0 && evidence(first - 1) > plausible; --first) {
+    }
+    for (; last + 1 < evidence.size() && evidence(last + 1) > plausible; ++last) {
+    }
+    return { first + 1, last + 1, later.log_determinant() > earlier.log_determinant() };
+}
+
+//! The clearest change, or else the end.
+change_point clearest_change(const signal_set& signals,
+                             const Eigen::Ref<const Eigen::ArrayXf>& kept,
+                             double slowest)
 {
     const Index length = signals.length;
     const Index chunk = std::max({ shortest_chunk, length / most_chunks, 4 * signals.size() });
     const Index chunks = length / chunk;
     if (chunks < 2) {
-        return length;
+        return { length, length };
     }
     std::vector<scatter> totals{ { matrix::Zero(signals.size(), signals.size()) } };
     for (Index k = 0; k < chunks; ++k) {
@@ -82,9 +105,9 @@ Index clearest_change(const signal_set& signals, const Eigen::Ref<const Eigen::A
     whole.sum.diagonal().real().maxCoeff(&strongest);
     const double spread = correlation_length(signals[strongest], signals[strongest]);
     const double parameters = dimensions * dimensions / 2;
-    const double chance =
-        std::min(spread, static_cast<double>(chunk)) * chance_gain(parameters, costly_alarm) -
-        parameters;
+    const double chance = std::min({ spread, slowest, static_cast<double>(chunk) }) *
+                              chance_gain(parameters, costly_alarm) -
+                          parameters;
 
     // The changed stretch may lie inside, as a burst does: try runs of 1, 2, 4... chunks too.
     const double unsplit = whole.count > dimensions ? gaussian_fit(whole, floor).cost() : 0;
@@ -111,41 +134,38 @@ Index clearest_change(const signal_set& signals, const Eigen::Ref<const Eigen::A
         }
     }
     if (best.second == 0) {
-        return length;
+        return { length, length };
     }
 
-    // To the sample: where the evidence for the earlier covariance stops growing.
     const Index edge = best.first > 0 ? best.first : best.second;
     const Index end = best.first > 0 ? best.second : chunks;
     const Index samples = end < chunks ? end * chunk : length;
-    const signal_set both = signals.part(0, samples);
     if (totals[edge].count < dimensions) {
-        return edge * chunk;
+        return { edge * chunk, edge * chunk };
     }
-    Eigen::ArrayXf evidence = (gaussian_fit(totals[end] - totals[edge], floor).costs(both) -
-                               gaussian_fit(totals[edge], floor).costs(both)) *
-                              kept.head(samples);
-    std::partial_sum(evidence.begin(), evidence.end(), evidence.begin());
-    Index last_before = 0;
-    evidence.head(samples - 1).maxCoeff(&last_before);
-    return last_before + 1;
+    return locate(gaussian_fit(totals[edge], floor),
+                  gaussian_fit(totals[end] - totals[edge], floor), signals.part(0, samples),
+                  kept.head(samples));
 }
 
 } // namespace
 
-Index first_change(const signal_set& signals, const Eigen::Ref<const Eigen::ArrayXf>& kept)
+change_point first_change(const signal_set& signals,
+                          const Eigen::Ref<const Eigen::ArrayXf>& kept,
+                          double slowest)
 {
     // Each split lies at an edge of a burst, and this many can come before the first is reached.
     constexpr int most_splits = 12;
-    Index length = signals.length;
+    change_point first{ signals.length, signals.length };
     for (int split = 0; split < most_splits; ++split) {
-        const Index change = clearest_change(signals.part(0, length), kept.head(length));
-        if (change == length) {
+        const change_point change =
+            clearest_change(signals.part(0, first.earliest), kept.head(first.earliest), slowest);
+        if (change.earliest == first.earliest) {
             break;
         }
-        length = change;
+        first = change;
     }
-    return length;
+    return first;
 }
 
 } // namespace gr::bca

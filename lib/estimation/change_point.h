@@ -5,8 +5,21 @@
 
 namespace gr::bca {
 
-//! The first sample at which the covariance of these centred signals clearly changes, or else their
-//! length. Samples whose entry in `kept` is zero must be zero.
-Index first_change(const signal_set& signals, const Eigen::Ref<const Eigen::ArrayXf>& kept);
+//! Where a covariance changes: the first sample of the new one lies from `earliest` to `latest`.
+struct change_point {
+    Index earliest;
+    Index latest;
+    bool rises = false; //!< the new one has the larger determinant
+};
+
+/*!
+ * \brief The first clear change in the covariance of centred signals, or else their end.
+ *
+ * \param kept zero for each sample that is left out, which must be zero too
+ * \param slowest the longest correlation length that the signals are known to have
+ */
+change_point first_change(const signal_set& signals,
+                          const Eigen::Ref<const Eigen::ArrayXf>& kept,
+                          double slowest);
 
 } // namespace gr::bca

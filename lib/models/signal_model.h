@@ -54,6 +54,8 @@ public:
     virtual bool is_bounded() const { return true; }
     //! The power of the signal's own echoes from which they have to be equalised.
     virtual double tolerable_echo() const { return std::numeric_limits<double>::infinity(); }
+    //! The same model with a pulse that is `factor` times as blunt; null if there is none.
+    virtual model_ptr with_other_pulse(double /*factor*/) const { return nullptr; }
     //! Samples that it needs to judge an output.
     virtual Index shortest_window() const { return 96; }
 };

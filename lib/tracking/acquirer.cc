@@ -13,6 +13,7 @@
 
 #include <functional>
 #include <numeric>
+#include <optional>
 
 namespace gr::bca {
 namespace {
@@ -74,6 +75,44 @@ double likelihood(const adaptation& result)
            scatter.diagonal().real().array().log().sum();
 }
 
+//! Echoes hide a pulse's shape, and taps make up for a wrong one. The right one needs the fewest.
+std::optional<cleaned_signal> refit_pulse(const adaptation& present, int k)
+{
+    const transmitter& source = present.state.transmitters[k];
+    const lag_range lags = source.channel.lags;
+    if (!present.references[k].reliable || lags.size() == 1 ||
+        !source.fit.model->with_other_pulse(1)) {
+        return std::nullopt;
+    }
+    // The antennas as they would be with this transmitter alone, in a channel that stands still.
+    const waveforms storage = padded(present.references[k].reference, lags.reach());
+    const signal_set delays = signal_set(storage)
+                                  .part(lags.reach(), present.samples.length())
+                                  .delays(lags.first, lags.last);
+    const waveforms alone =
+        present.residual + combine(source.channel.at(present.samples.middle()), delays);
+    const waveforms whitened =
+        combine(cholesky(loaded(present.state.noise[0], 1e-6)).whitener(), alone);
+
+    std::optional<cleaned_signal> best;
+    double least = channel_cost(whitened, present.references[k].reference, lags) -
+                   chance_gain(0.5, costly_alarm);
+    for (const double factor : { 1.3, 1 / 1.3, 1.08, 1 / 1.08 }) {
+        while (const model_ptr model =
+                   (best ? best->model : source.fit.model)->with_other_pulse(factor)) {
+            cleaned_signal other =
+                clean(*model, present.cleaned_outputs.col(k), present.samples.start);
+            const double cost = channel_cost(whitened, other.reference, lags);
+            if (!(cost < least)) {
+                break;
+            }
+            least = cost;
+            best = std::move(other);
+        }
+    }
+    return best;
+}
+
 class acquisition
 {
 public:
@@ -127,7 +166,10 @@ public:
             std::vector<cleaned_signal> references = d_present.references;
             bool changed = false;
             for (int k = 0; k < d_present.state.size(); ++k) {
-                if (!is_final(references[k])) {
+                if (auto other_pulse = refit_pulse(d_present, k)) {
+                    references[k] = std::move(*other_pulse);
+                    changed = true;
+                } else if (!is_final(references[k])) {
                     cleaned_signal other =
                         recognise_usable(d_present.cleaned_outputs.col(k), d_present.samples.start);
                     if (is_better(other, references[k])) {
@@ -172,7 +214,9 @@ private:
     //! A model that decides its symbols cannot be bettered.
     static bool is_final(const model_fit& fit)
     {
-        return fit.reliable && std::isfinite(fit.model->tolerable_echo());
+        constexpr double exact_misfit = 0.01;
+        return fit.reliable && std::isfinite(fit.model->tolerable_echo()) &&
+               (fit.misfit < exact_misfit || fit.model->tolerable_echo() == 0);
     }
 
     //! For references of which the last may be new.

@@ -11,7 +11,8 @@ class conditioner
 public:
     //! Zeroes what is not a number, and leaves out those samples, dropouts and isolated impulses,
     //! in the part of the history that it has not seen yet.
-    void screen(history& samples);
+    //! Returns the time from which it cannot tell an impulse from the start of a transmission yet.
+    instant screen(history& samples);
 
     //! The samples from this time on have been replaced.
     void rewind(instant to) { d_screened = std::min(d_screened, to); }
