@@ -32,6 +32,17 @@ channel_selector_cc::sptr make_selector(const input& from)
                : nullptr;
 }
 
+//! The reader has removed the offsets at the start; this follows channels that slip later.
+aligner_cc::sptr make_aligner(const input& from, std::vector<std::string>& notes)
+{
+    if (!from.source().is_complex() || from.options().max_offset == 0) {
+        return nullptr;
+    }
+    auto aligner = aligner_cc::make(from.source().channels(), from.options().max_offset);
+    aligner->set_shift_handler([&notes](const std::string& note) { notes.push_back(note); });
+    return aligner;
+}
+
 std::shared_ptr<separator_block> make_separator(bool is_complex, const separator_settings& s)
 {
     if (is_complex) {
@@ -82,7 +93,7 @@ class chain
 public:
     // Zeros push the last samples through the separator's delay, and the sink drops as many.
     chain(const input& from, const separator_settings& settings)
-        : d_selector(make_selector(from)),
+        : d_aligner(make_aligner(from, *d_shifts)), d_selector(make_selector(from)),
           d_separator(make_separator(from.source().is_complex(), settings)),
           d_source(gnuradio::make_block_sptr<capture_source_impl<Sample>>(
               from.reader(), false, delay() * decimation()))
@@ -98,11 +109,15 @@ public:
                   const char* consequence,
                   const symbol_recorder* symbols = nullptr) const
     {
-        const auto graph = connect_in_turn({ d_source, d_selector, d_separator, sink });
+        const auto graph = connect_in_turn({ d_source, d_aligner, d_selector, d_separator, sink });
         if (symbols != nullptr) {
-            symbols->connect(*graph, d_selector ? gr::block_sptr(d_selector) : d_source);
+            const gr::block_sptr aligned = d_aligner ? gr::block_sptr(d_aligner) : d_source;
+            symbols->connect(*graph, d_selector ? d_selector : aligned);
         }
         run_to_end(*graph, *d_source);
+        for (const std::string& shift : *d_shifts) {
+            complain("note: " + shift);
+        }
         for (const std::string& error :
              { d_source->error(), d_selector ? d_selector->error() : "", d_separator->error(),
                sink->error(), symbols ? symbols->error() : "" }) {
@@ -113,6 +128,9 @@ public:
     }
 
 private:
+    std::unique_ptr<std::vector<std::string>> d_shifts =
+        std::make_unique<std::vector<std::string>>();
+    aligner_cc::sptr d_aligner;
     channel_selector_cc::sptr d_selector;
     std::shared_ptr<separator_block> d_separator;
     std::shared_ptr<capture_source_impl<Sample>> d_source;

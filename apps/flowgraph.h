@@ -18,8 +18,9 @@ struct separation {
 };
 
 /*!
- * Runs the capture source, the channel selector if one is asked for, a separator block and the
- * capture sink, until the capture ends or the user interrupts. Throws if any of them failed.
+ * Runs the capture source, the aligner, the channel selector if one is asked for, a separator block
+ * and the capture sink, until the capture ends or the user interrupts. Throws if any of them
+ * failed.
  */
 separation run_flowgraph(const input& from,
                          const separator_settings& settings,

@@ -142,6 +142,17 @@ double linear_modulation::tolerable_echo() const
     return distance * distance / 18;
 }
 
+model_ptr linear_modulation::with_other_pulse(double factor) const
+{
+    const double rolloff = d_state.pulse ? factor * d_state.pulse->rolloff() : 0;
+    if (rolloff < 0.05 || rolloff > 1.05) {
+        return nullptr;
+    }
+    modem_state state = d_state;
+    set_pulse(state, std::min(rolloff, 1.0), tail_share * state.variance);
+    return std::make_shared<linear_modulation>(std::move(state));
+}
+
 Index linear_modulation::shortest_window() const
 {
     constexpr double symbols = 64;

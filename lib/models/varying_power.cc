@@ -44,11 +44,11 @@ bool is_peaky(const waveform_view& z)
 
 double lowest_power(const waveform_view& z)
 {
-    // The mean of 12 samples of noise is below this share of its power in a tenth of the cells,
+    // The mean of 8 samples of noise is below this share of its power in a tenth of the cells,
     // which is what the quantile comes to if a third of them are pauses.
-    constexpr Index cell = 12;
+    constexpr Index cell = 8;
     constexpr double lowest_share = 0.03;
-    constexpr double bias = 0.65;
+    constexpr double bias = 0.6;
     std::vector<float> energies(z.size() / cell);
     kernels::chunk_energies(z.data(), z.size() / cell * cell, cell, energies.data());
     std::vector<float> whole;

@@ -244,8 +244,10 @@ channel_fit fit_channels(const estimate& prior,
                          const tracking_settings& settings)
 {
     const column_vector offsets = prior.dc.at(samples.middle());
+    // Before any signal is known, a window's mean may as well be theirs.
+    const bool fits_dc = settings.remove_dc && (prior.size() > 0 || prior.noise_memory > 0);
     const regression sums(samples, offsets, references,
-                          list_terms(references, plan, samples.length(), settings.remove_dc));
+                          list_terms(references, plan, samples.length(), fits_dc));
     estimate state = prior;
     if (sums.count() <= static_cast<double>(sums.terms().size())) {
         return { state, waveforms::Zero(samples.length(), prior.antennas()), 0 };

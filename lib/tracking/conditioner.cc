@@ -57,30 +57,34 @@ void leave_out_dropouts(const Eigen::Ref<const waveforms>& samples,
 
 } // namespace
 
-void conditioner::screen(history& samples)
+instant conditioner::screen(history& samples)
 {
     const instant end = samples.end();
     const instant begin = std::max(d_screened, samples.begin());
     if (begin >= end) {
-        return;
+        return end;
     }
     remove_non_numbers(samples.samples(begin, end), samples.flags(begin, end));
     leave_out_dropouts(samples.samples(begin, end), samples.flags(begin, end));
 
     // The largest impulses shift the mean, and so hide the others until they are gone.
-    const window recent =
-        samples.view(std::clamp(end - impulse_context, samples.begin(), begin), end);
+    const window recent = samples.view(
+        std::max(std::min(end - impulse_context, begin - longest_reach), samples.begin()), end);
+    instant certain = end;
     constexpr int most_rounds = 5;
     for (int round = 0; round < most_rounds; ++round) {
         const std::vector<Index> impulses = find_impulses(recent.centred(recent.mean()));
         for (const Index n : impulses) {
+            const instant time = recent.start + n;
             samples.flags(recent.start, end)(n) = 0;
+            certain = time + longest_reach > end ? std::min(certain, time) : certain;
         }
         if (impulses.empty()) {
             break;
         }
     }
     d_screened = end;
+    return certain;
 }
 
 } // namespace gr::bca

@@ -169,6 +169,9 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
         state.contrast += sums.contrast * std::min(fresh / fit.count, 1.0);
     }
     for (int k = 0; k < count; ++k) {
+        if (!anew) {
+            rows.row(k) /= times(rows.row(k), mixing.col(k))(0, 0);
+        }
         // A gain that moved with the power would undo the signal's own changes of level.
         constexpr double furthest_off = 16;
         const double power = rows.row(k).squaredNorm();
