@@ -62,13 +62,18 @@ modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
     const Index skipped = (symbols.size() - length) / 2;
     const auto some = symbols.segment(skipped, length);
     const double count = count_samples(some);
-    if (count < 8 || std::abs(inner(some.tail(length - 1), some.head(length - 1))) >
-                         (most_correlation + 1 / std::sqrt(count)) * energy(some)) {
+    if (count < 8) {
+        return {};
+    }
+    const double correlation =
+        std::abs(inner(some.tail(length - 1), some.head(length - 1))) / energy(some);
+    if (!(correlation < most_correlation + 1 / std::sqrt(count))) {
         return {};
     }
     const waveform unit = some * static_cast<float>(std::sqrt(count / energy(some)));
     modem_state best;
-    double best_evidence = 0;
+    // Symbols are independent, so they have to beat noise that is as coloured as they are.
+    double best_evidence = -count * std::log(1 - correlation * correlation + 1e-9);
     for (const constellation& points : constellations()) {
         for (const modem_state& state : starting_states(points, unit, start + skipped)) {
             const demodulation result = demodulate(unit, start + skipped, state);
@@ -82,8 +87,7 @@ modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
             }
         }
         // Errors are too rare for any denser one to explain the symbols better.
-        if (best.points != nullptr &&
-            best.variance < best.points->least_distance() * best.points->least_distance() / 32) {
+        if (best.points != nullptr && best.variance < best.points->errorless_variance()) {
             break;
         }
     }

@@ -22,6 +22,8 @@ public:
     int symmetry() const { return d_symmetry; }
     int harmonic() const { return d_harmonic; }
     double least_distance() const { return d_least_distance; }
+    //! The noise below which errors are too rare to matter: about one in 10^4.
+    double errorless_variance() const { return d_least_distance * d_least_distance / 32; }
     //! The mean of |s|^4, less that of Gaussian noise.
     double kurtosis() const { return d_kurtosis; }
 
