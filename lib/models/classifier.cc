@@ -15,12 +15,23 @@ constexpr Index most_symbols = 1365;
 // Above this correlation of neighbours, samples are not symbols: twice the rate gives 0.5 and more.
 constexpr double most_correlation = 0.4;
 
+double correlation(const waveform_view& symbols)
+{
+    const Index pairs = symbols.size() - 1;
+    return std::abs(inner(symbols.tail(pairs), symbols.head(pairs))) / energy(symbols);
+}
+
 //! The states that the carrier's harmonic leaves open; none if it does not show.
 std::vector<modem_state>
 starting_states(const constellation& points, const waveform& symbols, std::int64_t start)
 {
-    const waveform harmonic = points.carrier_harmonic(symbols);
     const auto count = static_cast<double>(symbols.size());
+    const double kurtosis = symbols.abs2().square().mean() - 2;
+    // Noise only raises the kurtosis, so symbols with less leave some of the points unused.
+    if (kurtosis < points.kurtosis() - gaussian_quantile(costly_alarm) / std::sqrt(count)) {
+        return {};
+    }
+    const waveform harmonic = points.carrier_harmonic(symbols);
     const spectral_line strongest = strongest_line(harmonic);
     const spectral_line still{ 0, complex(harmonic.mean()) };
     const double noise =
@@ -36,7 +47,6 @@ starting_states(const constellation& points, const waveform& symbols, std::int64
     }
 
     // The noise that lowers the constellation's kurtosis to that of the symbols.
-    const double kurtosis = symbols.abs2().square().mean() - 2;
     const double from_kurtosis = std::sqrt(points.kurtosis() / std::min(kurtosis, -0.01)) - 1;
     const double distinct = points.least_distance() * points.least_distance() / 12;
     modem_state state;
@@ -56,24 +66,25 @@ starting_states(const constellation& points, const waveform& symbols, std::int64
 
 } // namespace
 
+bool may_be_symbols(const waveform_view& symbols)
+{
+    const double count = count_samples(symbols);
+    return count >= 8 && correlation(symbols) < most_correlation + 1 / std::sqrt(count);
+}
+
 modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
 {
     const Index length = std::min(symbols.size(), most_symbols);
     const Index skipped = (symbols.size() - length) / 2;
     const auto some = symbols.segment(skipped, length);
     const double count = count_samples(some);
-    if (count < 8) {
-        return {};
-    }
-    const double correlation =
-        std::abs(inner(some.tail(length - 1), some.head(length - 1))) / energy(some);
-    if (!(correlation < most_correlation + 1 / std::sqrt(count))) {
+    if (!may_be_symbols(some)) {
         return {};
     }
     const waveform unit = some * static_cast<float>(std::sqrt(count / energy(some)));
     modem_state best;
     // Symbols are independent, so they have to beat noise that is as coloured as they are.
-    double best_evidence = -count * std::log(1 - correlation * correlation + 1e-9);
+    double best_evidence = -count * std::log1p(-std::pow(correlation(some), 2));
     for (const constellation& points : constellations()) {
         for (const modem_state& state : starting_states(points, unit, start + skipped)) {
             const demodulation result = demodulate(unit, start + skipped, state);

@@ -192,7 +192,11 @@ cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbo
     modem_state state = on_clock(start, clock);
     state.points = &qpsk();
     state.staggered = true;
-    state = demodulate(z, start, synchronise(z, start, state)).state;
+    const demodulation first = demodulate(z, start, synchronise(z, start, state));
+    if (!may_be_symbols(first.symbols)) { // a tone is offset QPSK whose symbols alternate
+        return {};
+    }
+    state = first.state;
     fit_pulse(z, start, state);
     return linear_modulation(state).clean(z, start);
 }

@@ -42,8 +42,9 @@ cleaned_signal likeliest(const waveform_view& z, std::int64_t start, double stea
                 return best;
             }
         }
-        for (const symbol_clock clock : search.staggered_clocks()) {
-            consider(fit_offset_qpsk(z, start, clock));
+        if (const auto clock = search.clock_of_square()) {
+            consider(clock->staggered ? fit_offset_qpsk(z, start, *clock)
+                                      : fit_linear_modulation(z, start, *clock));
         }
     }
     if (sub_gaussian && !best.reliable) {

@@ -33,9 +33,12 @@ clock_search::clock_search(const waveform_view& z) : d_length(z.size())
     const Eigen::ArrayXf coarse = moving_mean(power, size / 128 + 2);
     const Eigen::ArrayXf signal = (coarse - quantile(coarse, 0.05)).max(0);
     d_bandwidth = std::pow(signal.mean(), 2) / (signal.square().mean() + 1e-30);
-    const Eigen::ArrayXf level =
-        moving_mean(power, static_cast<Index>(d_bandwidth * static_cast<double>(size) / 24) + 4);
-    const float noise = quantile(level, 0.03);
+    const Index reach = static_cast<Index>(d_bandwidth * static_cast<double>(size) / 24) + 4;
+    const Eigen::ArrayXf level = moving_mean(power, reach);
+    // From the lowest that noise alone reaches to about its highest.
+    const double scatter =
+        std::sqrt(static_cast<double>(size) / static_cast<double>((2 * reach + 1) * d_length));
+    const auto noise = static_cast<float>(quantile(level, 0.03) * std::exp(3 * scatter));
     const float top = quantile(level, 1 - d_bandwidth / 2);
     weigh(d_spectrum,
           ((1 - noise / (level + 1e-30F)).max(0) * (level + 0.1F * top + 1e-30F).rsqrt()).eval());
@@ -122,18 +125,23 @@ std::vector<symbol_clock> clock_search::clocks() const
     return found;
 }
 
-std::vector<symbol_clock> clock_search::staggered_clocks() const
+std::optional<improper_clock> clock_search::clock_of_square() const
 {
     const std::vector<spectral_line> lines =
         find_lines(d_signal.square(), -highest_rate, highest_rate);
     if (lines.size() < 2) {
-        return {};
+        return std::nullopt;
     }
-    const double rate = std::abs(lines[0].frequency - lines[1].frequency) / 2;
-    if (rate * static_cast<double>(d_length) < fewest_symbols) {
-        return {};
+    // Staggered rails give two equal lines, a rate to each side of twice the carrier. One rail
+    // gives a line there, and those to its sides have at most a third of its amplitude.
+    const bool staggered = std::abs(lines[1].amplitude) > 0.4 * std::abs(lines[0].amplitude);
+    const double centre =
+        staggered ? (lines[0].frequency + lines[1].frequency) / 2 : lines[0].frequency;
+    const double rate = std::abs(lines[1].frequency - centre);
+    if (rate * static_cast<double>(d_length) < fewest_symbols || rate > highest_rate) {
+        return std::nullopt;
     }
-    return { { rate, d_centre + two_pi * (lines[0].frequency + lines[1].frequency) / 4 } };
+    return improper_clock{ { rate, d_centre + M_PI * centre }, staggered };
 }
 
 } // namespace gr::bca

@@ -6,6 +6,7 @@
 
 #include "estimation/spectrum.h"
 
+#include <optional>
 #include <vector>
 
 namespace gr::bca {
@@ -15,6 +16,11 @@ struct symbol_clock {
     double carrier; //!< radians a sample
 };
 
+//! Of a signal whose square has lines: BPSK, or else a staggered modulation.
+struct improper_clock : symbol_clock {
+    bool staggered;
+};
+
 class clock_search
 {
 public:
@@ -22,8 +28,8 @@ public:
 
     //! From the lines of |z|^2, clearest first.
     std::vector<symbol_clock> clocks() const;
-    //! From the pair of lines in z^2 that a staggered modulation has.
-    std::vector<symbol_clock> staggered_clocks() const;
+    //! From the lines of z^2.
+    std::optional<improper_clock> clock_of_square() const;
 
 private:
     std::vector<spectral_line>
