@@ -80,6 +80,32 @@ change_point locate(const gaussian_fit& earlier,
     return { first + 1, last + 1, later.log_determinant() > earlier.log_determinant() };
 }
 
+//! Again, from the samples next to it alone: those further off may belong to other scenes.
+change_point refine(change_point rough,
+                    const signal_set& signals,
+                    const Eigen::Ref<const Eigen::ArrayXf>& kept,
+                    const matrix& floor)
+{
+    constexpr Index gap = 3;
+    const Index side = 24 + 8 * signals.size();
+    const Index begin = std::max<Index>(rough.earliest - gap - side, 0);
+    const Index end = std::min(rough.latest + gap + side, signals.length);
+    const auto between = [&](Index from, Index to) {
+        const Index length = std::max<Index>(to - from, 0);
+        from = std::min(from, signals.length - length);
+        return scatter{ gram(signals.part(from, length)), kept.segment(from, length).sum() };
+    };
+    const scatter before = between(begin, rough.earliest - gap);
+    const scatter after = between(rough.latest + gap, end);
+    if (std::min(before.count, after.count) < static_cast<double>(4 * signals.size())) {
+        return rough;
+    }
+    const change_point fine =
+        locate(gaussian_fit(before, floor), gaussian_fit(after, floor),
+               signals.part(begin, end - begin), kept.segment(begin, end - begin));
+    return { begin + fine.earliest, begin + fine.latest, fine.rises };
+}
+
 //! The clearest change, or else the end.
 change_point clearest_change(const signal_set& signals,
                              const Eigen::Ref<const Eigen::ArrayXf>& kept,
@@ -143,9 +169,10 @@ change_point clearest_change(const signal_set& signals,
     if (totals[edge].count < dimensions) {
         return { edge * chunk, edge * chunk };
     }
-    return locate(gaussian_fit(totals[edge], floor),
-                  gaussian_fit(totals[end] - totals[edge], floor), signals.part(0, samples),
-                  kept.head(samples));
+    const change_point rough =
+        locate(gaussian_fit(totals[edge], floor), gaussian_fit(totals[end] - totals[edge], floor),
+               signals.part(0, samples), kept.head(samples));
+    return refine(rough, signals, kept, floor);
 }
 
 } // namespace

@@ -70,6 +70,11 @@ modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
     modem_state best;
     double best_evidence = 0;
     for (const constellation& points : constellations()) {
+        // With fewer symbols than that, some gain and phase fit any of them to its points.
+        if (points.points().size() > 16 &&
+            count < 2 * static_cast<double>(points.points().size())) {
+            break;
+        }
         for (const modem_state& state : starting_states(points, unit, start + skipped)) {
             const demodulation result = demodulate(unit, start + skipped, state);
             // A denser constellation has to earn its place, and so has a carrier.

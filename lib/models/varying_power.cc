@@ -34,7 +34,12 @@ bool is_peaky(const waveform_view& z)
     // As much as being 10 dB down for a quarter of the time gives.
     constexpr double least_excess = 0.3;
     const double count = count_samples(z);
-    const Eigen::ArrayXf powers = z.abs2() * static_cast<float>(count / (energy(z) + 1e-30));
+    // A few stray samples are no signal.
+    constexpr double strays = 6;
+    Eigen::ArrayXf powers = z.abs2();
+    powers =
+        powers.min(quantile(powers, std::max(1 - strays / static_cast<double>(z.size()), 0.5)));
+    powers *= static_cast<float>(count / (powers.sum() + 1e-30));
     const double excess =
         gaussian_mean - (powers > 0).select((powers + 1e-6F).log(), 0).sum() / count;
     const double independent = count / std::min(correlation_length(z, z), 16.0);

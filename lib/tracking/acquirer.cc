@@ -128,7 +128,10 @@ public:
     {
         estimate state = d_present.state;
         std::vector<cleaned_signal> references = d_present.references;
-        const bool any_reliable = !found.empty() && found[0].cleaned.reliable;
+        // Cancelling some makes the rest easier to find, unless the samples are too few for that.
+        constexpr double enough_to_cancel = 256;
+        const bool any_reliable =
+            !found.empty() && found[0].cleaned.reliable && d_present.count >= enough_to_cancel;
         for (candidate& one : found) {
             TRACE("  candidate %s misfit %.4f ev %.0f rel %d id %d",
                   one.cleaned.model->name().c_str(), one.cleaned.misfit, one.cleaned.evidence,

@@ -25,7 +25,10 @@ sample_block to_block(const waveforms& signals)
     return block;
 }
 
-matrix random_rotation(int size) { return nearest_unitary(random_matrix(size, size, 2, 0)); }
+matrix random_rotation(int size, unsigned seed = 0)
+{
+    return nearest_unitary(random_matrix(size, size, 2, seed));
+}
 
 box_solution climb(const sample_block& block,
                    const matrix& start,
@@ -48,11 +51,27 @@ box_solution search_box(const waveforms& whitened, const tracking_settings& sett
     constexpr int evaluations = 60;
     sample_block block;
     block.assign_excerpt(to_block(whitened), most_samples);
-    matrix weights = random_rotation(block.rows());
+    // Few samples make local maxima, and leave time to try again.
+    constexpr int most_starts = 6;
+    const int starts =
+        block.rows() == 1
+            ? 1
+            : std::clamp(static_cast<int>(1024 / (block.count * block.rows())), 1, most_starts);
     soft_ascent ascent(settings.objective);
-    // Power means of order 4, 16 and 64. Few samples cannot tell a range from its highest sample.
-    for (const int octaves : { 2, 4, 6 }) {
-        ascent.climb(block, weights, octaves, evaluations);
+    matrix weights;
+    double highest = 0;
+    for (int start = 0; start < starts; ++start) {
+        matrix trial = random_rotation(block.rows(), start);
+        // Power means of order 4, 16 and 64.
+        for (const int octaves : { 2, 4, 6 }) {
+            if (start % 2 == 0 || octaves > 2) {
+                ascent.climb(block, trial, octaves, evaluations);
+            }
+        }
+        if (const double value = ascent.evaluate(block, trial, 4); start == 0 || value > highest) {
+            weights = trial;
+            highest = value;
+        }
     }
     return climb(block, weights, geometric_steps(0.003, 0.001, 4), settings);
 }

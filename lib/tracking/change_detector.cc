@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/change_detector.h"
 
+#include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "estimation/subspace.h"
 #include "kernels/streams.h"
@@ -34,29 +35,60 @@ bool keeps_power(const sample* z, Index length, Index chunk, double power, doubl
     return true;
 }
 
+//! Filters that null every transmitter and DC, where there are antennas to spare.
+std::vector<filter> find_nulls(const adaptation& last)
+{
+    const estimate& state = last.state;
+    const Index antennas = state.antennas();
+    const lag_range lags = state.filter.lags;
+    matrix rows(0, antennas);
+    if (lags.size() == 1) {
+        const subspace all = split_subspace(covariance(state, last.samples.middle()), 1, 1);
+        rows = all.whitener(all.size()).bottomRows(std::max(all.size() - state.size(), 0));
+    } else if (state.size() < antennas) {
+        // What the other taps cannot predict of the first antenna's middle one.
+        const waveforms centred = last.samples.centred(state.dc.terms[0]);
+        const Index length = centred.rows() - 2 * Index{ lags.reach() };
+        signal_set delays =
+            signal_set(centred).part(lags.reach(), length).delays(lags.first, lags.last);
+        matrix products = loaded(gram(delays), 1e-6) / static_cast<double>(length);
+        for (int lag = lags.first; lag <= lags.last;
+             ++lag) { // its own past would predict anything narrow
+            products((lag - lags.first) * antennas, (lag - lags.first) * antennas) *=
+                lag == 0 ? 1 : 1e6;
+        }
+        const Index middle = -lags.first * antennas;
+        rows = cholesky(products).divide(
+            matrix::Identity(products.rows(), products.rows()).row(middle));
+        rows /= std::sqrt(rows(0, middle).real());
+    }
+    std::vector<filter> nulls;
+    const matrix dc = state.dc.terms[0].replicate(lags.size(), 1);
+    for (const auto& row : rows.rowwise()) {
+        nulls.push_back({ lags, row, -times(row, dc) });
+    }
+    return nulls;
+}
+
 } // namespace
 
-change_detector::change_detector(const estimate& state, const waveforms& z, double time)
+change_detector::change_detector(const adaptation& last) : d_nulls(find_nulls(last))
 {
+    const estimate& state = last.state;
+    const waveforms& z = last.cleaned_outputs;
     for (int k = 0; k < state.size(); ++k) {
         const model_fit& fit = state.transmitters[k].fit;
         const bool steady = !fit.model || fit.model->is_bounded();
-        const double spread = fit.model && fit.model->name() == "constant envelope"
-                                  ? 1
-                                  : correlation_length(z.col(k), z.col(k));
+        const double spread =
+            std::min(correlation_length(z.col(k), z.col(k)),
+                     fit.reliable ? static_cast<double>(fit.model->shortest_window()) / 64 : 1e3);
         d_outputs.push_back({ energy(z.col(k)) / std::max(count_samples(z.col(k)), 1.0),
                               steady ? static_cast<Index>(steady_chunk * spread) / 16 * 16 : 0 });
         d_context = std::max(d_context, fit.reliable ? fit.model->shortest_window() : 0);
     }
-    if (state.reach() == 0) {
-        const subspace all = split_subspace(covariance(state, time), 1, 1);
-        d_spare = all.whitener(all.size()).bottomRows(std::max(all.size() - state.size(), 0));
-    }
 }
 
-bool change_detector::levels_hold(const signal_set& z,
-                                  const window& samples,
-                                  const column_vector& dc)
+bool change_detector::levels_hold(const signal_set& z, const window& samples)
 {
     for (Index k = 0; k < z.size(); ++k) {
         const output_watch& watch = d_outputs[k];
@@ -66,20 +98,18 @@ bool change_detector::levels_hold(const signal_set& z,
             return false;
         }
     }
-    if (d_spare.rows() == 0) {
-        return z.size() > 0;
-    }
-    // A newcomer reaches nearly every spare direction, so one in turn will do beside the outputs.
-    d_next_spare = (d_next_spare + 1) % d_spare.rows();
-    const matrix rows = z.size() > 0 ? d_spare.row(d_next_spare) : d_spare;
-    const waveforms noise = combine(rows, samples.antennas, -times(rows, dc));
-    for (Index k = 0; k < noise.cols(); ++k) {
-        if (!keeps_power(noise.col(k).data(), noise.rows(), steady_chunk, 1, 0.1)) {
+    // A newcomer reaches nearly every null, so one in turn will do beside the outputs.
+    const std::size_t checked =
+        z.size() > 0 ? std::min<std::size_t>(d_nulls.size(), 1) : d_nulls.size();
+    for (std::size_t k = 0; k < checked; ++k) {
+        d_next_null = (d_next_null + 1) % d_nulls.size();
+        const waveforms noise = apply(d_nulls[d_next_null], samples.antennas);
+        if (!keeps_power(noise.data(), noise.rows(), steady_chunk, 1, 0.1)) {
             TRACE("  level of spare");
             return false;
         }
     }
-    return true;
+    return z.size() > 0 || checked > 0;
 }
 
 bool change_detector::models_hold(estimate& state, const history& samples, instant end, Index fresh)

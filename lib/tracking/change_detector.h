@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "tracking/estimate.h"
+#include "tracking/adapter.h"
 #include "tracking/history.h"
 
 namespace gr::bca {
@@ -11,12 +11,11 @@ namespace gr::bca {
 class change_detector
 {
 public:
-    //! `z` holds the estimate's outputs on the samples that it was last adapted to.
-    change_detector(const estimate& state, const waveforms& z, double time);
+    explicit change_detector(const adaptation& last);
 
     //! Whether each output, and a direction in which no transmitter is, keep their power
     //! throughout.
-    bool levels_hold(const signal_set& z, const window& samples, const column_vector& dc);
+    bool levels_hold(const signal_set& z, const window& samples);
 
     //! Checks one output, in turn, against its model on the samples before `end`. Returns false
     //! once the misfit has clearly changed, and otherwise moves that model on.
@@ -33,8 +32,8 @@ private:
     };
 
     std::vector<output_watch> d_outputs;
-    matrix d_spare; //!< rows that give noise alone, at unit power
-    Index d_next_spare = 0;
+    std::vector<filter> d_nulls; //!< each gives noise alone, at unit power
+    std::size_t d_next_null = 0;
     int d_next_output = 0;
     Index d_credit = 0; //!< samples that may be cleaned
     Index d_context = 0;

@@ -27,8 +27,7 @@ std::vector<term> list_terms(const std::vector<cleaned_signal>& references,
                 terms.push_back({ k, lag, power });
             }
         }
-        if (power > 0 &&
-            static_cast<Index>(terms.size()) * tuning::samples_a_parameter > 2 * length) {
+        if (power > 0 && static_cast<Index>(terms.size()) * tuning::samples_a_parameter > length) {
             terms.resize(before);
             break;
         }
@@ -88,7 +87,14 @@ public:
             const double chance =
                 chance_gain(parameters, harmless_alarm) * (1 + d_sums.count() / memory);
             if (innovation > chance && (k != term::dc || shows_dc())) {
-                innovation /= correlation_length_of(k);
+                // Terms that resemble each other, as DC and a slow carrier do, share what they
+                // know.
+                const matrix apart =
+                    cholesky(cholesky(d_sums.gram().topLeftCorner(free.cols(), free.cols()))
+                                 .inverse()(own, own))
+                        .inverse();
+                innovation = likelihood_gain(free(antennas, own) - known, apart, d_precision) /
+                             correlation_length_of(k);
                 memory =
                     innovation > chance ? d_sums.count() / (innovation / parameters - 1) : memory;
             }
@@ -96,6 +102,17 @@ public:
             cross(antennas, own) += times(known, information) * (memory / d_sums.count());
         }
         return cholesky(gram).divide(cross);
+    }
+
+    //! The share of the samples' information about DC that no transmitter's terms could take for
+    //! theirs.
+    double dc_share() const
+    {
+        if (d_sums.terms_of(term::dc).empty()) {
+            return 0;
+        }
+        const Index size = d_sums.gram().rows();
+        return 1 / (d_sums.count() * d_factor.innovations(matrix::Identity(1, size)).squaredNorm());
     }
 
 private:
@@ -276,7 +293,7 @@ channel_fit fit_channels(const estimate& prior,
             slow_rotation(one);
         }
     }
-    state.dc_memory = std::min(state.dc_memory + plan.fresh, longest_memory);
+    state.dc_memory = std::min(state.dc_memory + plan.fresh * fitter.dc_share(), longest_memory);
     const double share = sums.count() / (sums.count() + state.noise_memory);
     state.correlation += share * (correlate_references(sums, state.size()) - state.correlation);
     return { std::move(state), sums.residual(coefficients), sums.count() };

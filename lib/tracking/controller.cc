@@ -137,7 +137,7 @@ bool controller::coast(instant end)
             z.rows[*index] = d_outputs[port];
         }
     }
-    if (!d_detector->levels_hold(z, d_history.view(d_position, end), d_estimate->dc.terms[0])) {
+    if (!d_detector->levels_hold(z, d_history.view(d_position, end))) {
         return false;
     }
     d_report.add(d_ports, d_ratings, end - d_position);
@@ -444,7 +444,7 @@ void controller::plan_next_block(const adaptation& result)
         memory = std::min(memory, one.memory);
     }
     if (settled && d_adapted == d_history.end() && d_adapted - d_scene_start >= review_window / 2) {
-        d_detector.emplace(state, result.cleaned_outputs, result.samples.middle());
+        d_detector.emplace(result);
         // A channel that has stood still for some time will not move far in as much again.
         d_next_adaptation = std::min(
             d_next_review, d_adapted + std::min(static_cast<instant>(memory), longest_coast));

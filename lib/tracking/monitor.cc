@@ -66,13 +66,17 @@ double unfiltered_share(const waveform& residual, const waveform& reference)
 //! Whether the residual is sub-Gaussian, as that of a hidden transmitter is.
 bool hides_a_transmitter(const waveform& residual, const waveform& reference)
 {
-    // Along the reference, since a constant envelope leaves nothing across it.
+    // Along the reference, since a constant envelope leaves nothing across it. The mean is what a
+    // transmitter's own oscillator leaks.
+    const double count = std::max(count_samples(residual), 1.0);
+    const waveform rest =
+        (residual != sample())
+            .select(residual - residual.sum() / static_cast<float>(count), sample());
     const Eigen::ArrayXf along =
-        (residual * reference.conjugate()).real().square() / (reference.abs2() + 1e-12F);
-    // Halfway from noise to pulse-shaped QAM, the most noise-like of them.
-    constexpr double least_kurtosis = 2.65;
-    return count_samples(residual) * along.square().sum() <
-           least_kurtosis * std::pow(along.sum(), 2);
+        (rest * reference.conjugate()).real().square() / (reference.abs2() + 1e-12F);
+    // Noise has 3, and pulse-shaped QAM, the most noise-like of them, up to this.
+    constexpr double least_kurtosis = 2.45;
+    return count * along.square().sum() < least_kurtosis * std::pow(along.sum(), 2);
 }
 
 //! 1/SINR from the receivers' noise and the channels' uncertainty, seen through the filter.
