@@ -40,8 +40,15 @@ clock_search::clock_search(const waveform_view& z) : d_length(z.size())
         std::sqrt(static_cast<double>(size) / static_cast<double>((2 * reach + 1) * d_length));
     const auto noise = static_cast<float>(quantile(level, 0.03) * std::exp(3 * scatter));
     const float top = quantile(level, 1 - d_bandwidth / 2);
+    // Side lobes count as noise, since their line cancels the main lobe's. They are 13 dB down or
+    // more, and the main lobe of any pulse ends within 3/4 of the bandwidth.
+    const auto lobe = static_cast<Index>(0.75 * d_bandwidth * static_cast<double>(size));
+    Eigen::ArrayXf floor = Eigen::ArrayXf::Constant(size, noise);
+    if (2 * lobe < size) {
+        floor.segment(lobe, size - 2 * lobe) += 0.1F * top;
+    }
     weigh(d_spectrum,
-          ((1 - noise / (level + 1e-30F)).max(0) * (level + 0.1F * top + 1e-30F).rsqrt()).eval());
+          ((1 - floor / (level + 1e-30F)).max(0) * (level + 0.1F * top + 1e-30F).rsqrt()).eval());
 
     waveform wider = waveform::Zero(2 * size);
     wider.head(size / 2) = d_spectrum.head(size / 2);
