@@ -43,6 +43,14 @@ bool is_copy(const waveform& signal, const std::vector<cleaned_signal>& others)
     });
 }
 
+//! Carriers that are known to be two may still keep in step for a whole window.
+bool is_known_carrier(const transmitter& source, const waveform_view& z)
+{
+    const Index apart = z.size() / 8;
+    const auto later = z.tail(z.size() - apart);
+    return source.id != 0 && std::abs(inner(later, z.head(later.size()))) > 0.5 * energy(later);
+}
+
 //! Puts a new reference in step with its transmitter's strongest path.
 void follow_strongest_path(waveform& reference, const adaptation& present)
 {
@@ -137,7 +145,8 @@ public:
                   one.cleaned.model->name().c_str(), one.cleaned.misfit, one.cleaned.evidence,
                   one.cleaned.reliable, one.source.id);
             if (state.size() < state.antennas() && (one.cleaned.reliable || !any_reliable) &&
-                !is_copy(one.cleaned.reference, references)) {
+                (is_known_carrier(one.source, one.output) ||
+                 !is_copy(one.cleaned.reference, references))) {
                 if (one.source.id == 0) {
                     follow_strongest_path(one.cleaned.reference, d_present);
                 }
@@ -259,9 +268,10 @@ private:
         std::vector<cleaned_signal> references;
         for (const int k : order) {
             const cleaned_signal& one = d_present.references[k];
-            if (is_plausible(one, static_cast<double>(order.size())) &&
-                suits(one, d_present.cleaned_outputs.col(k)) &&
-                !is_copy(d_present.cleaned_outputs.col(k), references)) {
+            const auto z = d_present.cleaned_outputs.col(k);
+            if (is_plausible(one, static_cast<double>(order.size())) && suits(one, z) &&
+                ((one.reliable && is_known_carrier(d_present.state.transmitters[k], z)) ||
+                 !is_copy(z, references))) {
                 kept.push_back(k);
                 references.push_back(one);
             }

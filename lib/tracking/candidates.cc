@@ -61,6 +61,32 @@ void equalise(candidate& start, const blind_equaliser& equaliser, instant time)
     }
 }
 
+//! It estimates nothing, and so serves in the shortest stretch and for signals that are alike.
+std::vector<candidate>
+find_by_zero_forcing(const std::vector<transmitter>& known, const waveforms& centred, instant start)
+{
+    matrix channels(centred.cols(), std::min(static_cast<Index>(known.size()), centred.cols()));
+    for (Index k = 0; k < channels.cols(); ++k) {
+        channels.col(k) = known[k].channel.terms[0];
+    }
+    const matrix weights =
+        cholesky(loaded(times(channels.adjoint(), channels), 1e-6)).divide(channels).adjoint();
+    const waveforms z = combine(weights, centred);
+    std::vector<candidate> found;
+    for (Index k = 0; k < z.cols(); ++k) {
+        // Any stranger comes out of some rows, but seldom within 1.5 dB of the right gain.
+        constexpr double tolerance = 1.41;
+        const double power = energy(z.col(k)) / std::max(count_samples(z.col(k)), 1.0);
+        if (known[k].fit.reliable && std::abs(std::log(power)) < std::log(tolerance)) {
+            cleaned_signal cleaned = clean(*known[k].fit.model, z.col(k), start);
+            if (cleaned.reliable && cleaned.evidence > chance_gain(0.5, costly_alarm)) {
+                found.push_back({ z.col(k), std::move(cleaned), known[k] });
+            }
+        }
+    }
+    return found;
+}
+
 } // namespace
 
 cleaned_signal recognise_usable(const waveform_view& z, instant start)
@@ -92,16 +118,26 @@ std::vector<candidate> find_known(const std::vector<transmitter>& known,
                                   const column_vector& dc,
                                   const tracking_settings& settings)
 {
+    std::vector<transmitter> sought;
     int reach = 0;
     for (const transmitter& source : known) {
         reach = std::max(reach, source.channel.lags.reach());
+        if (source.fit.reliable) {
+            sought.push_back(source);
+        }
     }
+    const waveforms centred = samples.centred(dc);
+    std::vector<candidate> found;
+    if (reach == 0) {
+        found = find_by_zero_forcing(known, centred, samples.start);
+    }
+    // Those that a newcomer drowns need a filter that nulls it.
     reach = std::min(reach > 0 ? reach + 2 : 0,
                      equaliser_reach(samples.length(), samples.antennas.size(), settings));
-    const blind_equaliser equaliser(samples.centred(dc), std::max(reach, 0), samples.start);
-    std::vector<candidate> found;
-    for (const transmitter& source : known) {
-        if (!source.fit.reliable) {
+    const blind_equaliser equaliser(centred, std::max(reach, 0), samples.start);
+    for (const transmitter& source : sought) {
+        if (std::any_of(found.begin(), found.end(),
+                        [&](const candidate& one) { return one.source.id == source.id; })) {
             continue;
         }
         waveform z = equaliser.steer(source);

@@ -85,7 +85,7 @@ public:
                 likelihood_gain(free(antennas, own) - known, information, d_precision);
             const auto parameters = static_cast<double>(known.size());
             const double chance =
-                chance_gain(parameters, harmless_alarm) * (1 + d_sums.count() / memory);
+                chance_gain(parameters, costly_alarm) * (1 + d_sums.count() / memory);
             if (innovation > chance && (k != term::dc || shows_dc())) {
                 // Terms that resemble each other, as DC and a slow carrier do, share what they
                 // know.
@@ -234,8 +234,11 @@ void slow_rotation(transmitter& source)
 }
 
 //! The references' correlations at lag 0, with zeros for transmitters that have none.
-matrix correlate_references(const regression& sums, int transmitters)
+matrix correlate_references(const regression& sums, const std::vector<cleaned_signal>& references)
 {
+    const auto transmitters = static_cast<Index>(references.size());
+    // Narrow signals resemble each other for a while by chance. Only symbols can be shared.
+    const auto has_symbols = [&](int k) { return references[k].model->tolerable_echo() == 0; };
     matrix correlation = matrix::Zero(transmitters, transmitters);
     const std::vector<term>& terms = sums.terms();
     const auto is_main = [&](Index j) {
@@ -243,7 +246,8 @@ matrix correlate_references(const regression& sums, int transmitters)
     };
     for (Index i = 0; i < sums.gram().rows(); ++i) {
         for (Index j = 0; j < sums.gram().rows() && is_main(i); ++j) {
-            if (is_main(j)) {
+            if (is_main(j) && (i == j || (has_symbols(terms[i].transmitter) &&
+                                          has_symbols(terms[j].transmitter)))) {
                 correlation(terms[i].transmitter, terms[j].transmitter) =
                     sums.gram()(i, j) / sums.count();
             }
@@ -295,7 +299,7 @@ channel_fit fit_channels(const estimate& prior,
     }
     state.dc_memory = std::min(state.dc_memory + plan.fresh * fitter.dc_share(), longest_memory);
     const double share = sums.count() / (sums.count() + state.noise_memory);
-    state.correlation += share * (correlate_references(sums, state.size()) - state.correlation);
+    state.correlation += share * (correlate_references(sums, references) - state.correlation);
     return { std::move(state), sums.residual(coefficients), sums.count() };
 }
 

@@ -21,7 +21,7 @@ constexpr Index shortest_moving_window = 192;
 constexpr Index step_window = 128;
 constexpr Index shortest_scene = 24;
 // The longest waits while nothing changes.
-constexpr instant longest_coast = 1 << 17;
+constexpr instant longest_coast = 1 << 18;
 constexpr instant longest_review_wait = 1 << 22;
 
 tracking_settings derive(const separator_settings& user)
@@ -213,12 +213,6 @@ estimate controller::empty_scene() const
 adaptation controller::reacquire(segment& part)
 {
     d_scene_start = std::min(std::max(d_position, d_past_change), part.end - 1);
-    // Too few samples for any estimate go with those that follow.
-    const Index fewest = std::max<Index>(shortest_scene, 2 * Index{ d_user.num_inputs });
-    while (part.end - d_scene_start < fewest && part.next + fewest <= d_history.end()) {
-        d_scene_start = part.next;
-        part = find_segment(part.next, d_history.end());
-    }
     std::vector<transmitter> known;
     if (d_estimate) {
         known = d_estimate->transmitters;
@@ -229,13 +223,28 @@ adaptation controller::reacquire(segment& part)
     }
     known.insert(known.end(), d_paused.rbegin(), d_paused.rend());
     const estimate empty = empty_scene();
-    const instant last = std::min(d_history.end(), d_scene_start + longest_window);
-    if (part.end > last) {
-        part = { last, last, last };
+    const auto attempt = [&] {
+        const instant last = d_scene_start + longest_window;
+        part = part.end > last ? segment{ last, last, last } : part;
+        TRACE(" acquire %ld..%ld", d_scene_start, part.end);
+        return acquire(empty, known, d_history.view(d_scene_start, part.end), d_settings);
+    };
+    adaptation result = attempt();
+    // Samples that are too few to tell who is in them go with those that follow.
+    const Index fewest = std::max<Index>(shortest_scene, 2 * Index{ d_user.num_inputs });
+    const auto has_returned = [](const transmitter& one) {
+        return one.id != 0 && one.fit.reliable;
+    };
+    while (
+        part.end - d_scene_start < fewest && part.next + fewest <= d_history.end() &&
+        (result.state.size() == 0 || !std::all_of(result.state.transmitters.begin(),
+                                                  result.state.transmitters.end(), has_returned))) {
+        d_scene_start = part.next;
+        part = find_segment(part.next, d_history.end());
+        result = attempt();
     }
+    const instant last = std::min(d_history.end(), d_scene_start + longest_window);
     const instant end = part.end;
-    TRACE(" acquire %ld..%ld", d_scene_start, end);
-    adaptation result = acquire(empty, known, d_history.view(d_scene_start, end), d_settings);
     // What cut the scene short may have been motion, or a signal's own changes of power.
     for (instant further = end; further < last && !is_resolved(result);) {
         further = 4 * further - 3 * d_scene_start;
@@ -387,6 +396,10 @@ void controller::adopt(adaptation& result, bool same_transmitters)
             std::min(std::max(shortest_moving_window, longest_model_window(state)), review_window),
             review_window);
     }
+    if (!d_estimate || state.noise_memory < d_estimate->noise_memory ||
+        d_still_since < d_scene_start) {
+        d_still_since = result.samples.start;
+    }
     d_estimate = state;
     d_adapted = result.samples.end();
 }
@@ -433,7 +446,7 @@ void controller::plan_next_block(const adaptation& result)
     constexpr double tolerable_share = 0.02;
     const estimate& state = *d_estimate;
     bool settled = !state.is_moving() && !state.has_varying_power() && result.count > 0;
-    double memory = state.noise_memory;
+
     for (int k = 0; k < state.size(); ++k) {
         const transmitter& one = state.transmitters[k];
         const double leaks = one.fit.misfit * one.fit.correlation_length * state.size() *
@@ -441,13 +454,12 @@ void controller::plan_next_block(const adaptation& result)
         const double disturbance =
             one.fit.reliable ? one.fit.disturbance : std::min(d_ratings[k].disturbance, 1e-2);
         settled = settled && leaks < tolerable_share * disturbance;
-        memory = std::min(memory, one.memory);
     }
     if (settled && d_adapted == d_history.end() && d_adapted - d_scene_start >= review_window / 2) {
         d_detector.emplace(result);
         // A channel that has stood still for some time will not move far in as much again.
-        d_next_adaptation = std::min(
-            d_next_review, d_adapted + std::min(static_cast<instant>(memory), longest_coast));
+        d_next_adaptation =
+            std::min(d_next_review, d_adapted + std::min(d_adapted - d_still_since, longest_coast));
     }
 }
 

@@ -74,6 +74,7 @@ private:
     instant d_scene_start = 0; //!< no window reaches further back
     instant d_past_change = 0; //!< the first sample that is surely beyond the last change
     instant d_adapted = 0;     //!< the end of the last window
+    instant d_still_since = 0; //!< when a channel's memory was last cut
     instant d_next_adaptation = 0;
     instant d_next_review = 0;
     Index d_window = 0; //!< samples over which a moving channel is a polynomial

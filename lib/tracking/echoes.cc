@@ -115,6 +115,36 @@ private:
     matrix d_precision;
 };
 
+//! Whether one more tap, at any lag, would explain something of what flat channels leave. It costs
+//! a small part of the search with all taps at once.
+bool leaves_echoes(const regression& flat, const std::vector<cleaned_signal>& references, int reach)
+{
+    const matrix coefficients = cholesky(flat.gram()).divide(flat.cross());
+    const matrix precision = flat.precision(times_adjoint(coefficients, flat.cross()));
+    const waveforms residual = flat.residual(coefficients);
+    const double chance = chance_gain(static_cast<double>(residual.cols()), costly_alarm);
+    for (const cleaned_signal& one : references) {
+        if (!one.model) {
+            continue;
+        }
+        const waveforms storage = padded(one.reference, reach);
+        const signal_set delays =
+            signal_set(storage).part(reach, residual.rows()).delays(-reach, reach);
+        const matrix cross = cross_sum(residual, delays);
+        const matrix alike = cross_sum(signal_set(waveform_view(one.reference)), delays);
+        const double power = alike(0, reach).real();
+        for (Index lag = 0; lag < delays.size(); ++lag) {
+            const double news = power - std::norm(alike(0, lag)) / power;
+            if (lag != reach &&
+                cross.col(lag).dot(precision * cross.col(lag)).real() >
+                    news * std::max(chance, tuning::worthwhile_gain * flat.count() / 8)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 std::vector<lag_range> find_echoes(const estimate& state,
@@ -135,18 +165,24 @@ std::vector<lag_range> find_echoes(const estimate& state,
     if (modelled.empty() || reach == 0) {
         return ranges;
     }
-    std::vector<term> terms{ { term::dc, 0, 0 } };
-    for (int power = 0; power <= state.degree(); ++power) {
-
-        for (const int k : modelled) {
-            for (int lag = power == 0 ? -reach : 0; lag <= (power == 0 ? reach : 0); ++lag) {
-                terms.push_back({ k, lag, power });
+    const auto regress = [&](int furthest) {
+        std::vector<term> terms{ { term::dc, 0, 0 } };
+        for (int power = 0; power <= state.degree(); ++power) {
+            for (const int k : modelled) {
+                for (int lag = power == 0 ? -furthest : 0; lag <= (power == 0 ? furthest : 0);
+                     ++lag) {
+                    terms.push_back({ k, lag, power });
+                }
             }
         }
+        return regression(samples, state.dc.at(samples.middle()), references, terms);
+    };
+    if (state.reach() == 0 && !leaves_echoes(regress(0), references, reach)) {
+        return ranges;
     }
-    const regression sums(samples, state.dc.at(samples.middle()), references, terms);
+    const regression sums = regress(reach);
     echo_search search(state, sums);
-    if (sums.count() > static_cast<double>(2 * terms.size()) &&
+    if (sums.count() > static_cast<double>(2 * sums.terms().size()) &&
         std::any_of(modelled.begin(), modelled.end(),
                     [&](int k) { return search.has_echoes(k, references[k]); })) {
         for (const int k : modelled) {
