@@ -29,8 +29,7 @@ struct separate_options {
     bool force = false;
     std::optional<int> port; //!< the one source to write, if the output is a pipe
     std::optional<pipe_format> output_format;
-    std::optional<int> sources; //!< nothing: as many as antennas
-    std::optional<int> taps;
+    std::optional<int> sources;   //!< nothing: as many as antennas
     separator_settings separator; //!< but for what the capture and the fields above decide
 };
 

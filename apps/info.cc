@@ -140,7 +140,8 @@ std::string transmitter_count(const input& from)
     } else if (trial.most_sources > trial.usual_sources) {
         count += fmt::format(", at times {}", trial.most_sources);
     }
-    return trial.obstacle == obstacle::NONE ? count : count + ": " + explain(trial, from);
+    return trial.obstacle == obstacle::NONE ? count
+                                            : count + ": " + explain(trial.obstacle, from, {});
 }
 
 void say_array(const input& from, const survey::stretch& selected, const survey::directions& found)
@@ -163,7 +164,7 @@ void say_array(const input& from, const survey::stretch& selected, const survey:
         facts.push_back({ "transmitters", "cannot be counted with one channel" });
     }
     if (found.bursty && from.source().is_complex()) {
-        facts.push_back({ "traffic", "looks bursty; separate it with --bursts" });
+        facts.push_back({ "traffic", "looks bursty" });
     }
     say_table(facts, 2);
 }

@@ -26,7 +26,7 @@ INPUT is SigMF (any of its files, its stem or its folder), Heimdall frames, WAV,
 constexpr auto separate_examples = R"(  gr_bca separate capture.sigmf-meta --output out
   gr_bca separate kraken.sigmf --output out --offset -300k --bandwidth 100k
   gr_bca separate ch*.dat --format sc16 --sample-rate 2M --output out
-  gr_bca separate rec_*.iqf --bursts --output out
+  gr_bca separate rec_*.iqf --output out
   zstdcat rx.zst | gr_bca separate - --format sc16 --channels 2 --output out
   gr_bca separate rx -o - --port 0 --output-format cu8 | rtl_433 -r cu8:-
 )";
@@ -87,11 +87,12 @@ void add_separator_options(option_table& table, separate_options& options)
     separator_settings& settings = options.separator;
     table.heading("Separator");
     table.add("block-length", "N",
-              fmt::format("samples in each update ({})", settings.block_length), [&](text value) {
+              fmt::format("the most samples in a block ({})", settings.block_length),
+              [&](text value) {
                   settings.block_length = to_int(value, min_block_length, max_block_length);
               });
-    table.add("taps", "N", "of a filter on each antenna, against echoes (from the capture)",
-              [&](text value) { options.taps = to_int(value, 1, max_coefficients); });
+    table.add("taps", "N", "of a filter on each antenna, against echoes (0: as many as needed)",
+              [&](text value) { settings.taps = to_int(value, 0, max_coefficients); });
     table.add_flag("keep-dc", "keep a carrier at the capture's centre",
                    [&] { options.input.keep_dc = true; });
     table.add("objective", "NAME", "j1, j21, j22 or j2inf (j21)", [&](text value) {
@@ -102,6 +103,7 @@ void add_separator_options(option_table& table, separate_options& options)
               [&](text value) { settings.alpha = to_number(value); });
     table.add_flag("no-refine", "run the paper's iteration and nothing after it",
                    [&] { settings.refine = false; });
+    table.add_flag("bursts", "changes nothing: packets are separated without it", [] {});
 
     table.heading("Real-valued recordings");
     table.add("method", "NAME", "bca for bounded sources, dca for dependent ones (bca)",
@@ -163,8 +165,6 @@ std::optional<separate_options> parse_separate(const arguments& words)
     table.add_flag("force", "replace earlier output in that folder", [&] { options.force = true; });
     table.add("sources", "N", "the most transmitters expected (as many as antennas)",
               [&](text value) { options.sources = to_int(value, 1, max_inputs); });
-    table.add_flag("bursts", "cut blocks where transmissions start and end",
-                   [&] { options.separator.bursts = true; });
     add_input_options(table, options.input);
     add_separator_options(table, options);
     if (!table.parse(words, separate_usage, separate_examples)) {

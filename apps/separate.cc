@@ -4,8 +4,6 @@
 #include "pipe_sink.h"
 #include "progress.h"
 #include "summary.h"
-#include "survey/directions.h"
-#include "survey/taps.h"
 #include "text.h"
 
 #include <fmt/format.h>
@@ -56,7 +54,6 @@ separator_settings choose_settings(const separate_options& options, const input&
     const capture::recording& source = from.source();
     separator_settings settings = from.fitted(options.separator);
     settings.num_outputs = options.sources.value_or(settings.num_inputs);
-    settings.taps = options.taps.value_or(settings.taps);
 
     if (settings.num_outputs > settings.num_inputs) {
         throw capture::settings_error(source.name,
@@ -76,10 +73,9 @@ separator_settings choose_settings(const separate_options& options, const input&
         throw capture::settings_error(source.name,
                                       "--method dca needs real samples, and it holds complex ones");
     }
-    if (!source.is_complex() && (settings.taps > 1 || settings.bursts || !settings.remove_dc)) {
+    if (!source.is_complex() && (settings.taps > 1 || !settings.remove_dc)) {
         throw capture::settings_error(
-            source.name,
-            "--taps, --bursts and --keep-dc need complex samples, and it holds real ones");
+            source.name, "--taps and --keep-dc need complex samples, and it holds real ones");
     }
     validate(settings);
     return settings;
@@ -98,31 +94,10 @@ void introduce(const input& from)
     }
 }
 
-//! Bursts each come by their own paths, and are over before a filter has settled.
-int choose_taps(const input& from, const separator_settings& settings)
-{
-    if (!from.source().is_complex() || settings.bursts) {
-        return 1;
-    }
-    const survey::stretch selected = from.selected();
-    if (survey::find_directions(survey::centred(selected)).bursty) {
-        say("Chose 1 tap, since the capture looks bursty; --bursts would suit it better.");
-        return 1;
-    }
-    const survey::tap_choice choice = survey::choose_taps(selected, settings);
-    if (choice.taps == 1) {
-        say("Chose 1 tap: found no echoes that more would clearly mend.");
-        return 1;
-    }
-    say(fmt::format("Chose {} taps against echoes or late channels; they gain {:.0f} dB over 1.",
-                    choice.taps, choice.gain_db));
-    return choice.taps;
-}
-
 bool has_transmitter(const separation& result)
 {
     return std::any_of(result.sources.begin(), result.sources.end(),
-                       [](const auto& source) { return source.altogether().locked_blocks > 0; });
+                       [](const auto& source) { return source.altogether().locked_samples > 0; });
 }
 
 //! Says why, if nothing was locked or some source was unlocked most of the time.
@@ -132,7 +107,7 @@ void say_obstacle(const separation& result, const input& from, const separator_s
     bool any_troubled = false;
     for (const capture::source_history& source : result.sources) {
         const capture::transmission all = source.altogether();
-        any_troubled |= 2 * all.locked_blocks < all.blocks;
+        any_troubled |= 2 * all.locked_samples < all.samples;
     }
     if (any_locked && !any_troubled) {
         return;
@@ -145,7 +120,7 @@ void say_obstacle(const separation& result, const input& from, const separator_s
     say();
     say(fmt::format("{}: {}.",
                     any_locked ? "Not everything was separated" : "No transmitter was found",
-                    explain(trial, from)));
+                    explain(trial.obstacle, from, settings)));
     if (from.source().format == capture::headerless) {
         say("A wrong --format or --channels looks the same, and no header confirms them.");
     }
@@ -208,12 +183,9 @@ exit_status separate(const separate_options& options)
         check_output(options, source);
     }
     const input from(std::move(source), options.input);
-    separator_settings settings = choose_settings(options, from);
+    const separator_settings settings = choose_settings(options, from);
 
     introduce(from);
-    if (!options.taps) {
-        settings.taps = choose_taps(from, settings);
-    }
     return pipe ? write_pipe(from, settings, options, pipe) : write_folder(from, settings, options);
 }
 

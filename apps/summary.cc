@@ -64,9 +64,9 @@ void say_notes(const input& from)
     }
 }
 
-std::string explain(const survey::trial& trial, const input& from)
+std::string explain(obstacle cause, const input& from, const separator_settings& settings)
 {
-    switch (trial.obstacle) {
+    switch (cause) {
     case obstacle::NO_SIGNAL:
         return from.options().bandwidth ? "no signal stands out from the noise in this channel; "
                                           "check --offset and --bandwidth"
@@ -76,15 +76,14 @@ std::string explain(const survey::trial& trial, const input& from)
         return "there seem to be more transmitters than the antennas can tell apart, or only "
                "noise-like ones; select a narrower channel with --offset and --bandwidth";
     case obstacle::ECHOES:
-        return "echoes or late channels spoil the separation" +
-               (trial.suggested_taps > 0 && from.source().is_complex()
-                    ? fmt::format("; try --taps {}", trial.suggested_taps)
-                    : "");
+        return std::string("echoes or late channels spoil the separation; ") +
+               (settings.taps > 0 ? "leave out --taps"
+                                  : "raise --max-offset if a channel is late, or select a narrower "
+                                    "channel with --offset and --bandwidth");
     case obstacle::NONE:
         break;
     }
-    return "there is a signal, but it is too weak or too brief to lock to; try another "
-           "--block-length, or --bursts";
+    return "there is a signal, but it is too weak or too brief to lock to";
 }
 
 } // namespace gr::bca::cli

@@ -9,7 +9,7 @@ namespace gr::bca::cli {
 void say_transmissions(const separation& result);
 
 //! Why a trial did not separate everything, and what to try.
-std::string explain(const survey::trial& trial, const input& from);
+std::string explain(obstacle cause, const input& from, const separator_settings& settings);
 
 //! What was left out of the capture, or mended.
 void say_notes(const input& from);

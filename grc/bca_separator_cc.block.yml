@@ -48,13 +48,13 @@ parameters:
     option_labels: ['Yes', 'No']
     hide: part
 -   id: taps
-    label: Taps
+    label: Taps (0 = auto)
     category: Advanced
     dtype: int
-    default: '1'
-    hide: ${ 'part' if taps == 1 else 'none' }
+    default: '0'
+    hide: ${ 'part' if taps == 0 else 'none' }
 -   id: bursts
-    label: Bursts
+    label: Burst Tags
     category: Advanced
     dtype: bool
     default: 'False'
@@ -97,7 +97,7 @@ asserts:
 - ${ 1 <= num_outputs <= num_inputs }
 - ${ 16 <= block_length <= 2**20 }
 - ${ 0 <= alpha <= 1 }
-- ${ 1 <= taps and num_inputs * taps <= 256 }
+- ${ 0 <= taps and num_inputs * taps <= 256 }
 - ${ num_inputs * taps < block_length }
 - ${ status_interval >= 0 }
 
@@ -127,12 +127,12 @@ documentation: |-
 
     Antennas: 1 to 64, at least as many as there are transmitters.
     Outputs: the most transmitters expected. A transmitter keeps its port while it is on the air. Idle ports give zeros.
-    Block Length: samples in each update, and so the latency. Longer suits weak signals, shorter a fast-changing channel.
+    Block Length: the most samples in a block, and so the latency. A block ends sooner where the scene changes.
 
     Objective, Alpha, Refine: the defaults choose from the data and end near the best linear receiver. With Refine off, the block runs the paper's iteration alone.
     Remove DC: turn off to keep a carrier at 0 Hz.
-    Taps: above 1, an FIR filter on each antenna, against echoes and unequal cables. The log suggests a number when one is needed. The outputs and their tags then lag by Taps / 2 samples.
-    Bursts: for short packets; blocks are cut where transmissions start and end, and Block Length is the longest block. Each burst is tagged for Tagged File Sink (burst) and Tags To PDU (SOB, EOB).
+    Taps: 0 finds echoes and unequal cables by itself, and leaves the outputs in step with the inputs. Above 0, the fixed length of the FIR filter on each antenna; the outputs and their tags then lag by Taps / 2 samples.
+    Burst Tags: marks each burst for Tagged File Sink (burst) and Tags To PDU (SOB, EOB). Packets are separated either way.
     Freeze: holds the matrix. The tags stay true.
     Status Interval: samples between status messages; 0 gives a few a second.
 

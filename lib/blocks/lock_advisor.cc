@@ -15,9 +15,9 @@ constexpr double lasting_share = 0.75;
 
 } // namespace
 
-lock_advisor::lock_advisor(int block_length, bool offers_taps)
+lock_advisor::lock_advisor(int block_length, bool fixed_taps)
     : d_patience(std::size_t{ patience_in_blocks } * std::max(block_length, default_block_length)),
-      d_offers_taps(offers_taps)
+      d_fixed_taps(fixed_taps)
 {
 }
 
@@ -43,7 +43,6 @@ std::optional<std::string> lock_advisor::observe(const block_report& report)
         d_tally.troubled += report.length;
         if (report.obstacle != obstacle::NONE)
             d_tally.blamed_on[static_cast<std::size_t>(report.obstacle)] += report.length;
-        d_tally.suggested_taps = std::max(d_tally.suggested_taps, report.suggested_taps);
     }
     if (d_tally.all < d_patience)
         return std::nullopt;
@@ -57,10 +56,10 @@ std::optional<std::string> lock_advisor::observe(const block_report& report)
     const bool outdated = cause == obstacle::NO_SIGNAL && d_has_locked;
     if (!lasted || outdated || std::exchange(d_explained[likeliest], true))
         return std::nullopt;
-    return explain(cause, stretch.suggested_taps);
+    return explain(cause);
 }
 
-std::string lock_advisor::explain(obstacle cause, int suggested_taps) const
+std::string lock_advisor::explain(obstacle cause) const
 {
     switch (cause) {
     case obstacle::NO_SIGNAL:
@@ -70,15 +69,14 @@ std::string lock_advisor::explain(obstacle cause, int suggested_taps) const
         return "no lock: there seem to be too many transmitters for the antennas, or only "
                "noise-like ones; select a narrower channel or add antennas";
     case obstacle::ECHOES:
-        return "echoes or late channels spoil the separation; " +
-               (d_offers_taps && suggested_taps > 0
-                    ? "try taps=" + std::to_string(suggested_taps)
-                    : std::string("check that the inputs are aligned to the sample"));
+        return std::string("echoes or late channels spoil the separation; ") +
+               (d_fixed_taps ? "set taps=0"
+                             : "align the inputs to the sample, or select a narrower channel");
     case obstacle::NONE:
         break;
     }
-    return "no lock on at least one output, for no clear reason; it may carry a noise jammer, or "
-           "else try longer blocks for weak signals and shorter ones for a changing channel";
+    return "no lock on at least one output, for no clear reason; its signal may be too weak, "
+           "or the antennas may not tell it from another";
 }
 
 } // namespace gr::bca

@@ -14,7 +14,8 @@ namespace gr::bca {
 class lock_advisor
 {
 public:
-    lock_advisor(int block_length, bool offers_taps);
+    //! `fixed_taps`: the user has set a length where the filter could find its own.
+    lock_advisor(int block_length, bool fixed_taps);
 
     //! Call for every block, in order. Returns a sentence for the log, seldom.
     std::optional<std::string> observe(const block_report& report);
@@ -27,14 +28,13 @@ private:
         std::size_t all = 0;
         std::size_t troubled = 0;
         std::array<std::size_t, num_obstacles> blamed_on{};
-        int suggested_taps = 0;
     };
 
     bool is_troubled(const block_report& report);
-    std::string explain(obstacle cause, int suggested_taps) const;
+    std::string explain(obstacle cause) const;
 
     std::size_t d_patience;
-    bool d_offers_taps;
+    bool d_fixed_taps;
     bool d_has_locked = false;
     tally d_tally;
     std::array<bool, num_obstacles> d_explained{};

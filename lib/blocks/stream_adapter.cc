@@ -28,7 +28,7 @@ stream_adapter<Block>::stream_adapter(const std::string& name, const separator_s
           io_signature::make(settings.num_inputs, settings.num_inputs, sizeof(sample_type)),
           io_signature::make(settings.num_outputs, settings.num_outputs, sizeof(sample_type))),
       d_separator(settings), d_upstream(settings),
-      d_advisor(settings.block_length, std::is_same_v<Block, separator_cc>),
+      d_advisor(settings.block_length, std::is_same_v<Block, separator_cc> && settings.taps > 0),
       d_inputs(settings.num_inputs), d_outputs(settings.num_outputs)
 {
     d_report.ports.resize(settings.num_outputs);

@@ -21,8 +21,7 @@ transmission& transmission::operator+=(const transmission& later)
 {
     end = later.end;
     samples += later.samples;
-    blocks += later.blocks;
-    locked_blocks += later.locked_blocks;
+    locked_samples += later.locked_samples;
     sinr_db_sum += later.sinr_db_sum;
     return *this;
 }
@@ -56,11 +55,7 @@ void block_log::end_block(std::size_t port, std::uint64_t position)
         verdict& said = *state.said;
         auto& history = state.history;
         if (state.active) {
-            const transmission block{ state.start,
-                                      position,
-                                      length,
-                                      1,
-                                      said.locked ? 1U : 0U,
+            const transmission block{ state.start, position, length, said.locked ? length : 0,
                                       said.sinr_db * static_cast<double>(length) };
             if (history.empty() || history.back().end != state.start || said.new_source) {
                 history.push_back(block);

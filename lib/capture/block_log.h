@@ -22,15 +22,14 @@ struct transmission {
     std::uint64_t start = 0;
     std::uint64_t end = 0; //!< one past its last sample
     std::uint64_t samples = 0;
-    std::uint64_t blocks = 0;
-    std::uint64_t locked_blocks = 0;
+    std::uint64_t locked_samples = 0;
     double sinr_db_sum = 0; //!< over its samples
 
     //! The mean of decibels, so that good blocks cannot hide bad ones.
     double sinr_db() const { return sinr_db_sum / static_cast<double>(samples); }
     double locked_share() const
     {
-        return static_cast<double>(locked_blocks) / static_cast<double>(blocks);
+        return static_cast<double>(locked_samples) / static_cast<double>(samples);
     }
 
     //! Takes in a later one.

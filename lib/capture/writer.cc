@@ -27,9 +27,9 @@ annotation to_annotation(const transmission& heard)
 {
     return { heard.start,
              heard.end - heard.start,
-             heard.locked_blocks > 0 ? "transmission" : "unlocked",
-             fmt::format("SINR {:.1f} dB, locked in {} of {} blocks", heard.sinr_db(),
-                         heard.locked_blocks, heard.blocks),
+             heard.locked_samples > 0 ? "transmission" : "unlocked",
+             fmt::format("SINR {:.1f} dB, locked for {} of {} samples", heard.sinr_db(),
+                         heard.locked_samples, heard.samples),
              heard.sinr_db(),
              heard.locked_share() };
 }

@@ -4,7 +4,6 @@
 #include "frontend/channel_selector.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 namespace gr::bca::survey {
@@ -38,74 +37,41 @@ std::vector<std::vector<Sample>> as_samples(const stretch& channels)
 }
 
 template <typename Key>
-Key commonest(const std::map<Key, int>& blocks, Key otherwise)
+Key commonest(const std::map<Key, std::size_t>& samples, Key otherwise)
 {
     const auto most =
-        std::max_element(blocks.begin(), blocks.end(),
+        std::max_element(samples.begin(), samples.end(),
                          [](const auto& a, const auto& b) { return a.second < b.second; });
-    return most == blocks.end() ? otherwise : most->first;
+    return most == samples.end() ? otherwise : most->first;
 }
 
-std::vector<double> ranked_capacities_db(const block_report& report)
-{
-    std::vector<double> capacities;
-    for (const port_report& port : report.ports) {
-        if (port.active) {
-            capacities.push_back(10 * std::log10(1 + std::pow(10, port.sinr_db / 10)));
-        }
-    }
-    std::sort(capacities.rbegin(), capacities.rend());
-    return capacities;
-}
-
-//! Sums up a separator's reports.
+//! Sums up a separator's reports by their samples, since blocks differ in length.
 class tally
 {
 public:
     void add(const block_report& report)
     {
-        if (report.num_sources > 0 && ++d_blocks_by_sources[report.num_sources] > 1) {
-            d_most_sources = std::max(d_most_sources, report.num_sources);
+        if (report.num_sources > 0) {
+            std::size_t& samples = d_by_sources[report.num_sources];
+            d_most_sources = std::max(d_most_sources, samples > 0 ? report.num_sources : 0);
+            samples += report.length;
         }
         if (report.obstacle != obstacle::NO_SIGNAL) {
-            ++d_blocks_by_obstacle[report.obstacle];
-        }
-        if (report.suggested_taps > 0) {
-            ++d_blocks_by_taps[report.suggested_taps];
-        }
-        const std::vector<double> used = ranked_capacities_db(report);
-        d_capacity_sums.resize(report.ports.size());
-        for (std::size_t rank = 0; rank < used.size(); ++rank) {
-            d_capacity_sums[rank] += static_cast<double>(report.length) * used[rank];
-        }
-        if (!used.empty()) {
-            ++d_blocks_by_ports[static_cast<int>(used.size())];
-            d_samples += static_cast<double>(report.length);
+            d_by_obstacle[report.obstacle] += report.length;
         }
     }
 
     trial result() const
     {
-        trial summed;
-        summed.usual_sources = commonest(d_blocks_by_sources, 0);
-        summed.most_sources = std::max(d_most_sources, summed.usual_sources);
-        summed.obstacle = commonest(d_blocks_by_obstacle, obstacle::NO_SIGNAL);
-        summed.suggested_taps = commonest(d_blocks_by_taps, 0);
-        summed.usual_ports = commonest(d_blocks_by_ports, 0);
-        for (const double sum : d_capacity_sums) {
-            summed.capacities_db.push_back(sum / std::max(d_samples, 1.0));
-        }
-        return summed;
+        const int usual = commonest(d_by_sources, 0);
+        return { usual, std::max(d_most_sources, usual),
+                 commonest(d_by_obstacle, obstacle::NO_SIGNAL) };
     }
 
 private:
-    std::map<int, int> d_blocks_by_sources;
-    std::map<obstacle, int> d_blocks_by_obstacle;
-    std::map<int, int> d_blocks_by_taps;
-    std::map<int, int> d_blocks_by_ports;
+    std::map<int, std::size_t> d_by_sources;
+    std::map<obstacle, std::size_t> d_by_obstacle;
     int d_most_sources = 0;
-    double d_samples = 0;
-    std::vector<double> d_capacity_sums;
 };
 
 } // namespace

@@ -9,14 +9,9 @@ namespace gr::bca::survey {
 
 //! What a separator made of a stretch.
 struct trial {
-    int usual_sources = 0; //!< the commonest count among blocks that held any
+    int usual_sources = 0; //!< the commonest count among samples that held any
     int most_sources = 0;  //!< the highest count that more than one block reached
     bca::obstacle obstacle = bca::obstacle::NONE; //!< the commonest while there was a signal
-    int suggested_taps = 0;                       //!< the commonest among blocks that blame echoes
-    int usual_ports = 0; //!< the commonest count of ports in use, among blocks that use any
-    //! 10 log10(1 + SINR) of each block's best port, second best and so on: the mean over the
-    //! samples that use any.
-    std::vector<double> capacities_db;
 };
 
 //! Sample is what the separator takes: float for the real parts alone.

@@ -33,7 +33,7 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """What `separate` found. Block b starts at sample offsets[b].
+    """What `separate` found. Block b starts at sample offsets[b]; their lengths differ.
 
     Attributes:
         streams: outputs by samples; complex64 or float32, as the input is complex or real.

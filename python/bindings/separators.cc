@@ -23,14 +23,16 @@ constexpr auto separator_cc_doc = R"(Separates co-channel transmitters, heard by
 Args:
     num_inputs: antennas, from 1 to 64, on one clock and one oscillator.
     num_outputs: the most transmitters expected, at most num_inputs. Idle ports give zeros.
-    block_length: samples in each update, from 16 to 2**20, and so the latency.
+    block_length: the most samples in a block, from 16 to 2**20, and so the latency. A block ends
+        sooner where the scene changes.
     objective: the measure of the outputs' bounding box.
     alpha: 0 chooses the range estimate from the data; up to 1, the paper's alpha.
     refine: False runs the paper's iteration and nothing after it.
     remove_dc: False keeps a carrier at 0 Hz.
-    taps: above 1, an FIR filter on each antenna, against echoes. num_inputs * taps is at most 256
-        and below block_length. The outputs then lag by delay().
-    bursts: True cuts blocks where transmissions start and end.
+    taps: 0 finds echoes and unequal cables by itself. Above 0, the fixed length of the FIR filter
+        on each antenna; the outputs then lag by delay(). num_inputs * taps is at most 256 and
+        below block_length.
+    bursts: True tags where transmissions start and end. Packets are separated either way.
 
 Raises:
     ValueError: naming the parameter and its range.)";
@@ -75,7 +77,7 @@ void bind_shared(py::module_& module)
         .def("error", &block::error, "Why the streams ended early; empty if they did not.")
         .def("settings", &block::settings, without_gil(), "A copy of the current settings.")
         .def("delay", &block::delay, without_gil(),
-             "Samples by which the outputs lag the inputs; 0 with one tap.")
+             "Samples by which the outputs lag the inputs: taps // 2.")
         .def("sinr", &block::sinr, without_gil(), "Each output's SINR in dB.")
         .def("locked", &block::locked, without_gil(),
              "Whether each output carries one separated transmitter.")
@@ -89,7 +91,11 @@ auto bind_block(py::module_& module, const char* name, const char* doc)
     return py::class_<Block, separator_block, gr::block, gr::basic_block, typename Block::sptr>(
                module, name, doc)
         .def("matrix", &Block::matrix, without_gil(),
-             "The weights, row-major: num_outputs by (taps * num_inputs), newest tap first.")
+             "With taps=0, the response at each transmitter's centre frequency, row-major: "
+             "num_outputs by num_inputs. Otherwise the same as filters().")
+        .def("filters", &Block::filters, without_gil(),
+             "The weights, row-major: num_outputs by taps by num_inputs, newest tap first. With "
+             "taps=0 their number is odd, and the middle one is in step with the output.")
         .def("channel", &Block::channel, without_gil(),
              "Each port's transmitter at the antennas, row-major: num_inputs by num_outputs.");
 }
