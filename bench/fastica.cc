@@ -1,49 +1,55 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "fastica.h"
 
-#include "estimation/moments.h"
-#include "estimation/survey.h"
-#include "kernels/residual.h"
+#include "estimation/linear_algebra.h"
+#include "estimation/subspace.h"
 
 namespace gr::bca::bench {
 namespace {
 
-// The contrast's derivative, 1 / (1 + |z|^2), in the kernel's terms: (1 - t) / 2.
-constexpr kernels::envelope_polynomial nonlinearity{ 0.5F, -0.5F };
 // The customary ends: no row turns by more than this in 1 - cosine, or this many iterations.
 constexpr double tolerance = 1e-4;
 constexpr int most_iterations = 200;
 
-//! (W W^H)^(-1/2) W
-matrix nearest_unitary(const matrix& weights)
+//! Each row w becomes mean(g z y^H) - mean(g + |z|^2 g') w, where g = 1 / (1 + |z|^2).
+matrix iterate(const matrix& weights, const waveforms& whitened)
 {
-    const eigen_decomposition gram = decompose(times_adjoint(weights, weights));
-    return times(gram.rows.adjoint(),
-                 gram.values.cwiseSqrt().cwiseInverse().asDiagonal() * times(gram.rows, weights));
+    waveforms outputs = combine(weights, whitened);
+    Eigen::VectorXd slopes(weights.rows());
+    for (Index k = 0; k < outputs.cols(); ++k) {
+        const Eigen::ArrayXf g = (1 + outputs.col(k).abs2()).inverse();
+        slopes(k) = g.square().mean();
+        weigh(outputs.col(k), g);
+    }
+    return nearest_unitary(cross_sum(outputs, whitened) / static_cast<double>(whitened.rows()) -
+                           slopes.asDiagonal() * weights);
 }
 
 } // namespace
 
 fastica::fastica(const separator_settings& settings)
-    : d_sources(settings.num_outputs), d_block(settings.num_inputs, 2, settings.remove_dc)
+    : d_antennas(settings.num_inputs), d_sources(settings.num_outputs)
 {
 }
 
-void fastica::process(const sample* const* inputs, sample* const* outputs, std::size_t length)
+block_report
+fastica::process(const sample* const* inputs, sample* const* outputs, std::size_t length)
 {
-    d_block.load(inputs, 0, length);
-    const matrix& moments = d_block.moments();
-    matrix covariance;
-    centre(moments, covariance);
-    const matrix whitening =
-        array_survey{ decompose(covariance) }.whitening_rows(d_sources, moments);
-    d_block.mix(whitening, d_whitened);
+    const signal_set block({ inputs, inputs + d_antennas }, static_cast<Index>(length));
+    const auto count = static_cast<double>(length);
+    column_vector mean(d_antennas);
+    for (Index k = 0; k < d_antennas; ++k) {
+        mean(k) = block[k].mean();
+    }
+    const matrix covariance = gram(block) / count - times_adjoint(mean, mean);
+    const matrix whitening = split_subspace(covariance, count, 1).whitener(d_sources);
+    const waveforms whitened = combine(whitening, block, -times(whitening, mean));
 
     matrix weights = d_rows.size() == 0
                          ? matrix::Identity(d_sources, d_sources)
-                         : nearest_unitary(times_adjoint(times(d_rows, moments), whitening));
+                         : nearest_unitary(times_adjoint(times(d_rows, covariance), whitening));
     for (int iteration = 0; iteration < most_iterations; ++iteration) {
-        const matrix next = iterate(weights);
+        const matrix next = iterate(weights, whitened);
         const double cosine =
             next.cwiseProduct(weights.conjugate()).rowwise().sum().cwiseAbs().minCoeff();
         weights = next;
@@ -52,22 +58,8 @@ void fastica::process(const sample* const* inputs, sample* const* outputs, std::
         }
     }
     multiply(weights, whitening, d_rows);
-    d_block.emit(d_rows, outputs);
-}
-
-//! Each row w becomes mean(g z y^H) - mean(g + |z|^2 g') w.
-matrix fastica::iterate(const matrix& weights)
-{
-    d_whitened.mix(weights, nullptr, d_outputs);
-    Eigen::VectorXd slopes(d_sources);
-    for (int i = 0; i < d_sources; ++i) {
-        const kernels::envelope_sums sums =
-            kernels::envelope_residual(d_outputs.row(i), nonlinearity, 1, d_outputs.mutable_row(i));
-        slopes(i) = (sums.gain + sums.bend) / d_whitened.count;
-    }
-    matrix correlation;
-    d_whitened.correlate(d_outputs, correlation);
-    return nearest_unitary(correlation - slopes.asDiagonal() * weights);
+    combine(d_rows, block, -times(d_rows, mean), outputs);
+    return { length, {} };
 }
 
 } // namespace gr::bca::bench

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "estimation/observation.h"
+#include "estimation/waveform.h"
 
-#include <gnuradio/bca/settings.h>
+#include <gnuradio/bca/separator.h>
 
 namespace gr::bca::bench {
 
@@ -18,16 +18,12 @@ class fastica
 public:
     explicit fastica(const separator_settings& settings);
 
-    void process(const sample* const* inputs, sample* const* outputs, std::size_t length);
+    block_report process(const sample* const* inputs, sample* const* outputs, std::size_t length);
 
 private:
-    matrix iterate(const matrix& weights);
-
+    int d_antennas;
     int d_sources;
-    observation d_block;
     matrix d_rows; //!< empty before the first block
-    sample_block d_whitened;
-    kernels::planar d_outputs;
 };
 
 } // namespace gr::bca::bench

@@ -4,8 +4,8 @@
 #include "bca/sample_block.h"
 #include "kernels/matrix.h"
 #include "kernels/range.h"
-#include "kernels/residual.h"
-#include "kernels/sequence.h"
+#include "kernels/streams.h"
+#include "kernels/symbols.h"
 #include "support/recording.h"
 
 #include <gnuradio/bca/settings.h>
@@ -25,13 +25,14 @@ struct operands {
         : streams_in(random_matrix(inputs, length, 2, 1).cast<sample>()),
           streams_out(outputs, length), from(test::row_pointers(streams_in)),
           to(test::row_pointers(streams_out)), weights(random_matrix(outputs, inputs + 1, 2, 2)),
-          sums(inputs, inputs)
+          single(weights.cast<sample>()), sums(inputs, inputs)
     {
         y.assign(streams_in.cast<std::complex<double>>(), 2);
         y.mix(weights.rightCols(inputs), nullptr, z);
     }
 
     affine_map map() const { return { weights.col(1).data(), weights.data(), z.rows() }; }
+    streams antennas() const { return { from.data(), streams_in.rows() }; }
     signal in() const { return y.samples.row(0); }
     mutable_signal out() { return z.mutable_row(0); }
 
@@ -47,6 +48,7 @@ struct operands {
     std::vector<sample*> from;
     std::vector<sample*> to;
     matrix weights;
+    Eigen::MatrixXcf single; //!< the weights
     matrix sums;
     sample_block y;
     planar z;
@@ -77,11 +79,6 @@ void add_sizes(const std::string& name, call kernel)
 
 void add_matrix_kernels()
 {
-    // From streams to streams with a given matrix: the ceiling for any separator.
-    add_sizes("apply", [](operands& d) {
-        d.deinterleave_all();
-        mix_to_streams(d.map(), d.y.samples, d.to.data());
-    });
     add_sizes("mix", [](operands& d) { mix(d.map(), d.y.samples, d.y.kept.data(), d.z); });
     add_sizes("correlate",
               [](operands& d) { correlate(d.z, d.y.samples, d.sums.data(), d.y.rows()); });
@@ -109,35 +106,41 @@ void add_range_kernels()
         [](operands& d) { pull_softly(d.in().re, length, length, 3, d.out().re); });
 }
 
-void add_residual_kernels()
+void add_stream_kernels()
 {
-    static constexpr grid hard{ 4, 4, 0.6F, 0, 0, 0, 0 };
-    static constexpr grid soft_turning{ 4, 4, 0.6F, 0.02F, 1, 0.01, 0 };
-    add("grid_residual/hard", [](operands& d) { grid_residual(d.in(), hard, d.out()); });
-    add("grid_residual/soft_turning",
-        [](operands& d) { grid_residual(d.in(), soft_turning, d.out()); });
-    add("ring_residual", [](operands& d) { ring_residual(d.in(), { 0.4F, 1, 1.3F }, d.out()); });
-    add("sum_envelope_moments", [](operands& d) { sum_envelope_moments(d.in(), 1); });
-    add("envelope_residual", [](operands& d) {
-        envelope_residual(d.in(), { 1, 1, 1, 1, 1 }, 1, d.out());
+    // From streams to streams with a given matrix: the ceiling for any separator.
+    add_sizes("combine", [](operands& d) {
+        combine(d.antennas(), d.single.col(1).data(), d.single.data(), d.single.rows(), length,
+                d.to.data());
     });
+    add_sizes("cross_correlate", [](operands& d) {
+        cross_correlate(d.antennas(), d.antennas(), length, true, d.sums.data());
+    });
+    add("chunk_energies", [](operands& d) { chunk_energies(d.from[0], length, 64, d.out().re); });
+    add("rotate", [](operands& d) { rotate(d.from[0], length, 1, 0.01, d.to[0]); });
 }
 
-void add_sequence_kernels()
+void add_symbol_kernels()
 {
-    add("lagged_product", [](operands& d) { lagged_product(d.in(), d.in(), 1); });
-    add("sum", [](operands& d) { sum(d.in()); });
-    add("square", [](operands& d) { square(d.in(), d.out()); });
-    add("squared_modulus", [](operands& d) { squared_modulus(d.in(), d.out()); });
-    add("add_scaled", [](operands& d) { add_scaled(d.in(), 2, d.in(), d.out()); });
-    add("taper", [](operands& d) { taper(d.in(), length, 200, d.out()); });
+    static constexpr int taps = 48;
+    static const std::vector<float> table(2 * 2 * taps, 0.1F);
+    static const polyphase_pulse pulse{ table.data(), 1, taps };
+    static constexpr symbol_times times{ 0, 4, (length - taps) / 4 };
+    static constexpr sample levels[] = { { -3, -3 }, { -1, -1 }, { 1, 1 }, { 3, 3 } };
+    add("matched_filter", [](operands& d) { matched_filter(d.from[0], pulse, times, d.to[0]); });
+    add("modulate", [](operands& d) { modulate(d.from[0], pulse, times, d.to[0]); });
+    add("decide/16qam", [](operands& d) {
+        decision_sums sums;
+        decide(d.from[0], length, { levels, 4, true }, 0.1F, d.to[0], sums);
+    });
+    add("limit", [](operands& d) { limit(d.from[0], length, 2, d.to[0]); });
 }
 
 [[maybe_unused]] const bool added = [] {
     add_matrix_kernels();
     add_range_kernels();
-    add_residual_kernels();
-    add_sequence_kernels();
+    add_stream_kernels();
+    add_symbol_kernels();
     return true;
 }();
 

@@ -54,7 +54,7 @@ def good_packets(traffic: Module, air: Module, ships: list[int], antennas: int) 
         top.connect(blocks.vector_source_b(traffic["bits"](ship, schedule)),
                     digital.diff_encoder_bb(2, digital.DIFF_NRZI),
                     digital.gmsk_mod(SAMPLES_PER_SYMBOL, 0.4, do_unpack=False), (array, ship))
-    separator = bca.separator_cc(antennas, antennas, bursts=True)
+    separator = bca.separator_cc(antennas, antennas)
     for antenna in range(antennas):
         top.connect((array, antenna), (separator, antenna))
     ports = [(array, 0)] + [(separator, port) for port in range(antennas)]

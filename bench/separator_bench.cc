@@ -39,15 +39,17 @@ double quantile(std::vector<double> values, double share)
 
 //! Times each iteration by `block`, which returns its seconds. Returns their median.
 template <typename Block>
-double time_blocks(benchmark::State& state, const workload& load, Block block)
+double time_blocks(benchmark::State& state, const player& input, Block block)
 {
     std::vector<double> seconds;
+    std::int64_t samples = 0;
     seconds.reserve(state.max_iterations);
     for ([[maybe_unused]] auto iteration : state) {
         seconds.push_back(block());
+        samples += input.length();
         state.SetIterationTime(seconds.back());
     }
-    state.SetItemsProcessed(state.iterations() * load.block_length);
+    state.SetItemsProcessed(samples);
     state.counters["median_us"] = 1e6 * quantile(seconds, 0.5);
     state.counters["p99_us"] = 1e6 * quantile(seconds, 0.99);
     return quantile(seconds, 0.5);
@@ -70,7 +72,7 @@ void track(benchmark::State& state, const workload& load)
     for (int block = 0; block < std::min<int>(settling_blocks, state.max_iterations / 2); ++block) {
         input.play(receiver);
     }
-    time_blocks(state, load, [&] { return input.play(receiver); });
+    time_blocks(state, input, [&] { return input.play(receiver); });
     state.counters["peak_mib"] = memory.mib();
     if (load.separable()) {
         report_sinr(state, input.worst_sinr_db());
@@ -87,7 +89,7 @@ void acquire(benchmark::State& state, const workload& load)
     std::generate(steady.begin(), steady.end(), [&] { return input.play(settled); });
 
     std::vector<double> sinrs_db;
-    const double cold = time_blocks(state, load, [&] {
+    const double cold = time_blocks(state, input, [&] {
         Receiver receiver(load.settings());
         const double seconds = input.play(receiver);
         sinrs_db.push_back(load.separable() ? input.worst_sinr_db() : 0);
@@ -122,10 +124,9 @@ bool add_benchmarks()
     const std::vector<workload> shared{ { air::QAM, 2, 2 },   { air::QAM, 4, 4 },
                                         { air::QAM, 16, 8 },  { air::QAM, 32, 16 },
                                         { air::QAM, 64, 32 }, { air::PULSE_SHAPED, 5, 3 } };
-    const std::vector<workload> ours_alone{ { air::NOISE, 5, 3 },
-                                            { air::NEVER_LOCKS, 5, 3 },
-                                            { air::QAM, 4, 2 },
-                                            { air::ECHOES, 4, 2, default_block_length, 7 } };
+    const std::vector<workload> ours_alone{
+        { air::NOISE, 5, 3 }, { air::NEVER_LOCKS, 5, 3 }, { air::QAM, 4, 2 }, { air::ECHOES, 4, 2 }
+    };
     for (const workload& load : shared) {
         add("track/bca/", track<bca_separator>, load, blocks_for(load));
         add("track/fastica/", track<fastica>, load, blocks_for(load));

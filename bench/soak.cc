@@ -85,8 +85,16 @@ private:
         const auto inputs = test::row_pointers(d_inputs);
         d_air.generate(inputs.data(), test::row_pointers(d_truth, column).data(),
                        default_block_length);
-        return d_separator.process(inputs.data(), test::row_pointers(d_outputs, column).data(),
-                                   default_block_length);
+        // The separator may end a block early.
+        for (Eigen::Index done = 0;;) {
+            const block_report& report = d_separator.process(
+                test::row_pointers(d_inputs, done).data(),
+                test::row_pointers(d_outputs, column + done).data(), default_block_length - done);
+            done += static_cast<Eigen::Index>(report.length);
+            if (done == default_block_length) {
+                return report;
+            }
+        }
     }
 
     sim::simulator d_air{ soak_scene() };

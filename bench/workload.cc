@@ -74,9 +74,8 @@ std::string workload::name() const
 
 player::player(const workload& load)
     : d_loop(record_loop(load)), d_inputs(load.antennas, load.block_length),
-      d_outputs(load.outputs, load.block_length), d_position(-load.block_length),
-      d_max_delay(2 * (load.taps - 1)), d_from(test::row_pointers(d_inputs)),
-      d_to(test::row_pointers(d_outputs))
+      d_outputs(load.outputs, load.block_length), d_max_delay(load.taps + longest_echo),
+      d_from(test::row_pointers(d_inputs)), d_to(test::row_pointers(d_outputs))
 {
     // Resident from now on, they do not count as the receiver's memory.
     d_inputs.setOnes();
@@ -85,18 +84,21 @@ player::player(const workload& load)
 
 void player::advance()
 {
-    d_position = (d_position + d_inputs.cols()) % d_loop.antennas.cols();
-    d_inputs = d_loop.antennas.middleCols(d_position, d_inputs.cols());
+    d_position = (d_position + d_length) % d_loop.antennas.cols();
+    const Eigen::Index before_seam = std::min(d_inputs.cols(), d_loop.antennas.cols() - d_position);
+    d_inputs.leftCols(before_seam) = d_loop.antennas.middleCols(d_position, before_seam);
+    d_inputs.rightCols(d_inputs.cols() - before_seam) =
+        d_loop.antennas.leftCols(d_inputs.cols() - before_seam);
 }
 
 double player::worst_sinr_db() const
 {
-    const Eigen::Index length = std::min<Eigen::Index>(d_outputs.cols(), default_block_length);
+    const Eigen::Index length = std::min<Eigen::Index>(d_length, default_block_length);
+    const test::streams truth = d_loop.truth.replicate(1, 2).middleCols(d_position, length);
     double worst = test::score_limit_db;
     for (int k = 0; k < d_loop.truth.rows(); ++k) {
         const test::match best =
-            test::best_match(d_outputs.leftCols(length),
-                             d_loop.truth.row(k).segment(d_position, length), d_max_delay);
+            test::best_match(d_outputs.leftCols(length), truth.row(k), d_max_delay);
         worst = std::min(worst, best.sinr_db);
     }
     return worst;

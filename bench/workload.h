@@ -24,15 +24,15 @@ struct workload {
     int antennas;
     int outputs;
     int block_length = default_block_length;
-    int taps = 1;
+    int taps = 0;
 
     bool separable() const { return kind != air::NOISE && kind != air::NEVER_LOCKS; }
     separator_settings settings() const;
-    //! Such as "qam/16x8/length:2048/taps:1".
+    //! Such as "qam/16x8/length:2048/taps:0".
     std::string name() const;
 };
 
-//! Plays a workload's scene in a loop of whole blocks. The channel holds across the seam.
+//! Plays a workload's scene in a loop. The channel holds across the seam.
 class player
 {
 public:
@@ -44,10 +44,13 @@ public:
     {
         advance();
         const auto start = std::chrono::steady_clock::now();
-        receiver.process(d_from.data(), d_to.data(), d_outputs.cols());
+        d_length = static_cast<Eigen::Index>(
+            receiver.process(d_from.data(), d_to.data(), d_outputs.cols()).length);
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
 
+    //! The samples in the last block, which may be fewer than were offered.
+    Eigen::Index length() const { return d_length; }
     //! The true SINR of the worst transmitter in the last block.
     double worst_sinr_db() const;
 
@@ -57,7 +60,8 @@ private:
     test::recording d_loop;
     test::streams d_inputs; //!< freshly written, as in a flowgraph, whatever the loop's length
     test::streams d_outputs;
-    Eigen::Index d_position;
+    Eigen::Index d_position = 0;
+    Eigen::Index d_length = 0;
     int d_max_delay;
     std::vector<std::complex<float>*> d_from;
     std::vector<std::complex<float>*> d_to;
