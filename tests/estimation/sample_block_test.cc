@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "bca/sample_block.h"
+
 #include "helpers.h"
 
 namespace gr::bca::test {

@@ -27,6 +27,20 @@ INSTANTIATE_TEST_SUITE_P(, kernel, ::testing::ValuesIn(runnable_targets()), [](c
     return std::string(hwy::TargetName(target.param));
 });
 
+std::vector<shape> awkward_shapes()
+{
+    std::vector<shape> shapes{ { max_rows, 3, 40 }, { 3, max_rows, 40 } };
+    for (int first = 1; first <= 9; ++first) {
+        for (int second = 1; second <= 9; ++second) {
+            shapes.push_back({ first, second, 37 });
+        }
+    }
+    for (const std::size_t length : awkward_lengths) {
+        shapes.push_back({ 7, 7, length });
+    }
+    return shapes;
+}
+
 void kernel::SetUp() { hwy::SetSupportedTargetsForTest(GetParam()); }
 
 void kernel::TearDown() { hwy::SetSupportedTargetsForTest(0); }
@@ -91,6 +105,23 @@ planar unwritten(int rows, std::size_t length)
         }
     }
     return ::testing::AssertionSuccess();
+}
+
+std::vector<sample> guarded(const series& values)
+{
+    std::vector<sample> stream(values.begin(), values.end());
+    stream.push_back(guard);
+    return stream;
+}
+
+::testing::AssertionResult
+agrees(const std::vector<sample>& actual, const series& expected, double tolerance)
+{
+    if (actual.back() != guard) {
+        return ::testing::AssertionFailure() << "written past the end";
+    }
+    const planar block = to_planar({ series(actual.begin(), actual.end() - 1) });
+    return agrees(block.row(0), expected, tolerance);
 }
 
 ::testing::AssertionResult same_sum(complex actual, complex expected, std::size_t terms)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "kernels/planar.h"
+#include "kernels/matrix.h"
 #include "reference.h"
 #include "support/seed.h"
 
@@ -20,6 +20,15 @@ using reference::table;
 inline constexpr std::size_t awkward_lengths[] = {
     1, 3, 15, 16, 17, 32, 33, 100, 2048, 2049, 4131
 };
+
+struct shape {
+    int first_rows;
+    int second_rows;
+    std::size_t length;
+};
+
+//! Every remainder of the row groups at a short length, and every length at one odd size.
+std::vector<shape> awkward_shapes();
 
 //! Runs each test on every instruction set that was built and that this machine has.
 class kernel : public ::testing::TestWithParam<std::int64_t>
@@ -46,6 +55,13 @@ planar unwritten(int rows, std::size_t length);
 
 //! Whether the samples agree, and zeros follow them as far as any kernel reads.
 ::testing::AssertionResult agrees(signal actual, const series& expected, double tolerance = 1e-5);
+
+//! Follows a stream, where no kernel may read or write.
+inline constexpr sample guard(7, 7);
+std::vector<sample> guarded(const series& values);
+//! Whether the samples agree, and the guard has survived.
+::testing::AssertionResult
+agrees(const std::vector<sample>& actual, const series& expected, double tolerance = 1e-5);
 
 //! Whether two sums of `terms` terms of about unit size agree as far as floats allow.
 ::testing::AssertionResult same_sum(complex actual, complex expected, std::size_t terms);

@@ -7,27 +7,6 @@
 namespace gr::bca::kernels {
 namespace {
 
-struct shape {
-    int first_rows;
-    int second_rows;
-    std::size_t length;
-};
-
-//! Every remainder of the row groups at a short length, and every length at one odd size.
-std::vector<shape> awkward_shapes()
-{
-    std::vector<shape> shapes{ { max_rows, 3, 40 }, { 3, max_rows, 40 } };
-    for (int first = 1; first <= 9; ++first) {
-        for (int second = 1; second <= 9; ++second) {
-            shapes.push_back({ first, second, 37 });
-        }
-    }
-    for (const std::size_t length : awkward_lengths) {
-        shapes.push_back({ 7, 7, length });
-    }
-    return shapes;
-}
-
 series weights_of(const affine_map& map, int output, int inputs)
 {
     series row(inputs);
@@ -36,8 +15,6 @@ series weights_of(const affine_map& map, int output, int inputs)
     }
     return row;
 }
-
-const sample guard(7, 7);
 
 //! Each stream ends with a guard, which must survive.
 table mix_into_streams(const affine_map& map, const table& from)
@@ -154,8 +131,7 @@ TEST_P(kernel, correlate_fills_its_corner_of_a_larger_matrix)
         correlate(to_planar(a), to_planar(b), sums.data(), stride);
         for (int j = 0; j < columns; ++j) {
             for (int i = 0; i < rows; ++i) {
-                ASSERT_TRUE(same_sum(sums[j * stride + i], reference::lagged_product(a[i], b[j], 0),
-                                     length));
+                ASSERT_TRUE(same_sum(sums[j * stride + i], reference::inner(a[i], b[j]), length));
             }
             ASSERT_EQ(sums[j * stride + rows], complex(guard));
         }
@@ -177,7 +153,7 @@ TEST_P(kernel, autocorrelate_is_hermitian_and_keeps_to_its_stretch)
             autocorrelate(to_planar(a), part, sums.data(), stride);
             for (int j = 0; j < rows; ++j) {
                 for (int i = 0; i < rows; ++i) {
-                    const complex expected = reference::lagged_product(cut(i), cut(j), 0);
+                    const complex expected = reference::inner(cut(i), cut(j));
                     ASSERT_TRUE(same_sum(sums[j * stride + i], expected, part.end - part.begin));
                     ASSERT_EQ(sums[j * stride + i], std::conj(sums[i * stride + j]));
                 }
@@ -190,7 +166,7 @@ TEST_P(kernel, autocorrelate_is_hermitian_and_keeps_to_its_stretch)
 TEST_P(kernel, products_keep_their_precision_in_the_longest_block)
 {
     const table a = random_table(1, 1 << 20);
-    const complex expected = reference::lagged_product(a[0], a[0], 0);
+    const complex expected = reference::inner(a[0], a[0]);
     const planar block = to_planar(a);
     complex energy;
     autocorrelate(block, { 0, block.padded() }, &energy, 1);

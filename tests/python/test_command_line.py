@@ -151,38 +151,45 @@ def test_with_taps_the_output_is_whole_and_in_step_with_the_input(length):
     assert len(metadata()["captures"]) == 1
 
 
-def chosen_taps(printed):
-    return int(re.search(r"Chose (\d+) tap", printed)[1])
-
-
 @pytest.mark.parametrize("scene", [
     ["--echo", "1:-6", "--echo", "2.5:-10"],
     ["--antennas", 3, "--delay", "0,0.4,0", "--seed", 2],
     ["--antennas", 2, "--echo", "1:-12", "--seed", 3],
 ], ids=["echoes", "a longer cable", "two by two"])
-def test_taps_are_chosen_where_they_help_unless_told(scene):
+def test_echoes_need_no_option(scene):
     _, truth = simulate("--samples", 40000, *scene)
-    assert chosen_taps(separate("scene")) > 1 and streams().shape == truth.shape
-    chosen = min(true_sinr_db(streams(), truth))
-    assert "Chose" not in separate("scene", "--taps", 1, "--force", status=(0, 3))
-    assert chosen > max(20, min(true_sinr_db(streams(), truth)) + 2)
+    assert "taps" not in separate("scene") and streams().shape == truth.shape
+    automatic = min(true_sinr_db(streams(), truth))
+    separate("scene", "--taps", 1, "--force", status=(0, 3))
+    assert automatic > max(20, min(true_sinr_db(streams(), truth)) + 2)
 
 
-def test_taps_are_chosen_after_a_quiet_start():
-    antennas, _ = simulate("--samples", 40000, "--echo", "1:-6")
+def test_echoes_that_spoil_a_fixed_tap_get_the_advice_to_leave_it_out():
+    simulate("--samples", 40000, "--antennas", 2, "--echo", "1:0", "--echo", "3:0")
+    assert "leave out --taps" in separate("scene", "--taps", 1, status=(0, 3))
+
+
+def test_echoes_are_found_after_a_quiet_start():
+    antennas, truth = simulate("--samples", 40000, "--echo", "1:-6")
     quiet = np.zeros((4, 70000), np.complex64)
-    assert chosen_taps(separate(bench.write_sigmf("rec", np.hstack([quiet, antennas])))) > 1
+    separate(bench.write_sigmf("rec", np.hstack([quiet, antennas])))
+    assert min(true_sinr_db(streams()[:, 70000:], truth)) > 20
 
 
-@pytest.mark.parametrize("scene", [
-    [], ["--sources", 0], ["--sources", 3, "--samples-per-symbol", 4],
-    ["--antennas", 2, "--sources", 3],
-    ["--antennas", 3, "--sources", 4, "--modulation", "gmsk", "--samples-per-symbol", 8],
-    [*SHIPS, "--echo", "3:-10"],
-], ids=["flat", "noise", "flat and shaped", "overloaded", "overloaded and shaped", "bursts"])
-def test_one_tap_is_kept_where_more_do_not_help(scene):
-    simulate("--samples", 40000, *scene)
-    assert chosen_taps(separate("scene", status=(0, 3))) == 1
+@pytest.mark.parametrize("samples_per_symbol", [1, 1.4, 2])
+def test_a_lone_8psk_signal_that_fills_its_channel_is_one_transmitter(samples_per_symbol):
+    _, truth = simulate("--antennas", 5, "--sources", 1, "--modulation", "8psk",
+                        "--samples-per-symbol", samples_per_symbol)
+    separate("scene")
+    assert len(streams()) == len(metadata()["annotations"]) == 1
+    assert true_sinr_db(streams(), truth)[0] > 25
+
+
+def test_a_lone_8psk_signal_that_fills_the_selected_channel_is_one_transmitter():
+    simulate("--antennas", 5, "--sources", 1, "--modulation", "8psk", "--samples", 400000,
+             "--samples-per-symbol", 10, "--carrier-offset", "200k")
+    separate("scene", "--offset", "200k", "--bandwidth", "100k")
+    assert len(streams()) == 1 and metadata()["annotations"][0]["bca:locked_share"] > 0.95
 
 
 def test_an_offset_of_about_a_symbol_makes_no_further_transmitter():
@@ -205,13 +212,16 @@ def test_a_burst_scene_has_its_truth_annotated_and_looks_bursty():
         on_air[sent["core:sample_start"]:][:sent["core:sample_count"]] = True
     assert 0.1 < on_air.mean() < 0.5
     np.testing.assert_array_equal(on_air, truth[1] != 0)
-    assert "looks bursty" in gr_bca("info", "scene")
-    assert "--bursts would suit it" in separate("scene")
+    assert "looks bursty\n" in gr_bca("info", "scene")
+    assert "--bursts" not in separate("scene")
+    plain = contents("out")
+    separate("scene", "--bursts", "--force")
+    assert contents("out") == plain
 
 
 def test_hundreds_of_bursts_are_each_annotated_with_a_true_sinr_and_fit_a_short_table():
     _, truth = simulate(*SHIPS, "--samples", 300000)
-    printed = separate("scene", "--bursts")
+    printed = separate("scene")
     assert len(re.findall(r"source\d +\d+ times", printed)) == 2 and printed.count("\n") < 10
     outputs, errors = streams(), []
     assert outputs.shape == truth.shape
@@ -322,7 +332,7 @@ def test_running_out_of_memory_at_any_stage_is_an_error():
     simulate("--samples", 1 << 20)
     failures = []
     for limit in range(300 << 20, 4 << 30, 50 << 20):
-        printed = separate("scene", "--block-length", 1 << 20, "--taps", 1, "--force",
+        printed = separate("scene", "--block-length", 1 << 20, "--force",
                            status=(0, 1), preexec_fn=limiting(resource.RLIMIT_AS, limit))
         if "Wrote" in printed:
             break

@@ -24,7 +24,7 @@ def piped(*words, status=0, stdout=subprocess.PIPE):
     return done.stdout, done.stderr.decode()
 
 
-@pytest.mark.parametrize("words", [[], ["--sources", 4], ["--taps", 5], ["--bursts"],
+@pytest.mark.parametrize("words", [[], ["--sources", 4], ["--taps", 5],
                                    ["--offset", "10k", "--bandwidth", "900k"]])
 def test_the_pipe_carries_what_the_recording_would(words):
     _, sent = bench.simulate("--samples", 20000, "--samples-per-symbol", 4)

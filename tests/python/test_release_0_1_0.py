@@ -3,9 +3,12 @@
 
     gr_bca simulate --output scene --antennas 2 --samples 512 --frequency 433.92M --snr 50
     gr_bca separate scene --output out --block-length 256 --taps 1
+
+replay.grc is its example, as its Companion saved it.
 """
 
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +44,14 @@ def test_its_log_is_read_and_drawn():
         np.testing.assert_array_equal(source.sinr_db, log[log[:, 1] == k, 2])
     bench.gr_bca(OLD / "out", "--output", "old.png", program="gr_bca_plot")
     assert Path("old.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_its_flowgraph_compiles_with_the_tap_that_it_holds_and_runs():
+    bench.gr_bca("--output", ".", OLD / "replay.grc", program="grcc")
+    assert "taps=1," in Path("replay.py").read_text()
+    _, truth = bench.simulate("--samples", 80000)
+    bench.gr_bca("replay.py", "--capture", "scene", "--output", "out", program=sys.executable)
+    assert min(bench.true_sinr_db(bench.streams(), truth)) > 20
 
 
 def test_its_capture_is_separated_over_its_output():

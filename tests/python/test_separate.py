@@ -30,6 +30,7 @@ def test_it_gives_what_the_block_gives(make, method, options):
             offset for offset, _ in played.tagged("new_source", port)]
     assert found.matrices[-1].shape == (2, 3 * options.get("taps", 1))
     assert found.matrices[-1].ravel().tolist() == block.matrix()
+    assert found.filters[-1].ravel().tolist() == block.filters()
     assert found.channels[-1].ravel().tolist() == block.channel()
     assert (found.delay, found.num_sources[-1]) == (block.delay(), block.num_sources())
 

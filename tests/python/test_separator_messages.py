@@ -133,12 +133,14 @@ def test_silence_is_explained_once(capfd):
     assert log(capfd).count("no signal") == 1
 
 
-def test_a_late_channel_gets_a_suggestion_of_taps(capfd):
-    block = bca.separator_cc(3, 2)
+@pytest.mark.parametrize("taps, warnings", [(1, 1), (0, 0)])
+def test_a_late_channel_gets_advice_only_where_the_taps_are_fixed(taps, warnings, capfd):
+    block = bca.separator_cc(3, 2, taps=taps)
     heard = mixture(block, 100_000)[1]
     heard[1] = np.roll(heard[1], 1)
     play(block, heard)
-    assert log(capfd).count("try taps=") == 1
+    logged = log(capfd)
+    assert logged.count("set taps=0") == len(logged.splitlines()) == warnings
 
 
 def test_a_clean_run_logs_nothing(capfd):

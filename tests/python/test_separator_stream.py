@@ -118,7 +118,7 @@ def test_bad_sizes_are_refused_by_name(make, arguments, name):
 
 
 @pytest.mark.parametrize("make, name, value", [
-    (bca.separator_cc, "taps", 0), (bca.separator_cc, "taps", 65),
+    (bca.separator_cc, "taps", -1), (bca.separator_cc, "taps", 65),
     (bca.separator_cc, "alpha", 1.5), (bca.separator_ff, "alpha", float("nan")),
     (bca.separator_ff, "objective", bca.objective(7)), (bca.dca_separator_ff, "beta", 2),
 ])

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A separator with taps in a flowgraph, through real echoes."""
+"""A separator in a flowgraph, through real echoes."""
 
 import numpy as np
 import pytest
@@ -36,15 +36,15 @@ def symbol_errors(streams, sent):
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
-def test_pulses_through_echoes_decode_without_error_only_with_taps(seed):
+def test_pulses_through_echoes_decode_without_error_but_not_with_one_tap(seed):
     simulator = bca.simulator_c(3, ["qpsk", "qpsk"], 25, seed, echoes=[(3, -3), (6.5, -6)],
                                 samples_per_symbol=SAMPLES_PER_SYMBOL, carrier_offset=[4e-4, -7e-4])
     heard, sent = simulate(simulator, 32768)
-    assert symbol_errors(play(bca.separator_cc(3, 2, taps=15), heard).streams, sent) == [0, 0]
-    assert sum(symbol_errors(play(bca.separator_cc(3, 2), heard).streams, sent)) > 0
+    assert symbol_errors(play(bca.separator_cc(3, 2), heard).streams, sent) == [0, 0]
+    assert sum(symbol_errors(play(bca.separator_cc(3, 2, taps=1), heard).streams, sent)) > 0
 
 
-@pytest.mark.parametrize("taps", [4, 7])
+@pytest.mark.parametrize("taps", [0, 4, 7])
 def test_upstream_tags_stay_with_their_symbols_through_echoes(taps):
     heard, sent = simulate(bca.simulator_c(4, ["qpsk", "16qam"], echoes=[(1, -9)]), 10000)
     marks = [0, 2047, 2048, 9000]
@@ -55,3 +55,15 @@ def test_upstream_tags_stay_with_their_symbols_through_echoes(taps):
     for arrived, left in result.tagged("mark"):
         likeness = abs(np.corrcoef(result.streams[:, arrived:][:, :500], sent[:, left:][:, :500]))
         assert all(likeness[:2, 2:].max(axis=0) > 0.95)
+
+
+def test_blocks_that_end_early_for_the_filter_do_not_depend_on_the_scheduler():
+    heard = simulate(bca.simulator_c(4, ["qpsk", "16qam"], echoes=[(2, -6)]), 20001)[0]
+    block = bca.separator_cc(4, 2)
+    pieces = play(block, heard, chunks=[37, 1001, 99, 5000], max_noutput_items=100)
+    found = bca.separate(heard, 2)
+    np.testing.assert_array_equal(pieces.streams, found.streams)
+    assert pieces.block_starts() == list(found.offsets)
+    assert 2048 - 32 <= np.diff(found.offsets)[-2] < 2048
+    assert found.filters[-1].ravel().tolist() == block.filters()
+    assert found.filters[-1].shape[1] > 1 and found.matrices[-1].shape == (2, 4)

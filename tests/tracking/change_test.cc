@@ -11,8 +11,7 @@ namespace {
 using sim::modulation;
 
 constexpr Eigen::Index length = 24 * block;
-// A short stretch after a change gives a pulse-shaped signal little memory.
-constexpr limits shaped_limits{ 3, 2, 4 };
+constexpr limits shaped_limits{ 1 };
 
 //! Expects the source before and after blocks 10 and 11, on the same port.
 int expect_same_port(const recording& scene,
@@ -20,8 +19,8 @@ int expect_same_port(const recording& scene,
                      int source,
                      limits allowed = {})
 {
-    const int port = expect_received(scene, result, source, { 2, 10 }, allowed);
-    EXPECT_EQ(expect_received(scene, result, source, { 12, 24 }, allowed), port) << source;
+    const int port = expect_received(scene, result, source, blocks(2, 10), allowed);
+    EXPECT_EQ(expect_received(scene, result, source, blocks(12, 24), allowed), port) << source;
     return port;
 }
 
@@ -33,37 +32,61 @@ recording spliced(recording scene, const streams& later)
     return scene;
 }
 
-TEST(change, fading_is_followed)
+//! Expects each source on one port, and on average near the receiver that knows the channel at
+//! every moment. The outputs' phases may wander with the paths, so each is scored in short pieces.
+void expect_followed(const sim::scene& description, double allowed_gap)
 {
-    sim::scene description = mixed_scene(8, 16);
-    description.doppler = 5e-6;
-    const recording scene = record(description, length);
+    constexpr Eigen::Index piece = 256;
+    constexpr Eigen::Index count = 12 * block / piece;
+    constexpr Eigen::Index first = count / 3;
+    const recording scene = record(description, count * piece);
     const separation result = separate(scene.antennas, settings_for(scene));
-    for (int source = 0; source < 4; ++source) {
+    for (int source = 0; source < scene.truth.rows(); ++source) {
+        sim::simulator replay(description);
+        record(replay, first * piece - piece / 2);
         std::set<int> ports;
-        for (Eigen::Index index = 0; index < 24; ++index) {
-            ports.insert(
-                expect_received(scene, result, source, { index, index + 1 }, { 0.3, 1, 1 }));
+        double gap = 0;
+        for (Eigen::Index k = first; k < count; ++k) {
+            const stretch time{ k * piece, (k + 1) * piece };
+            const match found =
+                best_match(time.of(result.outputs), time.of(scene.truth).row(source));
+            ports.insert(found.port);
+            gap +=
+                (oracle_sinr_db(record(replay, piece), source) - found.sinr_db) / (count - first);
         }
-        EXPECT_EQ(ports.size(), 1U);
+        EXPECT_LT(gap, allowed_gap) << "source " << source;
+        EXPECT_EQ(ports.size(), 1U) << "source " << source;
+        EXPECT_EQ(result.new_sources(*ports.begin(), { first * piece, count * piece }), 0);
     }
 }
 
-TEST(change, pulse_shaped_signals_are_followed_through_fading)
+//! Two transmitters on four antennas, as symbols or as pulses.
+class motion : public testing::TestWithParam<bool>
 {
-    sim::scene description =
-        over_the_air(sim::make_scene(5, std::vector(3, modulation::QPSK), 15, seed()));
-    description.doppler = 2e-6;
-    const recording scene = record(description, 2 * length);
-    const separation result = separate(scene.antennas, settings_for(scene));
-    for (int source = 0; source < 3; ++source) {
-        std::set<int> ports;
-        for (Eigen::Index index = 2; index < 48; ++index) {
-            ports.insert(expect_received(scene, result, source, { index, index + 1 }, { 3, 3, 3 }));
-        }
-        EXPECT_EQ(ports.size(), 1U);
+protected:
+    static sim::scene scene(double doppler)
+    {
+        sim::scene description =
+            sim::make_scene(4, { modulation::QPSK, modulation::QAM16 }, 18, seed());
+        description.doppler = doppler;
+        return GetParam() ? over_the_air(description) : description;
     }
+};
+
+TEST_P(motion, slow_fading) { expect_followed(scene(2e-6), 0.5); }
+TEST_P(motion, walking) { expect_followed(scene(2e-5), 1); }
+TEST_P(motion, driving) { expect_followed(scene(1e-4), 2); }
+
+TEST_P(motion, tuners_that_drift_apart)
+{
+    sim::scene description = scene(0);
+    for (const double offset : { 0.0, 3e-5, -2e-5, 1e-5 }) {
+        description.impairments.tuners.push_back({ 0, 0, 0, offset });
+    }
+    expect_followed(description, 1.5);
 }
+
+INSTANTIATE_TEST_SUITE_P(symbols_and_pulses, motion, testing::Bool());
 
 TEST(change, one_channel_jumps_and_keeps_its_port_though_others_are_free)
 {
@@ -115,7 +138,7 @@ TEST(change, a_gain_step_does_not_show_even_in_its_own_block)
         const separation result =
             separate(spliced(steady, step * steady.antennas).antennas, settings_for(steady));
         for (int source = 0; source < 4; ++source) {
-            expect_received(steady, result, source, { 9, 13 });
+            expect_received(steady, result, source, blocks(9, 13));
         }
     }
 }
@@ -149,20 +172,19 @@ TEST_P(coming_and_going, everyone_keeps_port_gain_and_phase)
     const recording scene = record(description, length);
     const separation result = separate(scene.antennas, settings_for(scene));
 
-    const std::array<blocks, 4> stages{ { { 1, 5 }, { 6, 11 }, { 12, 17 }, { 19, 24 } } };
+    const std::array stages{ blocks(1, 5), blocks(6, 11), blocks(12, 17), blocks(19, 24) };
     const std::array<std::vector<int>, 4> on_air{
-        { { 0, 1, 3 }, { 0, 3 }, { 0, 2, 3 }, { 0, 1, 2 } }
+        { { 0, 1, 3 }, blocks(0, 3), { 0, 2, 3 }, { 0, 1, 2 } }
     };
     std::array<std::set<int>, 4> ports;
     for (std::size_t stage = 0; stage < stages.size(); ++stage) {
         for (const int source : on_air[stage]) {
             ports[source].insert(expect_received(scene, result, source, stages[stage], allowed));
         }
-        const Eigen::Index last = stages[stage].last - 1;
-        EXPECT_EQ(result.reports[last].num_sources, static_cast<int>(on_air[stage].size()));
-        EXPECT_EQ((blocks{ last, last + 1 }.of(result.outputs).rowwise().squaredNorm().array() > 0)
-                      .count(),
-                  static_cast<int>(on_air[stage].size()));
+        const placed_report last = result.during(stages[stage], scorable).back();
+        EXPECT_EQ(last.num_sources, static_cast<int>(on_air[stage].size()));
+        EXPECT_EQ((last.time.of(result.outputs).rowwise().squaredNorm().array() > 0).count(),
+                  last.num_sources);
     }
     for (const std::set<int>& used : ports) {
         EXPECT_EQ(used.size(), 1U);
@@ -172,10 +194,8 @@ TEST_P(coming_and_going, everyone_keeps_port_gain_and_phase)
                            gain(scene, result, 0, steady, stages[0]) -
                        1.0),
               0.15);
-    EXPECT_TRUE(result.reports[11].ports[*ports[2].begin()].new_source);
-    for (std::size_t index = 1; index < result.reports.size(); ++index) {
-        EXPECT_FALSE(result.reports[index].ports[steady].new_source) << index;
-    }
+    EXPECT_EQ(result.new_sources(*ports[2].begin(), blocks(11, 12)), 1);
+    EXPECT_EQ(result.new_sources(steady, blocks(1, 24)), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(symbols_and_pulses, coming_and_going, testing::Bool());
@@ -183,7 +203,7 @@ INSTANTIATE_TEST_SUITE_P(symbols_and_pulses, coming_and_going, testing::Bool());
 TEST(change, a_stronger_newcomer_without_a_port_is_nulled_and_displaces_nobody)
 {
     sim::scene description = mixed_scene(5, 22);
-    for (const int late : { 2, 3 }) {
+    for (const int late : blocks(2, 3)) {
         description.transmitters[late].power_db = 12;
         description.transmitters[late].on_air = { { 10 * block + 500 } };
     }
@@ -207,22 +227,8 @@ TEST(change, a_signal_after_long_silence_is_found_at_once)
     const recording scene = record(description, (start + 2) * block);
     const separation result = separate(scene.antennas, settings_for(scene));
     for (int source = 0; source < 2; ++source) {
-        EXPECT_EQ(expect_received(scene, result, source, { start, start + 2 }), source);
+        EXPECT_EQ(expect_received(scene, result, source, blocks(start, start + 2)), source);
     }
-}
-
-TEST(change, memory_grows_while_the_channel_stands_still)
-{
-    const recording scene =
-        record(over_the_air(sim::make_scene(4, std::vector(3, modulation::QAM16), 40, seed())),
-               4 * length);
-    const separation result = separate(scene.antennas, settings_for(scene));
-    double rise = 0;
-    for (int port = 0; port < 3; ++port) {
-        rise +=
-            best_true_sinr_db(scene, result, port, 95) - best_true_sinr_db(scene, result, port, 0);
-    }
-    EXPECT_GT(rise / 3, 6);
 }
 
 } // namespace

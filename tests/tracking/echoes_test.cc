@@ -1,160 +1,203 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Echoes and late antennas, with and without enough taps.
+// Echoes and late antennas, which need no setting.
 
 #include "tracking/trial.h"
-
-#include <set>
 
 namespace gr::bca::test {
 namespace {
 
 using sim::modulation;
+using core = separator<std::complex<float>>;
 
-constexpr Eigen::Index count = 16;
-constexpr blocks settled{ 4, count };
+constexpr Eigen::Index count = 10;
+const stretch settled = blocks(6, count);
 
-sim::scene echoing(int antennas)
+sim::scene echoing(int antennas, modulation kind = modulation::QAM16)
 {
-    sim::scene description =
-        sim::make_scene(antennas, { modulation::QPSK, modulation::QAM16 }, 22, seed());
+    sim::scene description = sim::make_scene(antennas, { modulation::QPSK, kind }, 22, seed());
     description.echoes = { { 1, -8 }, { 2, -14 } };
     return description;
 }
 
-separation separate_with_taps(const recording& scene, int taps, int ports = 2)
-{
-    separator_settings settings = settings_for(scene);
-    settings.taps = taps;
-    settings.num_outputs = ports;
-    return separate(scene.antennas, settings);
-}
+//! How an output may differ from its source.
+struct paths {
+    int spread = 2; //!< the longest delay
+    int bend = 0;   //!< lags to each side of a mild filter, which only pulses may pass
+};
 
-//! Expects a source equalised, near the fixed delay, within a dB of a trained filter.
-match expect_equalised(const recording& scene,
-                       const separation& result,
-                       int source,
-                       int taps,
-                       blocks stretch = settled)
+//! Expects a source within 2 dB of a filter that was trained on it, with true tags.
+match expect_equalised(
+    const recording& scene, const separation& result, int source, paths air, stretch time = settled)
 {
-    SCOPED_TRACE(source);
-    const auto truth = stretch.of(scene.truth).row(source);
-    const match found = best_match(stretch.of(result.outputs), truth, 2 * taps);
-    EXPECT_NEAR(found.delay, result.delay, 1);
+    SCOPED_TRACE(testing::Message() << "source " << source << " from sample " << time.begin);
+    const auto truth = time.of(scene.truth).row(source);
+    match found = best_match(time.of(result.outputs), truth, result.delay + air.spread);
+    const int first_lag = found.delay - air.bend;
+    const int last_lag = found.delay + air.bend;
+    found.sinr_db =
+        filtered_sinr_db(time.of(result.outputs).row(found.port), truth, first_lag, last_lag);
+    const int reach = std::max(air.spread, 3);
+    const stretch part{ time.begin, time.begin + 2 * block };
     EXPECT_GT(found.sinr_db,
-              trained_sinr_db(stretch.of(scene.antennas), truth, taps, found.delay) - 1);
-    const port_report& tags = result.reports[stretch.last - 1].ports[found.port];
-    EXPECT_NEAR(tags.sinr_db, found.sinr_db, 1);
-    EXPECT_TRUE(tags.locked);
+              trained_sinr_db(part.of(scene.antennas), part.of(scene.truth).row(source),
+                              2 * reach + 1, reach) -
+                  2);
+    expect_true_tags(scene, result, source, found.port, time, { 0, 2, 3 }, first_lag, last_lag);
     return found;
 }
 
-TEST(taps, echoes_are_equalised_and_each_transmitter_comes_out_once)
+//! With a port for every antenna, so that an echo could take one.
+void expect_both_equalised(const sim::scene& description, paths air, int taps = 0)
 {
-    const recording scene = record(echoing(4), count * block);
-    const separation result = separate_with_taps(scene, 7, 4);
-    EXPECT_EQ(result.delay, 3);
-    EXPECT_NE(expect_equalised(scene, result, 0, 7).port,
-              expect_equalised(scene, result, 1, 7).port);
-    EXPECT_EQ((result.outputs.rowwise().squaredNorm().array() > 0).count(), 2);
+    const recording scene = record(description, count * block);
+    separator_settings settings{ description.num_antennas, description.num_antennas };
+    settings.taps = taps;
+    const separation result = separate(scene.antennas, settings);
+    EXPECT_EQ(result.delay, taps / 2);
+    EXPECT_NE(expect_equalised(scene, result, 0, air).port,
+              expect_equalised(scene, result, 1, air).port);
+    EXPECT_EQ((settled.of(result.outputs).rowwise().squaredNorm().array() > 0).count(), 2);
     EXPECT_EQ(result.reports.back().obstacle, obstacle::NONE);
 }
 
-TEST(taps, fractional_delays)
+sim::scene pulses_through_echoes(modulation kind)
+{
+    sim::scene description = over_the_air(echoing(3, kind));
+    description.transmitters[1].samples_per_symbol = 4.1;
+    description.echoes = { { 1.4, -6 }, { 3, -10 } };
+    return description;
+}
+
+class echoes_of : public testing::TestWithParam<modulation>
+{
+};
+
+TEST_P(echoes_of, pulses) { expect_both_equalised(pulses_through_echoes(GetParam()), { 4, 2 }); }
+
+INSTANTIATE_TEST_SUITE_P(all,
+                         echoes_of,
+                         testing::Values(modulation::QAM16,
+                                         modulation::QAM64,
+                                         modulation::OQPSK,
+                                         modulation::PI4QPSK,
+                                         modulation::APSK16,
+                                         modulation::GMSK),
+                         name_of_modulation);
+
+TEST(echoes, of_psk_from_a_saturated_amplifier)
+{
+    sim::scene description = pulses_through_echoes(modulation::PSK8);
+    description.transmitters[1].backoff_db = -3;
+    expect_both_equalised(description, { 4, 2 });
+}
+
+TEST(echoes, of_symbols) { expect_both_equalised(echoing(4), {}); }
+
+TEST(echoes, with_a_fixed_number_of_taps) { expect_both_equalised(echoing(4), {}, 7); }
+
+TEST(echoes, sixteen_samples_of_spread)
+{
+    sim::scene description = over_the_air(echoing(3));
+    description.echoes = { { 5.5, -8 }, { 16, -10 } };
+    expect_both_equalised(description, { 16, 2 });
+}
+
+TEST(echoes, unequal_cables)
+{
+    sim::scene description = over_the_air(echoing(4));
+    description.echoes.clear();
+    description.antenna_delays = { 0, 0.3, 2, 1.2 };
+    expect_both_equalised(description, { 3, 2 });
+}
+
+TEST(echoes, that_begin_in_mid_stream_leave_each_transmitter_its_port)
 {
     sim::scene description = echoing(4);
-    description.echoes = { { 0.6, -9 }, { 1.7, -14 } };
-    description.antenna_delays = { 0, 0.3, 0, 1 };
-    const recording scene = record(description, count * block);
-    const separation result = separate_with_taps(scene, 11);
-    expect_equalised(scene, result, 0, 11);
-    expect_equalised(scene, result, 1, 11);
-}
-
-TEST(taps, a_dual_polarisation_link_keeps_its_order)
-{
-    sim::scene description = sim::make_scene(2, std::vector(2, modulation::QAM16), 28, seed());
-    description.channel = sim::dual_polarisation_link(10, seed());
-    description.echoes = { { 1, -15 }, { 2.4, -20 } };
-    const recording scene = record(description, count * block);
-    const separation result = separate_with_taps(scene, 15);
+    for (sim::echo& path : description.echoes) {
+        path.start = 5 * block + 600;
+    }
+    const recording scene = record(description, 14 * block);
+    const separation result = separate(scene.antennas, { 4, 4 });
     for (int source = 0; source < 2; ++source) {
-        EXPECT_EQ(expect_equalised(scene, result, source, 15).port, source);
+        const int port = expect_received(scene, result, source, blocks(2, 5));
+        EXPECT_EQ(expect_equalised(scene, result, source, {}, blocks(10, 14)).port, port);
+        EXPECT_EQ(result.new_sources(port, blocks(1, 14)), 0);
     }
 }
 
-TEST(taps, spare_taps_cost_nothing_on_a_flat_channel)
-{
-    const recording scene = record(mixed_scene(5, 22), count * block);
-    const separation result = separate_with_taps(scene, 5, 4);
-    for (int source = 0; source < 4; ++source) {
-        EXPECT_EQ(expect_equalised(scene, result, source, 5).delay, 2);
-    }
-}
-
-TEST(taps, a_newcomer_changes_nobodys_port_or_delay)
+TEST(echoes, a_newcomer_makes_nobody_jump)
 {
     sim::scene description = echoing(5);
     description.transmitters.push_back({ modulation::QPSK });
     description.transmitters[2].on_air = { { 7 * block + 900 } };
-    const recording scene = record(description, count * block);
-    const separation result = separate_with_taps(scene, 7, 3);
+    const recording scene = record(description, 14 * block);
+    const separation result = separate(scene.antennas, settings_for(scene));
     for (int source = 0; source < 2; ++source) {
-        const match before = expect_equalised(scene, result, source, 7, { 2, 7 });
-        const match after = expect_equalised(scene, result, source, 7, { 9, count });
-        EXPECT_EQ(before.port, after.port);
-        EXPECT_EQ(before.delay, after.delay);
+        const match before = expect_equalised(scene, result, source, {}, blocks(4, 7));
+        const match after = expect_equalised(scene, result, source, {}, blocks(11, 14));
+        EXPECT_EQ(std::pair(before.port, before.delay), std::pair(after.port, after.delay));
+        const auto gain_in = [&](stretch time) {
+            const auto sent =
+                scene.truth.row(source).segment(time.begin - before.delay, time.size());
+            return sent.dot(time.of(result.outputs).row(before.port)) / sent.squaredNorm();
+        };
+        for (const stretch time : { blocks(7, 8), blocks(11, 14) }) {
+            EXPECT_LT(std::abs(gain_in(time) / gain_in(blocks(4, 7)) - 1.0F), 0.1) << time.begin;
+        }
+        EXPECT_EQ(result.new_sources(before.port, blocks(4, 14)), 0);
     }
-    expect_equalised(scene, result, 2, 7, { 9, count });
+    expect_equalised(scene, result, 2, {}, blocks(11, 14));
 }
 
-TEST(taps, pulse_shaped_signals_come_out_free_of_each_other_with_their_pulses)
+TEST(echoes, the_filter_has_one_tap_where_there_are_none)
 {
-    constexpr int taps = 9;
-    constexpr blocks late{ 24, 32 };
-    sim::scene description = over_the_air(echoing(4));
-    description.echoes = { { 1.4, -6 }, { 3, -10 } };
-    const recording scene = record(description, late.last * block);
-    const separation result = separate_with_taps(scene, taps, 4);
-    std::set<int> ports;
-    for (int source = 0; source < 2; ++source) {
-        const auto truth = late.of(scene.truth).row(source);
-        const match found = best_match(late.of(result.outputs), truth, 2 * taps);
-        ports.insert(found.port);
-        const double alone =
-            filtered_sinr_db(late.of(result.outputs).row(found.port), truth, -taps, 3 * taps);
-        EXPECT_GT(alone, 20);
-        EXPECT_LT(result.reports.back().ports[found.port].sinr_db, alone + 2);
-        EXPECT_TRUE(result.reports.back().ports[found.port].locked);
-        // Against the pulses as sent, at the best fractional delay of two neighbouring samples.
-        const double unbent = std::max(filtered_sinr_db(late.of(result.outputs).row(found.port),
-                                                        truth, found.delay - 1, found.delay),
-                                       filtered_sinr_db(late.of(result.outputs).row(found.port),
-                                                        truth, found.delay, found.delay + 1));
-        EXPECT_GT(unbent, 14);
+    for (const sim::scene& description : { mixed_scene(5, 22), over_the_air(mixed_scene(5, 22)) }) {
+        core tracker({ 5, 4 });
+        separation().extend(tracker, record(description, count * block).antennas, count * block);
+        EXPECT_EQ(tracker.filters().size(), 5U * 4);
     }
-    EXPECT_EQ(ports.size(), 2U);
-    EXPECT_EQ(result.reports.back().num_sources, 2);
 }
 
-TEST(taps, too_few_are_named_as_the_obstacle_with_a_number_that_works)
+TEST(echoes, the_outputs_are_the_filters_on_the_inputs_and_look_ahead_by_32_at_most)
 {
-    sim::scene late_cable = sim::make_scene(3, { modulation::QPSK, modulation::QAM16 }, 25, seed());
-    late_cable.antenna_delays = { 0, 1, 0 };
-    for (const sim::scene& description : { echoing(4), late_cable }) {
-        const recording scene = record(description, count * block);
-        const block_report advice = separate_with_taps(scene, 1).reports.back();
-        ASSERT_EQ(advice.obstacle, obstacle::ECHOES);
-        EXPECT_EQ(separate_with_taps(scene, advice.suggested_taps).locked_ports(count - 1), 2);
+    const recording scene = record(echoing(4), count * block);
+    separator_settings settings = settings_for(scene);
+    settings.remove_dc = false;
+    core tracker(settings);
+    separation result;
+    result.extend(tracker, scene.antennas, settled.begin);
+    const auto length = static_cast<Eigen::Index>(
+        tracker
+            .process(row_pointers(scene.antennas, settled.begin).data(),
+                     row_pointers(result.outputs, settled.begin).data(), block)
+            .length);
+    EXPECT_GE(length, block - 32);
+    EXPECT_EQ(tracker.matrix().size(), 2U * 4);
+
+    const auto weights = tracker.filters();
+    const auto taps = static_cast<Eigen::Index>(weights.size()) / 2 / 4;
+    ASSERT_TRUE(taps > 1 && taps % 2 == 1) << taps;
+    streams expected = streams::Zero(2, length);
+    for (Eigen::Index tap = 0; tap < taps; ++tap) {
+        expected +=
+            streams::Map(weights.data(), 2, 4 * taps)
+                .middleCols(4 * tap, 4)
+                .lazyProduct(scene.antennas.middleCols(settled.begin + taps / 2 - tap, length));
     }
+    EXPECT_TRUE(expected.isApprox(result.outputs.middleCols(settled.begin, length), 1e-4F));
 }
 
-TEST(taps, without_them_a_delayed_copy_still_gets_no_port)
+TEST(echoes, beyond_a_fixed_tap_are_named_as_the_obstacle_and_take_no_port)
 {
     sim::scene description = sim::make_scene(4, { modulation::QPSK }, 25, seed());
     description.antenna_delays = { 0, 0, 2, 0 };
-    const separation result = separate_with_taps(record(description, count * block), 1, 4);
-    EXPECT_EQ(result.locked_ports(count - 1), 1);
-    EXPECT_EQ(result.reports.back().num_sources, 1);
+    separator_settings settings{ 4, 4 };
+    settings.taps = 1;
+    const placed_report last =
+        separate(record(description, count * block).antennas, settings).reports.back();
+    EXPECT_EQ(last.obstacle, obstacle::ECHOES);
+    EXPECT_EQ(last.locked_ports(), 1);
+    EXPECT_EQ(last.num_sources, 1);
 }
 
 } // namespace

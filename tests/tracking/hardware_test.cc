@@ -8,7 +8,7 @@
 namespace gr::bca::test {
 namespace {
 
-constexpr Eigen::Index length = 24 * block;
+constexpr Eigen::Index length = 14 * block;
 
 //! Each fault is tried on symbols and on pulse-shaped signals.
 class hardware : public testing::TestWithParam<bool>
@@ -22,10 +22,22 @@ protected:
         return GetParam() ? over_the_air(description) : description;
     }
 
-    static limits allowed() { return GetParam() ? limits{ 1, 1, 3 } : limits{}; }
+    static limits allowed() { return { GetParam() ? 1 : 0.5 }; }
 
-    //! The tag of a pulse-shaped signal takes the antennas' noise to be equal and independent.
-    static limits with_uneven_noise() { return GetParam() ? limits{ 1, 2, 3 } : limits{}; }
+    static void
+    expect_as_if_perfect(const sim::scene& perfect, const sim::scene& faulty, limits loss)
+    {
+        const recording clean = record(perfect, length);
+        separator_settings settings = settings_for(clean);
+        settings.num_outputs = settings.num_inputs;
+        const separation result = separate(record(faulty, length).antennas, settings);
+        for (int source = 0; source < 3; ++source) {
+            expect_received(clean, result, source, blocks(4, 14), loss);
+        }
+        for (const placed_report& report : result.during(blocks(0, 14))) {
+            EXPECT_LE(report.locked_ports(), 3) << report.time.begin;
+        }
+    }
 
     //! Scores the outputs against the clean scene, except at the samples that were spoilt.
     static void expect_unharmed(const recording& clean, const streams& spoilt)
@@ -40,7 +52,7 @@ protected:
             }
         }
         for (int source = 0; source < 3; ++source) {
-            expect_received(scored, result, source, { 2, 24 }, allowed());
+            expect_received(scored, result, source, blocks(2, 14), allowed());
         }
     }
 };
@@ -74,7 +86,7 @@ TEST_P(hardware, gains_a_few_db_apart)
     for (int antenna = 0; antenna < 6; ++antenna) {
         uneven.antennas.row(antenna) *= 0.7F + 0.12F * static_cast<float>(antenna);
     }
-    EXPECT_EQ(expect_all_received(uneven, with_uneven_noise()).reports.back().num_sources, 3);
+    EXPECT_EQ(expect_all_received(uneven, allowed()).reports.back().num_sources, 3);
 }
 
 TEST_P(hardware, a_dead_or_stuck_antenna)
@@ -90,32 +102,54 @@ TEST_P(hardware, a_duplicated_antenna)
 {
     recording doubled = record(scene(), length);
     doubled.antennas.row(4) = doubled.antennas.row(1);
-    EXPECT_EQ(expect_all_received(doubled, with_uneven_noise()).reports.back().num_sources, 3);
+    EXPECT_EQ(expect_all_received(doubled, allowed()).reports.back().num_sources, 3);
 }
 
-TEST_P(hardware, one_phase_wanders)
+TEST_P(hardware, a_broken_antenna_costs_no_more_than_leaving_it_out)
 {
-    recording drifting = record(scene(), length);
-    for (Eigen::Index n = 0; n < length; ++n) {
-        drifting.antennas(3, n) *= std::polar(1.0F, 0.4F * std::sin(3e-5F * static_cast<float>(n)));
-    }
-    const separation result = separate(drifting.antennas, settings_for(drifting));
-    for (int source = 0; source < 3; ++source) {
-        for (Eigen::Index index = 2; index < 24; ++index) {
-            expect_received(drifting, result, source, { index, index + 1 },
-                            GetParam() ? limits{ 3, 3, 3 } : allowed());
+    const recording whole = record(scene(), length);
+    recording rest = whole;
+    rest.antennas = whole.antennas.topRows(5);
+    const std::complex<float> j(0, 1);
+    for (const bool swapped : { true, false }) {
+        SCOPED_TRACE(swapped ? "I and Q swapped" : "all NaN");
+        streams broken = whole.antennas;
+        broken.row(5) = whole.antennas.row(5).conjugate() * (swapped ? j : NAN);
+        const separation result = separate(broken, settings_for(whole));
+        for (int source = 0; source < 3; ++source) {
+            expect_received(rest, result, source, blocks(2, 14), allowed());
         }
+        EXPECT_EQ(result.reports.back().num_sources, 3);
     }
 }
 
-TEST_P(hardware, a_dc_spike_far_above_the_signal)
+TEST_P(hardware, iq_imbalance_is_undone)
 {
-    sim::scene description = scene();
-    const recording clean = record(description, length);
-    description.impairments.dc = 300;
-    const separation result = separate(record(description, length).antennas, settings_for(clean));
-    for (int source = 0; source < 3; ++source) {
-        expect_received(clean, result, source, { 2, 24 }, allowed());
+    sim::scene perfect = scene();
+    perfect.snr_db += 12;
+    sim::scene faulty = perfect;
+    for (int antenna = 0; antenna < 6; ++antenna) {
+        faulty.impairments.tuners.push_back({ 0, 0.4 * antenna - 1, 0.08 - 0.03 * antenna });
+    }
+    expect_as_if_perfect(perfect, faulty, { 1.5 });
+}
+
+TEST_P(hardware, dc_far_above_the_signal)
+{
+    sim::scene faulty = scene();
+    faulty.impairments.dc = 300;
+    expect_as_if_perfect(scene(), faulty, allowed());
+}
+
+TEST_P(hardware, dc_that_steps_or_settles)
+{
+    for (const double settling : { 0, 3000 }) {
+        SCOPED_TRACE(settling);
+        sim::scene faulty = scene();
+        faulty.impairments.dc = 2;
+        faulty.impairments.dc_start = block + 700;
+        faulty.impairments.dc_settling = settling;
+        expect_as_if_perfect(scene(), faulty, { 1 });
     }
 }
 
@@ -134,9 +168,9 @@ TEST_P(hardware, heavy_clipping_is_not_boasted_about)
     const recording clipped = record(description, length);
     const separation result = separate(clipped.antennas, settings_for(clipped));
     for (int port = 0; port < 3; ++port) {
-        for (Eigen::Index index = 2; index < 24; ++index) {
-            EXPECT_LT(result.reports[index].ports[port].sinr_db,
-                      std::max(best_true_sinr_db(clipped, result, port, index), 6.0) + 3);
+        for (const placed_report& report : result.during(blocks(2, 14), scorable)) {
+            EXPECT_LT(report.ports[port].sinr_db,
+                      std::max(best_true_sinr_db(clipped, result, port, report.time), 6.0) + 3);
         }
     }
 }
@@ -174,14 +208,16 @@ TEST_P(hardware, whole_blocks_of_nothing_are_unlocked_and_forgotten)
         spoilt.leftCols(block).setConstant(nothing);
         spoilt.middleCols(10 * block, 2 * block).setConstant(nothing);
         const separation result = separate(spoilt, settings_for(clean));
-        for (const int index : { 0, 10, 11 }) {
-            EXPECT_EQ(result.locked_ports(index), 0);
-            EXPECT_EQ(result.reports[index].obstacle, obstacle::NO_SIGNAL);
+        for (const stretch gap : { blocks(0, 1), blocks(10, 12) }) {
+            for (const placed_report& report : result.during(gap, scorable)) {
+                EXPECT_EQ(report.locked_ports(), 0);
+                EXPECT_EQ(report.obstacle, obstacle::NO_SIGNAL);
+            }
         }
         for (int source = 0; source < 3; ++source) {
-            EXPECT_EQ(expect_received(clean, result, source, { 12, 24 }, allowed()),
-                      best_match(blocks{ 2, 10 }.of(result.outputs),
-                                 blocks{ 2, 10 }.of(clean.truth).row(source))
+            EXPECT_EQ(expect_received(clean, result, source, blocks(12, 14), allowed()),
+                      best_match(blocks(2, 10).of(result.outputs),
+                                 blocks(2, 10).of(clean.truth).row(source))
                           .port);
         }
     }

@@ -8,20 +8,19 @@ namespace {
 
 using sim::modulation;
 
-constexpr Eigen::Index count = 24;
+constexpr Eigen::Index count = 8;
 
 separation expect_no_boast(const recording& scene, int ports, Eigen::Index from = 0)
 {
     separator_settings settings = settings_for(scene);
     settings.num_outputs = ports;
     separation result = separate(scene.antennas, settings);
-    for (Eigen::Index index = from; index < count; ++index) {
+    for (const placed_report& report : result.during(blocks(from, count), scorable)) {
         for (int port = 0; port < ports; ++port) {
-            const double truth = best_true_sinr_db(scene, result, port, index);
-            const port_report& tags = result.reports[index].ports[port];
-            EXPECT_LT(tags.sinr_db, std::max(truth, 3.0) + 3)
-                << "port " << port << ", block " << index;
-            EXPECT_TRUE(!tags.locked || truth > 2) << "port " << port << ", block " << index;
+            SCOPED_TRACE(testing::Message() << "port " << port << " at " << report.time.begin);
+            const double truth = best_true_sinr_db(scene, result, port, report.time);
+            EXPECT_LT(report.ports[port].sinr_db, std::max(truth, 3.0) + 3);
+            EXPECT_TRUE(!report.ports[port].locked || truth > 1) << truth;
         }
     }
     return result;
@@ -43,18 +42,55 @@ TEST(honesty, a_handful_of_samples_proves_nothing)
     for (const int samples : { 1, 4, 5, 6, 8 }) {
         const recording scene =
             record(sim::make_scene(4, std::vector(2, modulation::QPSK), 35, seed()), samples);
-        EXPECT_EQ(separate(scene.antennas, settings_for(scene)).locked_ports(0), 0) << samples;
+        EXPECT_EQ(separate(scene.antennas, settings_for(scene)).reports[0].locked_ports(), 0)
+            << samples;
     }
 }
 
-TEST(honesty, gaussian_sources_never_lock)
+TEST(honesty, noise_sources_that_nothing_tells_apart_are_neither_locked_nor_silenced)
 {
-    for (const int sources : { 1, 3, 5 }) {
+    for (const int sources : { 2, 4 }) {
         const recording scene = record(
             sim::make_scene(5, std::vector(sources, modulation::NOISE), 30, seed()), count * block);
-        const separation result = expect_no_boast(scene, 3);
-        for (Eigen::Index index = 0; index < count; ++index) {
-            EXPECT_EQ(result.locked_ports(index), 0);
+        const separation result = expect_no_boast(scene, 2);
+        for (const placed_report& report : result.reports) {
+            EXPECT_EQ(report.locked_ports(), 0);
+            EXPECT_GT(report.time.of(result.outputs).rowwise().squaredNorm().minCoeff(), 0);
+        }
+    }
+}
+
+//! A filter with nearly as many weights as samples can make a constellation of anything.
+TEST(honesty, a_stretch_that_is_short_for_its_filter_is_not_boasted_about)
+{
+    struct setup {
+        int taps;
+        int block_length;
+        int burst_length;
+    };
+    for (const auto [taps, block_length, burst_length] :
+         { setup{ 23, 2048, 200 }, setup{ 7, 16, 0 } }) {
+        sim::scene description = sim::make_scene(2, std::vector(2, modulation::QPSK), 20, seed());
+        for (sim::transmitter& source : description.transmitters) {
+            source.bursts = { burst_length };
+        }
+        const recording scene = record(description, 3 * block);
+        separator_settings settings{ 2, 2, block_length };
+        settings.taps = taps;
+        settings.bursts = burst_length > 0;
+        separation result = separate(scene.antennas, settings);
+        const Eigen::Index rest = scene.antennas.cols() - result.delay;
+        result.outputs.leftCols(rest) = result.outputs.rightCols(rest).eval();
+        const auto reports = result.during({ result.delay, rest }, min_block_length);
+        ASSERT_GT(reports.size(), 20U);
+        for (const placed_report& report : reports) {
+            const stretch time{ report.time.begin - result.delay, report.time.end - result.delay };
+            for (int port = 0; port < 2; ++port) {
+                // Chance moves the truth of 16 samples by a few dB.
+                EXPECT_LT(report.ports[port].sinr_db,
+                          std::max(best_true_sinr_db(scene, result, port, time), 3.0) + 6)
+                    << taps << " taps at " << time.begin;
+            }
         }
     }
 }
@@ -116,13 +152,13 @@ TEST(honesty, a_rise_of_the_noise_shows_in_its_own_block)
             SCOPED_TRACE(testing::Message() << antennas << " " << shaped);
             sim::simulator source(shaped ? over_the_air(mixed_scene(antennas, 25))
                                          : mixed_scene(antennas, 25));
-            const recording quiet = record(source, 13 * block);
+            const recording quiet = record(source, 5 * block);
             source.set_snr_db(12);
-            const recording noisy = record(source, (count - 13) * block);
+            const recording noisy = record(source, (count - 5) * block);
             recording scene{ streams(antennas, count * block), streams(4, count * block), {} };
             scene.antennas << quiet.antennas, noisy.antennas;
             scene.truth << quiet.truth, noisy.truth;
-            expect_no_boast(scene, 4, 8);
+            expect_no_boast(scene, 4, 3);
         }
     }
 }

@@ -24,12 +24,11 @@ public:
         chosen.num_inputs = one_in(10) ? between(7, 15) : between(1, 6);
         chosen.num_outputs = between(1, chosen.num_inputs);
         chosen.block_length = one_in(2) ? between(min_block_length, 80) : between(81, 1500);
-        chosen.taps = one_in(4) ? between(1, std::min(most_taps(chosen), 6)) : 1;
+        chosen.taps = one_in(4) ? between(1, std::min(most_taps(chosen), 6)) : 0;
         chosen.objective = static_cast<objective>(between(0, 3));
         chosen.alpha = one_in(3) ? between(1, 10) / 10.0 : 0;
         chosen.refine = !one_in(8);
         chosen.remove_dc = !one_in(4);
-        chosen.bursts = one_in(4);
         return chosen;
     }
 
@@ -40,7 +39,8 @@ public:
         description.max_condition = 1000;
         const int length = between(1, 5 * chosen.block_length);
         for (int source = between(1, 4); source > 0; --source) {
-            sim::transmitter next{ static_cast<sim::modulation>(between(0, 15)) };
+            sim::transmitter next{ static_cast<sim::modulation>(
+                between(0, static_cast<int>(sim::modulation::OFDM))) };
             next.samples_per_symbol = one_in(2) ? 1 : between(2, 9);
             next.on_air = { { static_cast<std::uint64_t>(one_in(3) ? between(0, length) : 0) } };
             description.transmitters.push_back(next);
@@ -64,6 +64,23 @@ public:
         return antennas;
     }
 
+    //! Of any kinds, and at times with more transmitters than antennas.
+    sim::scene crowd()
+    {
+        sim::scene description = sim::make_scene(between(1, 4), {}, between(8, 30), d_generator());
+        description.max_condition = 1000;
+        for (int source = between(1, description.num_antennas + 1); source > 0; --source) {
+            sim::transmitter next{ static_cast<sim::modulation>(
+                between(0, static_cast<int>(sim::modulation::OFDM))) };
+            const bool is_linear = !sim::constellation(next.modulation).empty();
+            next.samples_per_symbol = is_linear && one_in(3) ? 1 : between(20, 80) / 10.0;
+            next.power_db = between(-6, 6);
+            next.carrier_offset = (one_in(2) ? 1e-4 : -1e-4) * between(20, 300);
+            description.transmitters.push_back(next);
+        }
+        return description;
+    }
+
 private:
     std::mt19937_64 d_generator;
 };
@@ -77,7 +94,7 @@ TEST(property, every_sample_comes_out_finite_with_finite_tags_and_the_same_each_
         const streams antennas = draw.samples(settings);
         const separation result = separate(antennas, settings);
         for (const block_report& report : result.reports) {
-            ASSERT_GT(report.length, 0U);
+            ASSERT_LE(report.length, static_cast<std::size_t>(settings.block_length));
             ASSERT_TRUE(std::isfinite(report.objective_value));
             for (const port_report& port : report.ports) {
                 ASSERT_TRUE(std::isfinite(port.sinr_db));
@@ -85,9 +102,35 @@ TEST(property, every_sample_comes_out_finite_with_finite_tags_and_the_same_each_
             }
         }
         if (index % 10 == 0) {
-            ASSERT_EQ(separate(antennas, settings).outputs, result.outputs);
+            ASSERT_TRUE(separate(antennas, settings).outputs == result.outputs);
         }
     }
+}
+
+TEST(property, the_tags_of_hundreds_of_random_scenes_are_true)
+{
+    int locked = 0;
+    int good = 0;
+    std::vector<std::uint64_t> boasting;
+    std::vector<std::uint64_t> condemned;
+    for (std::uint64_t index = 0; index < 200; ++index) {
+        const recording scene = record(random_case(index).crowd(), 3 * block);
+        const separation result = separate(scene.antennas, settings_for(scene));
+        for (const placed_report& report : result.during(blocks(0, 3), scorable)) {
+            for (int port = 0; port < result.outputs.rows(); ++port) {
+                const double truth = best_true_sinr_db(scene, result, port, report.time);
+                const port_report& tags = report.ports[port];
+                locked += tags.locked ? 1 : 0;
+                good += truth > 12 ? 1 : 0;
+                if (tags.locked ? tags.sinr_db > truth + 3 : truth > 12) {
+                    (tags.locked ? boasting : condemned).push_back(index);
+                }
+            }
+        }
+    }
+    ASSERT_GT(good, 400);
+    EXPECT_LE(boasting.size(), 0.01 * locked) << "scenes " << testing::PrintToString(boasting);
+    EXPECT_LE(condemned.size(), 0.05 * good) << "scenes " << testing::PrintToString(condemned);
 }
 
 } // namespace

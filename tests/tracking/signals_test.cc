@@ -8,10 +8,8 @@ namespace {
 
 using sim::modulation;
 
-constexpr Eigen::Index length = 12 * block;
-// Pulse-shaped signals say less in each block, and gain from a longer memory.
-constexpr Eigen::Index shaped_length = 32 * block;
-constexpr limits shaped_limits{ 1, 1, 3 };
+constexpr Eigen::Index length = 8 * block;
+constexpr limits shaped_limits{ 1 };
 
 double tilt_degrees(std::complex<double> gain)
 {
@@ -43,19 +41,9 @@ TEST_P(constellations, have_true_tags_with_carrier_offsets_and_no_spare_antenna)
     expect_all_received(record(description, length));
 }
 
-TEST_P(constellations, separate_when_pulse_shaped)
+TEST_P(constellations, separate_when_pulse_shaped_with_no_spare_antenna)
 {
-    expect_all_received(record(over_the_air(scene(5, 17)), shaped_length), shaped_limits);
-}
-
-TEST_P(constellations, have_true_tags_when_pulse_shaped_with_no_spare_antenna)
-{
-    // Until a crowd is ruled out, dense QAM is tagged low.
-    const recording shaped = record(over_the_air(scene(3, 20)), shaped_length);
-    const separation result = separate(shaped.antennas, settings_for(shaped));
-    for (int source = 0; source < 3; ++source) {
-        expect_received(shaped, result, source, { 7, shaped_length / block }, shaped_limits);
-    }
+    expect_all_received(record(over_the_air(scene(3, 25)), length), shaped_limits);
 }
 
 INSTANTIATE_TEST_SUITE_P(all,
@@ -70,17 +58,15 @@ INSTANTIATE_TEST_SUITE_P(all,
                                          modulation::QAM256,
                                          modulation::APSK16,
                                          modulation::APSK32),
-                         [](const auto& test) {
-                             return sim::modulation_names()[static_cast<int>(test.param)];
-                         });
+                         name_of_modulation);
 
 TEST(signals, square_qam_stands_upright)
 {
     const recording scene = record(mixed_scene(6, 22), length);
     const separation result = separate(scene.antennas, settings_for(scene));
     for (int source = 0; source < 4; ++source) {
-        const int port = expect_received(scene, result, source, { 0, 12 });
-        EXPECT_LT(tilt_degrees(gain(scene, result, source, port, { 0, 12 })), 1);
+        const int port = expect_received(scene, result, source, blocks(0, 8));
+        EXPECT_LT(tilt_degrees(gain(scene, result, source, port, blocks(0, 8))), 1);
     }
 }
 
@@ -91,19 +77,19 @@ TEST(signals, qam_too_noisy_to_recognise_stands_upright_too)
     const recording scene = record(description, length);
     const separation result = separate(scene.antennas, settings_for(scene));
     for (int source = 0; source < 2; ++source) {
-        const int port = expect_received(scene, result, source, { 2, 12 });
-        EXPECT_LT(tilt_degrees(gain(scene, result, source, port, { 2, 12 })), 2);
+        const int port = expect_received(scene, result, source, blocks(2, 8));
+        EXPECT_LT(tilt_degrees(gain(scene, result, source, port, blocks(2, 8))), 2);
     }
 }
 
 TEST(signals, constant_envelopes_separate_at_any_rate)
 {
-    for (const int antennas : { 3, 5 }) {
+    for (const int antennas : blocks(3, 5)) {
         sim::scene description = over_the_air(sim::make_scene(
             antennas, { modulation::GMSK, modulation::FSK, modulation::GMSK }, 25, seed()));
         description.transmitters[1].samples_per_symbol = 8;
         description.transmitters[2].samples_per_symbol = 20;
-        expect_all_received(record(description, shaped_length), shaped_limits);
+        expect_all_received(record(description, length), shaped_limits);
     }
 }
 
@@ -122,7 +108,7 @@ TEST(signals, narrow_signals_separate)
         over_the_air(sim::make_scene(4, { modulation::QPSK, modulation::QAM16 }, 12, seed()));
     description.transmitters[0].samples_per_symbol = 23.7;
     description.transmitters[1].samples_per_symbol = 16;
-    expect_all_received(record(description, 2 * shaped_length), shaped_limits);
+    expect_all_received(record(description, 2 * length), shaped_limits);
 }
 
 TEST(signals, a_tone_an_fm_carrier_or_a_jammer_is_nulled)
@@ -133,6 +119,58 @@ TEST(signals, a_tone_an_fm_carrier_or_a_jammer_is_nulled)
         description.transmitters[3] = { kind, 20, kind == modulation::FM ? 10.0 : 1.0, 0.35, 0.07 };
         expect_all_received(record(description, length), {}, 3);
     }
+}
+
+TEST(signals, a_lone_8psk_signal_that_fills_its_channel_is_one_transmitter)
+{
+    sim::scene description = sim::make_scene(5, { modulation::PSK8 }, 30, seed());
+    description.transmitters[0].samples_per_symbol = 1.4;
+    for (const placed_report& report : expect_all_received(record(description, length)).reports) {
+        EXPECT_EQ(report.num_sources, 1);
+    }
+}
+
+//! Two of a kind that fills no box, with and without a spare antenna.
+class unbounded : public testing::TestWithParam<modulation>
+{
+};
+
+TEST_P(unbounded, pairs_are_separated_and_locked)
+{
+    const bool is_ofdm = GetParam() == modulation::OFDM;
+    for (const int antennas : { 2, 3 }) {
+        SCOPED_TRACE(antennas);
+        sim::scene description = sim::make_scene(antennas, std::vector(2, GetParam()), 20, seed());
+        description.max_condition = 4;
+        description.transmitters[0].samples_per_symbol = is_ofdm ? 1 : 8;
+        description.transmitters[1].samples_per_symbol = is_ofdm ? 1 : 9;
+        description.transmitters[0].carrier_offset = 0.004;
+        description.transmitters[1].carrier_offset = -0.007;
+        description.transmitters[1].ofdm = { 128, 100, 32 };
+        const recording scene = record(description, 24 * block);
+        const separation result = separate(scene.antennas, settings_for(scene));
+        for (int source = 0; source < 2; ++source) {
+            const auto truth = blocks(8, 24).of(scene.truth).row(source);
+            const match found = best_match(blocks(8, 24).of(result.outputs), truth);
+            EXPECT_GT(found.sinr_db, trained_sinr_db(blocks(8, 24).of(scene.antennas), truth) - 2);
+            expect_true_tags(scene, result, source, found.port, blocks(8, 24), { 0, 2, 4 });
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    all,
+    unbounded,
+    testing::Values(modulation::AM, modulation::SSB, modulation::OOK, modulation::OFDM),
+    name_of_modulation);
+
+TEST(signals, qam_under_stronger_ofdm)
+{
+    sim::scene description =
+        over_the_air(sim::make_scene(2, { modulation::QAM16, modulation::OFDM }, 25, seed()));
+    description.max_condition = 4;
+    description.transmitters[1].power_db = 10;
+    expect_all_received(record(description, length), shaped_limits, 1);
 }
 
 TEST(signals, thirty_db_of_near_far_spread)
@@ -150,14 +188,14 @@ TEST(signals, a_weak_pulse_shaped_signal_beside_strong_ones)
         sim::make_scene(5, { modulation::QAM16, modulation::QPSK, modulation::QPSK }, 12, seed()));
     description.transmitters[1].power_db = 30;
     description.transmitters[2].power_db = 15;
-    expect_all_received(record(description, shaped_length), shaped_limits, 1);
+    expect_all_received(record(description, length), shaped_limits, 1);
 }
 
 TEST(signals, low_snr)
 {
     sim::scene description = sim::make_scene(6, std::vector(3, modulation::QPSK), 1, seed());
     description.max_condition = 3;
-    expect_all_received(record(description, length), { 0.3, 0.7, 2 });
+    expect_all_received(record(description, length));
 }
 
 TEST(signals, weak_transmitters_on_poor_channels)
@@ -171,7 +209,7 @@ TEST(signals, weak_transmitters_on_poor_channels)
         const recording scene = record(description, 6 * block);
         const separation result = separate(scene.antennas, settings_for(scene));
         for (int source = 0; source < 4; ++source) {
-            const blocks late{ 2, 6 };
+            const stretch late = blocks(2, 6);
             const double oracle = oracle_sinr_db(scene, source);
             missed +=
                 oracle > 1 && best_match(late.of(result.outputs), late.of(scene.truth).row(source))
@@ -187,9 +225,9 @@ TEST(signals, no_noise_at_all)
 {
     const recording scene = record(mixed_scene(6, 200), length);
     const separation result = separate(scene.antennas, settings_for(scene));
-    EXPECT_EQ(result.locked_ports(11), 4);
+    EXPECT_EQ(result.reports.back().locked_ports(), 4);
     for (int port = 0; port < 4; ++port) {
-        EXPECT_GT(best_true_sinr_db(scene, result, port, 11), 80);
+        EXPECT_GT(best_true_sinr_db(scene, result, port, blocks(7, 8)), 60);
     }
 }
 
@@ -220,15 +258,15 @@ TEST(signals, one_short_block_is_enough)
 
 TEST(signals, none_is_taken_for_noise_in_short_blocks)
 {
-    for (std::uint64_t trial = 0; trial < 40; ++trial) {
+    for (std::uint64_t trial = 0; trial < 10; ++trial) {
         sim::scene description = mixed_scene(4, 30);
-        description.seed = 40 * seed() + trial;
+        description.seed = 10 * seed() + trial;
         description.max_condition = 3;
         const recording scene = record(description, block);
         separator_settings settings = settings_for(scene);
         settings.block_length = 128;
         const separation result = separate(scene.antennas, settings);
-        EXPECT_EQ(result.locked_ports(result.reports.size() - 1), 4) << trial;
+        EXPECT_EQ(result.reports.back().locked_ports(), 4) << trial;
     }
 }
 

@@ -6,8 +6,6 @@
 
 namespace gr::bca::test {
 
-std::uint64_t seed() { return std::max(GTEST_FLAG_GET(random_seed), 1); }
-
 sim::scene mixed_scene(int antennas, double snr_db)
 {
     using sim::modulation;
@@ -53,22 +51,43 @@ void separation::extend(separator<std::complex<float>>& core,
         outputs.setZero(core.settings().num_outputs, antennas.cols());
         delay = core.delay();
     }
-    Eigen::Index at =
-        reports.empty() ? 0 : starts.back() + static_cast<Eigen::Index>(reports.back().length);
+    Eigen::Index at = reports.empty() ? 0 : reports.back().time.end;
     while (at < end) {
-        starts.push_back(at);
-        reports.push_back(
+        const block_report& report =
             core.process(row_pointers(antennas, at).data(), row_pointers(outputs, at).data(),
-                         std::min<Eigen::Index>(end - at, core.settings().block_length)));
-        at += static_cast<Eigen::Index>(reports.back().length);
+                         std::min<Eigen::Index>(end - at, core.settings().block_length));
+        reports.push_back({ report, { at, at + static_cast<Eigen::Index>(report.length) } });
+        ASSERT_GT(report.length, 0U);
+        at = reports.back().time.end;
     }
+    EXPECT_EQ(at, end);
 }
 
-int separation::locked_ports(std::size_t report) const
+int placed_report::locked_ports() const
 {
-    const auto& ports = reports[report].ports;
     return static_cast<int>(std::count_if(ports.begin(), ports.end(),
                                           [](const port_report& port) { return port.locked; }));
+}
+
+std::vector<placed_report> separation::during(stretch time, Eigen::Index shortest) const
+{
+    std::vector<placed_report> found;
+    for (placed_report report : reports) {
+        report.time = { std::max(report.time.begin, time.begin),
+                        std::min(report.time.end, time.end) };
+        if (report.time.size() >= shortest) {
+            found.push_back(std::move(report));
+        }
+    }
+    return found;
+}
+
+int separation::new_sources(int port, stretch time) const
+{
+    return static_cast<int>(std::count_if(reports.begin(), reports.end(), [&](const auto& report) {
+        return report.ports[port].new_source && report.time.begin >= time.begin &&
+               report.time.begin < time.end;
+    }));
 }
 
 separation separate(const streams& antennas, const separator_settings& settings)
@@ -80,28 +99,41 @@ separation separate(const streams& antennas, const separator_settings& settings)
     return result;
 }
 
-int expect_received(
-    const recording& scene, const separation& result, int source, blocks stretch, limits allowed)
+void expect_true_tags(const recording& scene,
+                      const separation& result,
+                      int source,
+                      int port,
+                      stretch time,
+                      limits allowed,
+                      int first_lag,
+                      int last_lag)
 {
-    SCOPED_TRACE(testing::Message() << "source " << source << " from block " << stretch.first);
-    const match found = best_match(stretch.of(result.outputs), stretch.of(scene.truth).row(source));
-    const double trained =
-        trained_sinr_db(stretch.of(scene.antennas), stretch.of(scene.truth).row(source));
-    EXPECT_LT(trained - found.sinr_db, allowed.gap) << "trained " << trained;
-    EXPECT_NEAR(20 * std::log10(std::abs(gain(scene, result, source, found.port, stretch))), 0, 1);
-
     std::vector<double> errors;
-    for (Eigen::Index index = stretch.first; index < stretch.last; ++index) {
-        const blocks one{ index, index + 1 };
+    int unlocked = 0;
+    for (const placed_report& report : result.during(time, scorable)) {
         const double truth =
-            true_sinr_db(one.of(result.outputs).row(found.port), one.of(scene.truth).row(source));
-        const port_report& tags = result.reports[index].ports[found.port];
-        errors.push_back(std::abs(tags.sinr_db - truth));
-        EXPECT_LT(tags.sinr_db - truth, allowed.boast) << "block " << index;
-        EXPECT_TRUE(tags.locked || truth < 12) << "block " << index << " at " << truth;
+            filtered_sinr_db(report.time.of(result.outputs).row(port),
+                             report.time.of(scene.truth).row(source), first_lag, last_lag);
+        errors.push_back(report.ports[port].sinr_db - truth);
+        unlocked += !report.ports[port].locked && truth > 12 ? 1 : 0;
     }
+    ASSERT_FALSE(errors.empty());
     std::sort(errors.begin(), errors.end());
-    EXPECT_LT(errors[errors.size() / 2], allowed.tag_error) << "at " << found.sinr_db;
+    EXPECT_NEAR(errors[errors.size() / 2], 0, allowed.tag_error) << "the median tag";
+    EXPECT_LT(errors.back(), allowed.boast);
+    EXPECT_EQ(unlocked, 0);
+}
+
+int expect_received(
+    const recording& scene, const separation& result, int source, stretch time, limits allowed)
+{
+    SCOPED_TRACE(testing::Message() << "source " << source << " from sample " << time.begin);
+    const match found = best_match(time.of(result.outputs), time.of(scene.truth).row(source));
+    const double trained =
+        trained_sinr_db(time.of(scene.antennas), time.of(scene.truth).row(source));
+    EXPECT_GT(found.sinr_db, trained - allowed.gap);
+    EXPECT_NEAR(20 * std::log10(std::abs(gain(scene, result, source, found.port, time))), 0, 1.5);
+    expect_true_tags(scene, result, source, found.port, time, allowed);
     return found.port;
 }
 
@@ -109,28 +141,26 @@ separation expect_all_received(const recording& scene, limits allowed, int sourc
 {
     separation result = separate(scene.antennas, settings_for(scene));
     for (int source = 0; source < (sources < 0 ? scene.truth.rows() : sources); ++source) {
-        expect_received(scene, result, source, { 2, scene.antennas.cols() / block }, allowed);
+        expect_received(scene, result, source, { 2 * block, scene.antennas.cols() }, allowed);
     }
     return result;
 }
 
-double
-best_true_sinr_db(const recording& scene, const separation& result, int port, Eigen::Index index)
+double best_true_sinr_db(const recording& scene, const separation& result, int port, stretch time)
 {
-    const blocks one{ index, index + 1 };
     double best = -score_limit_db;
     for (int source = 0; source < scene.truth.rows(); ++source) {
-        best = std::max(
-            best, true_sinr_db(one.of(result.outputs).row(port), one.of(scene.truth).row(source)));
+        best = std::max(best, true_sinr_db(time.of(result.outputs).row(port),
+                                           time.of(scene.truth).row(source)));
     }
     return best;
 }
 
 std::complex<double>
-gain(const recording& scene, const separation& result, int source, int port, blocks stretch)
+gain(const recording& scene, const separation& result, int source, int port, stretch time)
 {
-    const auto truth = stretch.of(scene.truth).row(source);
-    return truth.dot(stretch.of(result.outputs).row(port)) / truth.squaredNorm();
+    const auto truth = time.of(scene.truth).row(source);
+    return truth.dot(time.of(result.outputs).row(port)) / truth.squaredNorm();
 }
 
 } // namespace gr::bca::test

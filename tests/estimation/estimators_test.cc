@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Each estimator against a closed form, or against samples whose truth is known.
+
+#include "estimation/change_point.h"
+#include "estimation/impulses.h"
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "estimation/smoothing.h"
+#include "estimation/spectrum.h"
+#include "estimation/subspace.h"
+#include "helpers.h"
+
+#include <numeric>
+
+namespace gr::bca::test {
+namespace {
+
+constexpr int length = 2048;
+
+waveforms noise(int signals, unsigned draw = 0, int samples = length)
+{
+    return gaussians(samples, signals, draw).cast<sample>();
+}
+
+//! A row for each signal.
+matrix rows_of(const waveforms& signals) { return signals.matrix().transpose().cast<complex>(); }
+
+waveform tone(complex amplitude, double frequency, int samples = length)
+{
+    return waveform::NullaryExpr(samples, [=](Index n) {
+        return sample(amplitude * std::polar(1.0, frequency * static_cast<double>(n)));
+    });
+}
+
+TEST(waveform, sums_and_combinations_are_matrix_products)
+{
+    const waveforms a = noise(3);
+    const waveforms b = noise(2, 1);
+    EXPECT_LT(relative_error(cross_sum(a, b) / length, mean_product(rows_of(a), rows_of(b))), 1e-4);
+    EXPECT_LT(relative_error(gram(a) / length, mean_product(rows_of(a), rows_of(a))), 1e-5);
+    EXPECT_EQ(gram(a), gram(a).adjoint());
+    EXPECT_LT(std::abs(inner(a.col(2), b.col(1)) - cross_sum(a, b)(2, 1)), 1e-2);
+    EXPECT_NEAR(energy(a.col(1)), rows_of(a).row(1).squaredNorm(), 1e-2);
+
+    const matrix weights = gaussians(2, 3, 2);
+    const column_vector offsets = gaussians(2, 1, 3);
+    const matrix product = times(weights, rows_of(a));
+    EXPECT_LT(relative_error(rows_of(combine(weights, a)), product), 1e-6);
+    EXPECT_LT(relative_error(rows_of(combine(weights, a, offsets)), product.colwise() + offsets),
+              1e-6);
+}
+
+TEST(waveform, delays_run_from_the_newest_to_the_oldest)
+{
+    const waveforms signals = noise(2);
+    const signal_set lagged = signal_set(signals).part(10, 50).delays(-1, 2);
+    ASSERT_EQ(lagged.size(), 8);
+    for (Index row = 0; row < lagged.size(); ++row) {
+        EXPECT_TRUE((lagged[row] == signals.col(row % 2).segment(11 - row / 2, 50)).all()) << row;
+    }
+}
+
+TEST(waveform, padding_and_a_weight_of_zero_count_as_no_samples)
+{
+    waveforms signals = padded(noise(2, 0, 10), 3);
+    EXPECT_EQ(signals.rows(), 16);
+    EXPECT_TRUE((signals.middleRows(3, 10) == noise(2, 0, 10)).all());
+    weigh(signals, Eigen::ArrayXf::LinSpaced(16, -5, 10));
+    EXPECT_EQ(count_samples(signals.col(1)), 9);
+    EXPECT_EQ(signals(7, 1), 2.0F * noise(2, 0, 10)(4, 1));
+}
+
+TEST(waveform, rotating_a_tone_adds_the_frequencies)
+{
+    EXPECT_TRUE(rotated(tone(2, 0.3), { 0, 1 }, -0.7).isApprox(tone({ 0, 2 }, -0.4), 1e-5F));
+}
+
+TEST(waveform, a_tukey_window_is_symmetric_and_loses_half_of_its_ramps)
+{
+    const Eigen::ArrayXf window = tukey_window(200, 0.25);
+    EXPECT_TRUE(window.isApprox(window.reverse()));
+    EXPECT_TRUE(window.segment(50, 100).isOnes());
+    EXPECT_NEAR(window.sum(), 150, 1e-3);
+    EXPECT_LT(window(0), 0.01);
+}
+
+TEST(waveform, the_correlation_length_is_the_sum_of_the_products_autocorrelation)
+{
+    constexpr int samples = 1 << 15;
+    constexpr double width = 4;
+    const waveforms white = noise(2, 0, samples);
+    EXPECT_EQ(correlation_length(white.col(0), white.col(1)), 1);
+    // Through a Gaussian filter, the product's autocorrelation is exp(-lag^2 / (2 width^2)).
+    const matrix filter = (-(Eigen::ArrayXd::LinSpaced(41, -20, 20) / width).square() / 2)
+                              .exp()
+                              .transpose()
+                              .cast<complex>();
+    const auto smoothed = [&](int k) {
+        return combine(
+            filter, signal_set(waveform_view(white.col(k))).part(40, samples - 40).delays(0, 40));
+    };
+    EXPECT_NEAR(correlation_length(smoothed(0), smoothed(1)), std::sqrt(two_pi) * width, 0.7);
+}
+
+TEST(cholesky, inverts_whitens_and_regresses_on_the_first_dimensions)
+{
+    for (const int size : { 1, 2, 8, 9, 21 }) {
+        const matrix samples = gaussians(size, 3 * size, size);
+        const matrix covariance = mean_product(samples, samples);
+        const matrix b = gaussians(2, size);
+        const cholesky factor(covariance);
+        EXPECT_NEAR(factor.log_determinant(), log_abs_determinant(covariance), 1e-9);
+        EXPECT_TRUE(times(factor.inverse(), covariance).isIdentity(1e-9));
+        EXPECT_TRUE(times_adjoint(times(factor.whitener(), covariance), factor.whitener())
+                        .isIdentity(1e-9));
+        EXPECT_LT(relative_error(times(factor.divide(b), covariance), b), 1e-9);
+        const int first = (size + 1) / 2;
+        const matrix weights = factor.weights(factor.innovations(b).leftCols(first));
+        EXPECT_LT(relative_error(times(weights, covariance.topLeftCorner(first, first)),
+                                 b.leftCols(first)),
+                  1e-9);
+    }
+}
+
+TEST(cholesky, fits_through_a_dead_dimension)
+{
+    matrix samples = gaussians(4, 30);
+    samples.row(1).setZero();
+    const matrix target = times(gaussians(1, 4, 1), samples);
+    const matrix weights =
+        cholesky(mean_product(samples, samples)).divide(mean_product(target, samples));
+    EXPECT_LT(relative_error(times(weights, samples), target), 1e-9);
+}
+
+TEST(linear_algebra, loading_scales_the_diagonal_alone)
+{
+    EXPECT_EQ(loaded(matrix{ { 2, 1 }, { 1, 4 } }, 0.5), (matrix{ { 3, 1 }, { 1, 6 } }));
+}
+
+TEST(linear_algebra, the_nearest_unitary_is_the_polar_factor)
+{
+    matrix unitary = gaussians(4, 4);
+    orthonormalise_rows(unitary);
+    const matrix samples = gaussians(4, 40, 1);
+    EXPECT_LT(
+        relative_error(nearest_unitary(times(mean_product(samples, samples), unitary)), unitary),
+        1e-3);
+    const matrix from_nothing = nearest_unitary(matrix::Zero(3, 3));
+    EXPECT_TRUE(times_adjoint(from_nothing, from_nothing).isIdentity(1e-6));
+}
+
+//! The chance that a gamma variate of a whole shape exceeds x.
+double erlang_tail(int shape, double x)
+{
+    double tail = 0;
+    double term = std::exp(-x);
+    for (int k = 1; k <= shape; term *= x / k++) {
+        tail += term;
+    }
+    return tail;
+}
+
+TEST(significance, quantiles_give_their_probabilities_or_fewer_alarms)
+{
+    for (const double probability : { harmless_alarm, costly_alarm, harmful_alarm }) {
+        EXPECT_NEAR(std::erfc(gaussian_quantile(probability) / M_SQRT2) / 2 / probability, 1, 1e-6);
+        for (const int parameters : { 1, 4, 30 }) {
+            const double gain = chance_gain(parameters, probability);
+            EXPECT_LT(erlang_tail(parameters, gain), 1.05 * probability);
+            EXPECT_GT(erlang_tail(parameters, 0.85 * gain), probability);
+        }
+        const double least = least_chance_gain(30, probability);
+        EXPECT_LT(1 - erlang_tail(30, least), 1.05 * probability);
+        EXPECT_GT(1 - erlang_tail(30, 1.05 * least), probability);
+    }
+}
+
+TEST(smoothing, gives_a_line_unless_there_is_a_walk_and_then_the_wiener_error)
+{
+    constexpr int size = 400;
+    const Eigen::ArrayXd line = Eigen::ArrayXd::LinSpaced(size, 0, 3 * (size - 1));
+    int walks = 0;
+    for (unsigned draw = 0; draw < 20; ++draw) {
+        const smoothed_track track =
+            smooth(line + M_SQRT2 * gaussians(size, 1, draw).real().array());
+        EXPECT_NEAR(track.slope, 3, 0.003);
+        EXPECT_NEAR(track.mean, line.mean(), 0.25);
+        walks += track.wanders ? 1 : 0;
+    }
+    EXPECT_LE(walks, 2);
+
+    constexpr double step_variance = 0.4;
+    const matrix draws = M_SQRT2 * gaussians(size, 1);
+    Eigen::ArrayXd walk = std::sqrt(step_variance) * draws.imag();
+    std::partial_sum(walk.begin(), walk.end(), walk.begin());
+    const smoothed_track track = smooth(line + walk + draws.real().array());
+    EXPECT_TRUE(track.wanders);
+    EXPECT_NEAR((track.values - line - walk).square().mean(), 1 / std::sqrt(1 + 4 / step_variance),
+                0.15);
+}
+
+TEST(spectrum, the_transform_is_the_sum_against_each_tone)
+{
+    const waveform z = noise(1, 0, 50);
+    ASSERT_EQ(transform_size(50), 64);
+    EXPECT_EQ(transform_size(64), 64);
+    const waveform spectrum = fourier(z, 64);
+    for (int bin = 0; bin < 64; ++bin) {
+        EXPECT_LT(std::abs(spectrum(bin) - (z * tone(1, -two_pi * bin / 64, 50)).sum()), 1e-4);
+    }
+    EXPECT_TRUE(inverse_fourier(spectrum).head(50).isApprox(z, 1e-5F));
+}
+
+TEST(spectrum, moving_means_wrap_and_quantiles_sort)
+{
+    const Eigen::ArrayXf values{ { 9, 0, 3, 12, 6 } };
+    EXPECT_TRUE(moving_mean(values, 1).isApprox(Eigen::ArrayXf{ { 5, 4, 5, 7, 9 } }));
+    EXPECT_TRUE(moving_mean(values, 100).isConstant(6));
+    for (int quarter = 0; quarter <= 4; ++quarter) {
+        EXPECT_EQ(quantile(values, quarter / 4.0), 3 * quarter);
+    }
+}
+
+TEST(spectrum, a_line_in_noise_is_found_at_the_cramer_rao_bound)
+{
+    const complex amplitude(0.6, -0.8);
+    const double deviation = std::sqrt(6 / std::pow(length, 3));
+    for (const double frequency : { -3.1, -0.0004, 0.77 }) {
+        const waveform z = tone(amplitude, frequency) + noise(1).col(0);
+        const spectral_line line = strongest_line(z);
+        EXPECT_NEAR(line.frequency, frequency, 5 * deviation);
+        EXPECT_LT(std::abs(line.amplitude - amplitude), 0.15);
+        EXPECT_NEAR(refine_line(z, frequency + 0.5 * two_pi / length).frequency, line.frequency,
+                    deviation);
+    }
+}
+
+TEST(subspace, counts_and_whitens_the_transmitters_and_drops_a_dead_antenna)
+{
+    for (const int sources : { 0, 1, 3 }) {
+        matrix samples = gaussians(6, length);
+        for (int k = 0; k < sources; ++k) {
+            samples += times(3 * gaussians(6, 1, k + 1), gaussians(1, length, k + 10));
+        }
+        samples.row(2).setZero();
+        const matrix covariance = mean_product(samples, samples);
+        const subspace split = split_subspace(covariance, length, 1.1);
+        EXPECT_EQ(split.rank, sources);
+        ASSERT_EQ(split.size(), 5);
+        EXPECT_NEAR(split.levels.tail(5 - sources).mean(), 1, 0.1);
+        EXPECT_TRUE(times_adjoint(times(split.whitener(4), covariance), split.whitener(4))
+                        .isIdentity(1e-9));
+    }
+}
+
+TEST(change_point, is_the_first_sample_of_a_burst_and_none_in_steady_noise)
+{
+    const Eigen::ArrayXf kept = Eigen::ArrayXf::Ones(length);
+    for (const auto& [start, samples] :
+         { std::pair(40, 300), std::pair(901, 150), std::pair(1990, 58) }) {
+        waveforms signals = noise(3, start);
+        EXPECT_EQ(first_change(signals, kept), length);
+        signals.col(0).segment(start, samples) += tone(10, 1, samples);
+        signals.col(2).segment(start, samples) += tone({ 0, 10 }, 1, samples);
+        EXPECT_NEAR(first_change(signals, kept), start, 2);
+    }
+}
+
+TEST(change_point, samples_that_are_left_out_are_no_change)
+{
+    Eigen::ArrayXf kept = Eigen::ArrayXf::Ones(length);
+    kept.segment(500, 700).setZero();
+    waveforms signals = noise(3);
+    weigh(signals, kept);
+    EXPECT_EQ(first_change(signals, kept), length);
+}
+
+TEST(impulses, are_found_beside_a_stronger_signal_but_a_burst_is_not_taken_for_them)
+{
+    waveforms signals = noise(3);
+    signals.col(0) += tone(100, 1);
+    const std::vector<Index> hit{ 0, 700, 701, length - 1 };
+    for (const Index n : hit) {
+        signals(n, 1) += 20;
+    }
+    signals.col(2).segment(1000, 60) += tone(30, 2, 60);
+    EXPECT_EQ(find_impulses(signals), hit);
+    EXPECT_TRUE(find_impulses(waveforms::Zero(100, 2)).empty());
+}
+
+} // namespace
+} // namespace gr::bca::test

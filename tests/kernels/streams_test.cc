@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "kernels/streams.h"
+
+#include "fixture.h"
+
+#include <cmath>
+
+namespace gr::bca::kernels {
+namespace {
+
+//! Rows as a radio gives them.
+struct interleaved {
+    explicit interleaved(const table& values)
+    {
+        for (const series& row : values) {
+            pointers.push_back(rows.emplace_back(guarded(row)).data());
+        }
+    }
+    streams view() const { return { pointers.data(), static_cast<std::ptrdiff_t>(rows.size()) }; }
+
+    std::vector<std::vector<sample>> rows;
+    std::vector<sample*> pointers;
+};
+
+TEST_P(kernel, combine)
+{
+    for (const auto [inputs, outputs, length] : awkward_shapes()) {
+        SCOPED_TRACE(::testing::Message() << inputs << " inputs, " << outputs << " outputs");
+        const table from = random_table(inputs, length);
+        const series weights = random_series(static_cast<std::size_t>(inputs) * outputs);
+        const series offsets = random_series(outputs);
+        const interleaved to(table(outputs, series(length, NAN)));
+        combine(interleaved(from).view(), guarded(weights).data(), guarded(offsets).data(), outputs,
+                static_cast<std::ptrdiff_t>(length), to.pointers.data());
+        for (int i = 0; i < outputs; ++i) {
+            series row(inputs);
+            for (int k = 0; k < inputs; ++k) {
+                row[k] = weights[k * outputs + i];
+            }
+            ASSERT_TRUE(agrees(to.rows[i],
+                               reference::mix(row, offsets[i], from, std::vector<float>(length, 1)),
+                               2e-6 * inputs));
+        }
+    }
+}
+
+TEST_P(kernel, combine_writes_zero_for_what_is_not_finite)
+{
+    constexpr std::size_t length = 67;
+    const series bad{ { NAN, 0 }, { 0, NAN }, { INFINITY, -INFINITY }, { 3e38, 3e38 } };
+    const sample weight = 2;
+    const sample offset = 1;
+    for (std::size_t n = 0; n < length; ++n) {
+        table from{ random_series(length) };
+        from[0][n] = bad[n % bad.size()];
+        std::vector<float> finite(length, 1);
+        finite[n] = 0;
+        const interleaved to({ series(length, NAN) });
+        combine(interleaved(from).view(), &weight, &offset, 1, length, to.pointers.data());
+        EXPECT_TRUE(agrees(to.rows[0], reference::mix({ weight }, offset, from, finite)));
+    }
+}
+
+TEST_P(kernel, cross_correlate_whole_or_the_lower_triangle)
+{
+    for (const auto [rows, columns, length] : awkward_shapes()) {
+        const table a = random_table(rows, length);
+        const table b = random_table(columns, length);
+        for (const bool lower : { false, true }) {
+            SCOPED_TRACE(::testing::Message() << rows << " by " << columns << ", lower " << lower);
+            series sums(static_cast<std::size_t>(rows) * columns, NAN);
+            cross_correlate(interleaved(a).view(), interleaved(b).view(),
+                            static_cast<std::ptrdiff_t>(length), lower, sums.data());
+            for (int j = 0; j < columns; ++j) {
+                for (int i = lower ? j : 0; i < rows; ++i) {
+                    ASSERT_TRUE(same_sum(sums[j * rows + i], reference::inner(a[i], b[j]), length));
+                }
+            }
+        }
+    }
+}
+
+TEST_P(kernel, cross_correlate_keeps_its_precision_in_the_longest_block)
+{
+    const table a = random_table(1, 1 << 20);
+    const interleaved stream(a);
+    complex energy;
+    cross_correlate(stream.view(), stream.view(), 1 << 20, false, &energy);
+    EXPECT_LT(std::abs(energy / reference::inner(a[0], a[0]) - 1.0), 3e-7);
+}
+
+TEST_P(kernel, chunk_energies)
+{
+    for (const std::size_t length : awkward_lengths) {
+        const series z = random_series(length);
+        for (const std::size_t chunk : { 1, 7, 16, 37, 5000 }) {
+            std::vector<float> energies((length + chunk - 1) / chunk + 1, -1);
+            chunk_energies(guarded(z).data(), static_cast<std::ptrdiff_t>(length),
+                           static_cast<std::ptrdiff_t>(chunk), energies.data());
+            for (std::size_t n = 0; n < length; n += chunk) {
+                const series part(z.data() + n, z.data() + std::min(n + chunk, length));
+                ASSERT_TRUE(
+                    same_sum(energies[n / chunk], reference::inner(part, part), part.size()));
+            }
+            EXPECT_EQ(energies.back(), -1);
+        }
+    }
+}
+
+TEST_P(kernel, rotate_in_place_without_building_up_error)
+{
+    const complex gain(0.3, -1.1);
+    for (const std::size_t length : { 1, 3, 17, 33, 100'001 }) {
+        const double frequency = uniform(-3, 3);
+        series z = random_series(length);
+        std::vector<sample> stream = guarded(z);
+        rotate(stream.data(), static_cast<std::ptrdiff_t>(length), gain, frequency, stream.data());
+        for (std::size_t n = 0; n < length; ++n) {
+            z[n] *= gain * std::polar(1.0, frequency * static_cast<double>(n));
+        }
+        EXPECT_TRUE(agrees(stream, z));
+    }
+}
+
+} // namespace
+} // namespace gr::bca::kernels
