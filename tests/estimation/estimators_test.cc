@@ -3,6 +3,7 @@
 
 #include "estimation/change_point.h"
 #include "estimation/impulses.h"
+#include "estimation/joint_diagonalisation.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "estimation/smoothing.h"
@@ -286,6 +287,30 @@ TEST(impulses, are_found_beside_a_stronger_signal_but_a_burst_is_not_taken_for_t
     signals.col(2).segment(1000, 60) += tone(30, 2, 60);
     EXPECT_EQ(find_impulses(signals), hit);
     EXPECT_TRUE(find_impulses(waveforms::Zero(100, 2)).empty());
+}
+
+cell_sums sums_of(const waveforms& signals)
+{
+    cell_sums sums(signals.cols());
+    for (Index row = 0; row < signals.cols(); ++row) {
+        sums.add(signals, 16, row, 1);
+    }
+    return sums;
+}
+
+TEST(joint_diagonalisation, finds_the_leaks_between_signals_that_take_turns_but_not_like_ones)
+{
+    waveforms signals = noise(2, 0, 8 * length);
+    EXPECT_EQ(leak_variance(sums_of(signals).contrast, 0, 1), 1);
+    signals.col(0).head(4 * length) *= 0.3F;
+    signals.col(1).tail(4 * length) *= 0.3F;
+    const matrix leaks{ { 0, { 0.03, -0.04 } }, { { 0, 0.05 }, 0 } };
+    const cell_sums sums = sums_of(combine(matrix::Identity(2, 2) + leaks, signals));
+    EXPECT_LT(relative_error(solve_leaks(sums.gradient, sums.curvature), leaks), 0.25);
+    // The Cramer-Rao bound, from the mean ratio of the two variances.
+    const double ratio = (0.09 + 1 / 0.09) / 2;
+    EXPECT_NEAR(leak_variance(sums.contrast, 0, 1) * 8 * length * (ratio * ratio - 1) / ratio, 1,
+                0.2);
 }
 
 } // namespace

@@ -76,8 +76,7 @@ TEST_P(kernel, pull_faces_keeps_a_share_of_the_old_pull_or_never_reads_it)
                 const series pull = as_series(reference::pull_faces(x, where, amounts, before));
                 EXPECT_TRUE(agrees(block.row(1), pull));
                 EXPECT_TRUE(same_sum(found.sum, reference::sum(pull), length));
-                EXPECT_TRUE(
-                    same_sum(found.energy, reference::lagged_product(pull, pull, 0), length));
+                EXPECT_TRUE(same_sum(found.energy, reference::inner(pull, pull), length));
             }
         }
     }

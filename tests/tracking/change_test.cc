@@ -174,7 +174,7 @@ TEST_P(coming_and_going, everyone_keeps_port_gain_and_phase)
 
     const std::array stages{ blocks(1, 5), blocks(6, 11), blocks(12, 17), blocks(19, 24) };
     const std::array<std::vector<int>, 4> on_air{
-        { { 0, 1, 3 }, blocks(0, 3), { 0, 2, 3 }, { 0, 1, 2 } }
+        { { 0, 1, 3 }, { 0, 3 }, { 0, 2, 3 }, { 0, 1, 2 } }
     };
     std::array<std::set<int>, 4> ports;
     for (std::size_t stage = 0; stage < stages.size(); ++stage) {
@@ -203,7 +203,7 @@ INSTANTIATE_TEST_SUITE_P(symbols_and_pulses, coming_and_going, testing::Bool());
 TEST(change, a_stronger_newcomer_without_a_port_is_nulled_and_displaces_nobody)
 {
     sim::scene description = mixed_scene(5, 22);
-    for (const int late : blocks(2, 3)) {
+    for (const int late : { 2, 3 }) {
         description.transmitters[late].power_db = 12;
         description.transmitters[late].on_air = { { 10 * block + 500 } };
     }

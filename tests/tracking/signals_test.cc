@@ -84,7 +84,7 @@ TEST(signals, qam_too_noisy_to_recognise_stands_upright_too)
 
 TEST(signals, constant_envelopes_separate_at_any_rate)
 {
-    for (const int antennas : blocks(3, 5)) {
+    for (const int antennas : { 3, 5 }) {
         sim::scene description = over_the_air(sim::make_scene(
             antennas, { modulation::GMSK, modulation::FSK, modulation::GMSK }, 25, seed()));
         description.transmitters[1].samples_per_symbol = 8;
