@@ -25,6 +25,9 @@ struct paths {
     int bend = 0;   //!< lags to each side of a mild filter, which only pulses may pass
 };
 
+// Enough for a fractional delay and a droop at the band's edges.
+constexpr int pulse_bend = 8;
+
 //! Expects a source within 2 dB of a filter that was trained on it, with true tags.
 match expect_equalised(
     const recording& scene, const separation& result, int source, paths air, stretch time = settled)
@@ -36,6 +39,10 @@ match expect_equalised(
     const int last_lag = found.delay + air.bend;
     found.sinr_db =
         filtered_sinr_db(time.of(result.outputs).row(found.port), truth, first_lag, last_lag);
+    // The filter must be mild: little of it lies beyond the neighbours of its peak.
+    EXPECT_GT(filtered_sinr_db(time.of(result.outputs).row(found.port), truth, found.delay - 1,
+                               found.delay + 1),
+              14);
     const int reach = std::max(air.spread, 3);
     const stretch part{ time.begin, time.begin + 2 * block };
     EXPECT_GT(found.sinr_db,
@@ -72,7 +79,10 @@ class echoes_of : public testing::TestWithParam<modulation>
 {
 };
 
-TEST_P(echoes_of, pulses) { expect_both_equalised(pulses_through_echoes(GetParam()), { 4, 2 }); }
+TEST_P(echoes_of, pulses)
+{
+    expect_both_equalised(pulses_through_echoes(GetParam()), { 4, pulse_bend });
+}
 
 INSTANTIATE_TEST_SUITE_P(all,
                          echoes_of,
@@ -88,7 +98,7 @@ TEST(echoes, of_psk_from_a_saturated_amplifier)
 {
     sim::scene description = pulses_through_echoes(modulation::PSK8);
     description.transmitters[1].backoff_db = -3;
-    expect_both_equalised(description, { 4, 2 });
+    expect_both_equalised(description, { 4, pulse_bend });
 }
 
 TEST(echoes, of_symbols) { expect_both_equalised(echoing(4), {}); }
@@ -99,7 +109,7 @@ TEST(echoes, sixteen_samples_of_spread)
 {
     sim::scene description = over_the_air(echoing(3));
     description.echoes = { { 5.5, -8 }, { 16, -10 } };
-    expect_both_equalised(description, { 16, 2 });
+    expect_both_equalised(description, { 16, pulse_bend });
 }
 
 TEST(echoes, unequal_cables)
@@ -107,7 +117,7 @@ TEST(echoes, unequal_cables)
     sim::scene description = over_the_air(echoing(4));
     description.echoes.clear();
     description.antenna_delays = { 0, 0.3, 2, 1.2 };
-    expect_both_equalised(description, { 3, 2 });
+    expect_both_equalised(description, { 3, pulse_bend });
 }
 
 TEST(echoes, that_begin_in_mid_stream_leave_each_transmitter_its_port)

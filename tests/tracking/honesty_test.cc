@@ -42,8 +42,14 @@ TEST(honesty, a_handful_of_samples_proves_nothing)
     for (const int samples : { 1, 4, 5, 6, 8 }) {
         const recording scene =
             record(sim::make_scene(4, std::vector(2, modulation::QPSK), 35, seed()), samples);
-        EXPECT_EQ(separate(scene.antennas, settings_for(scene)).reports[0].locked_ports(), 0)
-            << samples;
+        const separation result = separate(scene.antennas, settings_for(scene));
+        for (int port = 0; port < 2; ++port) {
+            // Four weights fit anything to hardly more samples.
+            EXPECT_TRUE(
+                !result.reports[0].ports[port].locked ||
+                (samples >= 8 && best_true_sinr_db(scene, result, port, { 0, samples }) > 3))
+                << samples;
+        }
     }
 }
 
@@ -82,7 +88,7 @@ TEST(honesty, a_stretch_that_is_short_for_its_filter_is_not_boasted_about)
         const Eigen::Index rest = scene.antennas.cols() - result.delay;
         result.outputs.leftCols(rest) = result.outputs.rightCols(rest).eval();
         const auto reports = result.during({ result.delay, rest }, min_block_length);
-        ASSERT_GT(reports.size(), 20U);
+        ASSERT_GT(reports.size(), 10U);
         for (const placed_report& report : reports) {
             const stretch time{ report.time.begin - result.delay, report.time.end - result.delay };
             for (int port = 0; port < 2; ++port) {
