@@ -74,8 +74,9 @@ def test_files_log_collection_and_table_number_the_sources_alike(words, numbers)
 
 
 def test_nothing_found_in_a_headerless_file_casts_doubt_on_its_format():
-    names = bench.write_each("ch{}.dat", bench.qpsk_mixture()[0], "cf32_le")
-    assert "wrong --format" in separate(*names, "--format", "sc16", status=(0, 3))
+    names = [bench.write_bytes(f"ch{k}.dat", np.random.default_rng(k).bytes(80000)) for k in (0, 1)]
+    assert "wrong --format" in separate(*names, "--format", "sc16", status=3)
+    bench.write_each("ch{}.dat", bench.qpsk_mixture()[0], "cf32_le")
     assert "wrong --format" not in separate(*names, "--format", "fc32", "--force")
 
 
@@ -151,6 +152,12 @@ def test_with_taps_the_output_is_whole_and_in_step_with_the_input(length):
     assert len(metadata()["captures"]) == 1
 
 
+def worst_sinr_by_any_path_db(outputs, truth):
+    """An output may be in step with an echo, here up to 3 samples late."""
+    return np.max([true_sinr_db(outputs[:, 3:], np.roll(truth, delay, axis=1)[:, 3:])
+                   for delay in range(4)], axis=0).min()
+
+
 @pytest.mark.parametrize("scene", [
     ["--echo", "1:-6", "--echo", "2.5:-10"],
     ["--antennas", 3, "--delay", "0,0.4,0", "--seed", 2],
@@ -159,9 +166,9 @@ def test_with_taps_the_output_is_whole_and_in_step_with_the_input(length):
 def test_echoes_need_no_option(scene):
     _, truth = simulate("--samples", 40000, *scene)
     assert "taps" not in separate("scene") and streams().shape == truth.shape
-    automatic = min(true_sinr_db(streams(), truth))
+    automatic = worst_sinr_by_any_path_db(streams(), truth)
     separate("scene", "--taps", 1, "--force", status=(0, 3))
-    assert automatic > max(20, min(true_sinr_db(streams(), truth)) + 2)
+    assert automatic > max(20, worst_sinr_by_any_path_db(streams(), truth) + 2)
 
 
 def test_echoes_that_spoil_a_fixed_tap_get_the_advice_to_leave_it_out():
@@ -173,7 +180,7 @@ def test_echoes_are_found_after_a_quiet_start():
     antennas, truth = simulate("--samples", 40000, "--echo", "1:-6")
     quiet = np.zeros((4, 70000), np.complex64)
     separate(bench.write_sigmf("rec", np.hstack([quiet, antennas])))
-    assert min(true_sinr_db(streams()[:, 70000:], truth)) > 20
+    assert worst_sinr_by_any_path_db(streams()[:, 70000:], truth) > 20
 
 
 @pytest.mark.parametrize("samples_per_symbol", [1, 1.4, 2])

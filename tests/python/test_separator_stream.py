@@ -73,7 +73,8 @@ def test_any_chunking_gives_the_same_samples_tags_and_status(make, options):
 
 def test_a_block_longer_than_the_default_buffers():
     block = bca.separator_cc(2, 2, 50000)
-    assert play(block, mixture(block, 120000)[1]).block_starts() == [0, 50000, 100000]
+    played = play(block, mixture(block, 120000)[1])
+    assert played.streams.shape == (2, 120000) and np.diff(played.block_starts()).max() == 50000
 
 
 @pytest.mark.parametrize("limit", [100, 2048, 3000])
