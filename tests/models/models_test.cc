@@ -137,7 +137,7 @@ TEST(classifier, finds_each_constellation_and_its_carrier_at_any_gain)
         ASSERT_EQ(found.points, &points) << points.name();
         EXPECT_NEAR(found.carrier.rate, two_pi * 0.003, 2e-5) << points.name();
     }
-    EXPECT_EQ(classify_symbols(reception({ modulation::NOISE }, 35).z, 0).points, nullptr);
+    EXPECT_LT(classify_symbols(reception({ modulation::NOISE }, 35).z, 0).likelihood, 0.02);
 }
 
 TEST(clock_search, finds_the_rate_and_the_carrier)
@@ -285,7 +285,7 @@ TEST(bounded, noise_calls_for_thicker_faces)
 TEST(varying_power, is_what_speech_and_keying_have_and_their_pauses_show_the_noise)
 {
     for (const modulation kind : { modulation::AM, modulation::SSB, modulation::OOK }) {
-        const reception air(shaped(kind, 30), 25, 8 * length);
+        const reception air(shaped(kind, kind == modulation::OOK ? 30 : 4), 25, 16 * length);
         EXPECT_TRUE(has_varying_power(air.z)) << static_cast<int>(kind);
         EXPECT_NEAR(decibels(power_in_pauses(air.z)), -25, 2) << static_cast<int>(kind);
     }

@@ -137,13 +137,16 @@ class unbounded : public testing::TestWithParam<modulation>
 
 TEST_P(unbounded, pairs_are_separated_and_locked)
 {
-    const bool is_ofdm = GetParam() == modulation::OFDM;
+    // Speech at this rate has some twenty syllables and pauses in the stretch that is scored.
+    const double period = GetParam() == modulation::OFDM  ? 1
+                          : GetParam() == modulation::OOK ? 8
+                                                          : 3;
     for (const int antennas : { 2, 3 }) {
         SCOPED_TRACE(antennas);
         sim::scene description = sim::make_scene(antennas, std::vector(2, GetParam()), 20, seed());
         description.max_condition = 4;
-        description.transmitters[0].samples_per_symbol = is_ofdm ? 1 : 8;
-        description.transmitters[1].samples_per_symbol = is_ofdm ? 1 : 9;
+        description.transmitters[0].samples_per_symbol = period;
+        description.transmitters[1].samples_per_symbol = period > 1 ? 1.125 * period : 1;
         description.transmitters[0].carrier_offset = 0.004;
         description.transmitters[1].carrier_offset = -0.007;
         description.transmitters[1].ofdm = { 128, 100, 32 };

@@ -114,7 +114,8 @@ void expect_true_tags(const recording& scene,
         const double truth =
             filtered_sinr_db(report.time.of(result.outputs).row(port),
                              report.time.of(scene.truth).row(source), first_lag, last_lag);
-        errors.push_back(report.ports[port].sinr_db - truth);
+        // In a pause, any figure below 0 dB will do.
+        errors.push_back(std::max(report.ports[port].sinr_db, 0.0) - std::max(truth, 0.0));
         unlocked += !report.ports[port].locked && truth > 12 ? 1 : 0;
     }
     ASSERT_FALSE(errors.empty());
