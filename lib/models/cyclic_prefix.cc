@@ -36,10 +36,23 @@ int find_prefix_lag(const waveform_view& z)
 
 waveforms prefix_differences(const waveforms& signals, Index column, int lag)
 {
-    const Index length = std::max<Index>(signals.rows() - lag, 0);
+    const Index length = signals.rows() - lag;
+    if (length <= 0) {
+        return waveforms(0, signals.cols());
+    }
     const auto later = signals.bottomRows(length);
     const auto earlier = signals.topRows(length);
-    const sample turn(std::polar(1.0, std::arg(inner(later.col(column), earlier.col(column)))));
+    const auto turn_of = [&](const waveform_view& part) {
+        return sample(std::polar(1.0, std::arg(inner(part, earlier.col(column)))));
+    };
+    sample turn = turn_of(later.col(column));
+    // The prefixes alone tell it far better, and the first guess is enough to find them.
+    constexpr Index shortest_prefix = 7;
+    waveform prefixes = later.col(column);
+    const Eigen::ArrayXf misses =
+        moving_mean((prefixes - turn * earlier.col(column)).abs2(), shortest_prefix / 2);
+    weigh(prefixes, (misses < quantile(misses, 0.05)).cast<float>().eval());
+    turn = turn_of(prefixes);
     return (later != sample() && earlier != sample())
         .select((later - turn * earlier) * float{ M_SQRT1_2 }, sample());
 }

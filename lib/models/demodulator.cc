@@ -80,7 +80,11 @@ double timing_error(
     const auto part = residual.segment(begin, count);
     const double change = inner(part, reference.segment(begin + 1, count)).real() -
                           inner(part, reference.segment(begin - 1, count)).real();
-    return change / (2 * slope * energy(reference.segment(begin, count)) + 1e-30);
+    // A pulse with edges is steeper than its band suggests.
+    const double steepness =
+        energy(reference.segment(begin + 1, count) - reference.segment(begin - 1, count)) / 2;
+    return change /
+           (std::max(2 * slope * energy(reference.segment(begin, count)), steepness) + 1e-30);
 }
 
 //! One round of deciding and modulating again.

@@ -103,8 +103,9 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     d_stream_ends = offered < d_user.block_length;
     if (offered > 0 && !(d_detector && end <= d_next_adaptation && coast(end))) {
         d_detector.reset();
-        d_conditioner.screen(d_history);
-        d_frozen ? hold(end) : d_user.refine ? follow(end) : iterate(end);
+        const instant certain = d_conditioner.screen(d_history);
+        const bool waits = !d_stream_ends && certain > d_position + offered / 2;
+        d_frozen ? hold(end) : d_user.refine ? follow(waits ? certain : end) : iterate(end);
     }
     return finish_report();
 }
@@ -143,12 +144,27 @@ bool controller::coast(instant end)
     return true;
 }
 
-instant controller::find_change(instant begin, instant end) const
+auto controller::find_segment(instant begin, instant end) const -> segment
 {
+    // Unless a model knows better, as much as a quarter of the band gives.
+    double slowest = 4;
+    lag_range reach;
+    if (d_estimate) {
+        slowest = std::max(slowest, static_cast<double>(longest_model_window(*d_estimate)) / 64);
+        reach = d_estimate->filter.lags;
+    }
     const window samples = d_history.view(begin, end);
-    const waveforms centred =
-        samples.centred(d_user.remove_dc ? samples.mean() : column_vector::Zero(d_user.num_inputs));
-    return begin + first_change(centred, samples.kept());
+    const waveforms centred = samples.centred(
+        d_estimate ? d_estimate->dc.terms[0] : empty_estimate(samples, d_settings).dc.terms[0]);
+    const change_point change = first_change(centred, samples.kept(), slowest);
+    const instant earliest = begin + change.earliest;
+    const instant latest = begin + change.latest;
+    if (earliest == end) {
+        return { end, end, end };
+    }
+    // A filter that spans the change has to null the transmitters of both sides.
+    const instant edge = change.rises ? earliest + reach.first : latest + reach.last;
+    return { earliest, latest, std::clamp(edge, d_position + 1, end) };
 }
 
 std::optional<adaptation> controller::try_adapting(instant fresh, instant end) const
@@ -194,14 +210,14 @@ estimate controller::empty_scene() const
 }
 
 //! Starts a new scene at the block's first sample, and may move the block's end to suit it.
-adaptation controller::reacquire(instant& end)
+adaptation controller::reacquire(segment& part)
 {
-    d_scene_start = d_position;
+    d_scene_start = std::min(std::max(d_position, d_past_change), part.end - 1);
     // Too few samples for any estimate go with those that follow.
     const Index fewest = std::max<Index>(shortest_scene, 2 * Index{ d_user.num_inputs });
-    while (end - d_scene_start < fewest && end + fewest <= d_history.end()) {
-        d_scene_start = end;
-        end = find_change(end, d_history.end());
+    while (part.end - d_scene_start < fewest && part.next + fewest <= d_history.end()) {
+        d_scene_start = part.next;
+        part = find_segment(part.next, d_history.end());
     }
     std::vector<transmitter> known;
     if (d_estimate) {
@@ -214,7 +230,10 @@ adaptation controller::reacquire(instant& end)
     known.insert(known.end(), d_paused.rbegin(), d_paused.rend());
     const estimate empty = empty_scene();
     const instant last = std::min(d_history.end(), d_scene_start + longest_window);
-    end = std::min(end, last);
+    if (part.end > last) {
+        part = { last, last, last };
+    }
+    const instant end = part.end;
     TRACE(" acquire %ld..%ld", d_scene_start, end);
     adaptation result = acquire(empty, known, d_history.view(d_scene_start, end), d_settings);
     // What cut the scene short may have been motion, or a signal's own changes of power.
@@ -226,11 +245,11 @@ adaptation controller::reacquire(instant& end)
             acquire(empty, known, d_history.view(d_scene_start, further), d_settings);
         if (is_resolved(longer) && longer.state.size() >= result.state.size()) {
             result = std::move(longer);
-            end = further;
+            part = { further, further, further };
         }
     }
-    d_window = end - d_scene_start;
-    d_next_review = end + (end - d_scene_start) / 2;
+    d_window = part.end - d_scene_start;
+    d_next_review = part.end + std::max(d_window / 2, shortest_moving_window);
     return result;
 }
 
@@ -254,43 +273,47 @@ void controller::review(adaptation& result)
 
 void controller::follow(instant end)
 {
+    const instant begin = std::min(std::max(d_position, d_past_change), end - 1);
     // Motion and speech change the covariance all the time, and are cut only where they must be.
-    const bool moving = d_estimate && (d_estimate->is_moving() || d_estimate->has_varying_power());
-    end = moving ? end : find_change(d_position, end);
-    for (instant at = d_position; at < end;) {
+    const bool restless =
+        d_estimate && (d_estimate->is_moving() || d_estimate->has_varying_power());
+    segment part = restless ? segment{ end, end, end } : find_segment(begin, end);
+    for (instant at = d_position; at < part.block_end;) {
         // The fit of a moving channel is best well inside its window, so that reaches a hop
         // further.
-        const Index hop = std::max<Index>(d_window / 4, 1);
         const bool hops = d_estimate && d_estimate->is_moving();
-        instant next = hops && at + 2 * hop < end ? at + hop : end;
-        const instant ahead = hops ? std::min(std::max(at + hop, d_adapted + hop), end) : end;
-        next = hops && ahead < end ? std::max(ahead - hop, at + hop / 2 + 1) : ahead;
+        const Index hop = d_window / 4 + 1;
+        const instant fresh =
+            std::min(std::max({ at, begin, hops ? d_adapted : at }), part.end - 1);
+        const instant ahead = hops && fresh + hop * 5 / 4 < part.end ? fresh + hop : part.end;
+        instant next = ahead < part.end ? std::max(ahead - hop, at + hop / 2 + 1) : part.block_end;
         TRACE("block %ld..%ld (%ld) window %ld", at, next, ahead, d_window);
-        std::optional<adaptation> result =
-            try_adapting(hops ? std::min(std::max(at, d_adapted), ahead - 1) : at, ahead);
+        std::optional<adaptation> result = try_adapting(fresh, ahead);
         if (!result && at > d_position) {
             return;
         }
-        if (!result && moving) {
-            next = end = find_change(d_position, hops ? std::min(end, d_position + d_window) : end);
-            result = end < ahead ? try_adapting(at, end) : std::nullopt;
+        if (!result && restless) {
+            part = find_segment(begin, hops ? std::min(end, begin + d_window) : end);
+            next = part.block_end;
+            result = part.end < ahead ? try_adapting(begin, part.end) : std::nullopt;
         }
         const bool same = result && (at > d_position || result->samples.end() < d_next_review);
         if (!result) {
-            result = reacquire(end);
-            next = end;
+            result = reacquire(part);
+            next = part.block_end;
         } else if (!same) {
             review(*result);
         }
         adopt(*result, same);
-        end = usable_end(end);
-        next = std::min(next, end);
+        part.block_end = usable_end(part.block_end);
+        next = std::min(next, part.block_end);
         d_ratings = rate(*result, at, next);
-        step(d_history.view(at, next).end());
+        step(result->samples.end() + d_estimate->filter.lags.first);
         emit(at, next);
         d_report.add(d_ports, d_ratings, next - at);
         at = next;
-        if (at == end) {
+        if (at == part.block_end) {
+            d_past_change = part.end < end ? part.next : at;
             plan_next_block(*result);
         }
     }
@@ -420,7 +443,7 @@ void controller::plan_next_block(const adaptation& result)
         settled = settled && leaks < tolerable_share * disturbance;
         memory = std::min(memory, one.memory);
     }
-    if (settled && d_adapted - d_scene_start >= review_window / 2) {
+    if (settled && d_adapted == d_history.end() && d_adapted - d_scene_start >= review_window / 2) {
         d_detector.emplace(state, result.cleaned_outputs, result.samples.middle());
         // A channel that has stood still for some time will not move far in as much again.
         d_next_adaptation = std::min(

@@ -32,14 +32,21 @@ public:
     matrix channel() const;
 
 private:
+    //! Samples of one scene, and where the block that holds them ends.
+    struct segment {
+        instant end;       //!< the scene surely lasts until here
+        instant next;      //!< and the next has surely begun here
+        instant block_end; //!< doubtful samples go to the scene that has more in it
+    };
+
     bool coast(instant end);
     void follow(instant end);
     void hold(instant end);
     void iterate(instant end);
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
     estimate empty_scene() const;
-    adaptation reacquire(instant& end);
-    instant find_change(instant begin, instant end) const;
+    adaptation reacquire(segment& part);
+    segment find_segment(instant begin, instant end) const;
     void review(adaptation& result);
     void adopt(adaptation& result, bool same_transmitters);
     void step(instant end);
@@ -65,6 +72,7 @@ private:
 
     instant d_position = 0;    //!< of the block's first sample
     instant d_scene_start = 0; //!< no window reaches further back
+    instant d_past_change = 0; //!< the first sample that is surely beyond the last change
     instant d_adapted = 0;     //!< the end of the last window
     instant d_next_adaptation = 0;
     instant d_next_review = 0;

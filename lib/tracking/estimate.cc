@@ -108,7 +108,7 @@ estimate empty_estimate(const window& samples, const tracking_settings& settings
     const bool has_dc =
         gain > chance * correlation_length(centred.col(0), waveform::Ones(centred.rows()));
     empty.dc.terms[0] += mean * (has_dc ? 1 : 0);
-    empty.dc_memory = has_dc ? count : trust_in_zero;
+    empty.dc_memory = has_dc ? 1 : trust_in_zero;
     return empty;
 }
 

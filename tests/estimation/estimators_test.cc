@@ -260,10 +260,14 @@ TEST(change_point, is_the_first_sample_of_a_burst_and_none_in_steady_noise)
     for (const auto& [start, samples] :
          { std::pair(40, 300), std::pair(901, 150), std::pair(1990, 58) }) {
         waveforms signals = noise(3, start);
-        EXPECT_EQ(first_change(signals, kept), length);
+        EXPECT_EQ(first_change(signals, kept, 1).earliest, length);
         signals.col(0).segment(start, samples) += tone(10, 1, samples);
         signals.col(2).segment(start, samples) += tone({ 0, 10 }, 1, samples);
-        EXPECT_NEAR(first_change(signals, kept), start, 2);
+        const change_point found = first_change(signals, kept, 1);
+        EXPECT_TRUE(found.earliest <= start && start <= found.latest)
+            << found.earliest << " to " << found.latest << " for " << start;
+        EXPECT_LE(found.latest - found.earliest, 8);
+        EXPECT_TRUE(found.rises);
     }
 }
 
@@ -273,7 +277,7 @@ TEST(change_point, samples_that_are_left_out_are_no_change)
     kept.segment(500, 700).setZero();
     waveforms signals = noise(3);
     weigh(signals, kept);
-    EXPECT_EQ(first_change(signals, kept), length);
+    EXPECT_EQ(first_change(signals, kept, 1).earliest, length);
 }
 
 TEST(impulses, are_found_beside_a_stronger_signal_but_a_burst_is_not_taken_for_them)
