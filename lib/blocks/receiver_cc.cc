@@ -17,7 +17,7 @@ public:
         : gr::block("receiver_cc",
                     antenna_ports(settings.num_inputs),
                     antenna_ports(settings.num_outputs)),
-          tracking_block(/*offers_taps=*/false, settings, preambles), d_ports(settings.num_outputs)
+          tracking_block(/*fixed_taps=*/false, settings, preambles), d_ports(settings.num_outputs)
     {
     }
 

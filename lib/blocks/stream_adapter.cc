@@ -24,7 +24,7 @@ stream_adapter<Block>::stream_adapter(const std::string& name, const separator_s
           name,
           io_signature::make(settings.num_inputs, settings.num_inputs, sizeof(sample_type)),
           io_signature::make(settings.num_outputs, settings.num_outputs, sizeof(sample_type))),
-      base(/*offers_taps=*/std::is_same_v<Block, separator_cc>, settings),
+      base(/*fixed_taps=*/std::is_same_v<Block, separator_cc> && settings.taps > 0, settings),
       d_outputs(settings.num_outputs)
 {
     if (settings.bursts)

@@ -96,9 +96,9 @@ public:
 
 protected:
     template <typename... More>
-    tracking_block(bool offers_taps, const separator_settings& settings, const More&... more)
+    tracking_block(bool fixed_taps, const separator_settings& settings, const More&... more)
         : d_core(settings, more...), d_upstream(settings), d_inputs(settings.num_inputs),
-          d_advisor(settings.block_length, offers_taps)
+          d_advisor(settings.block_length, fixed_taps)
     {
         d_report.ports.resize(settings.num_outputs);
         this->set_output_multiple(settings.block_length);

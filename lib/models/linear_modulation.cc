@@ -66,7 +66,7 @@ void fit_pulse(const waveform_view& z, std::int64_t start, modem_state& state)
 //! Gives a state that knows its clock and pulse the constellation and carrier of its symbols.
 void classify(const waveform_view& z, std::int64_t start, modem_state& state)
 {
-    const auto [peaks, number] = state.peaks(start, z.size());
+    const kernels::symbol_times peaks = state.peaks(start, z.size()).first;
     const Index edge = std::min<Index>(4, peaks.count / 4);
     const waveform symbols = state.pulse->match(state.baseband(z, start), peaks);
     const modem_state found = classify_symbols(symbols.segment(edge, peaks.count - 2 * edge), edge);
@@ -76,19 +76,50 @@ void classify(const waveform_view& z, std::int64_t start, modem_state& state)
     state.points = found.points;
     state.variance = found.variance;
     state.likelihood = found.likelihood;
-    // An eighth of a turn from each symbol to the next moves no spectrum: it is pi/4-QPSK.
-    double rate = found.carrier.rate;
-    double phase = found.carrier.phase;
-    if (found.points == &qpsk() && std::abs(rate) > M_PI / 8) {
-        state.symbol_turn = std::copysign(M_PI_4, rate);
-        rate -= state.symbol_turn;
-        phase -= state.symbol_turn * (found.carrier.time + static_cast<double>(number % 8));
-        state.symbol_turn = M_PI_4; // either sign fits, but they number the points differently
-    }
     const double time =
         static_cast<double>(start) + peaks.first + found.carrier.time * peaks.period;
-    state.carrier = { time, state.carrier.at(time) + phase,
-                      state.carrier.rate + rate / peaks.period };
+    state.carrier = { time, state.carrier.at(time) + found.carrier.phase,
+                      state.carrier.rate + found.carrier.rate / peaks.period };
+}
+
+//! The next carrier up or down on which the symbols are the same points.
+modem_state alias(modem_state state, int direction)
+{
+    // Halfway between two of QPSK's lies pi/4-QPSK.
+    const bool halfway = state.points == &qpsk();
+    const double step = direction * (halfway ? M_PI_4 : two_pi / state.points->symmetry());
+    state.carrier.phase += step * std::fmod(state.clock.at(state.carrier.time), 8);
+    state.carrier.rate += step * state.clock.rate;
+    state.symbol_turn = halfway ? M_PI_4 - state.symbol_turn : 0;
+    return state;
+}
+
+//! The symbols leave the carrier's alias open. The samples between them tell it.
+void resolve_carrier(const waveform_view& z, std::int64_t start, modem_state& state)
+{
+    const Index length = std::min(z.size(), static_cast<Index>(pulse_symbols / state.clock.rate));
+    const Index skipped = (z.size() - length) / 2;
+    const auto misfit = [&](const modem_state& tried) {
+        return demodulate(z.segment(skipped, length), start + skipped, tried).cleaned.misfit;
+    };
+    double least = misfit(state);
+    for (const int direction : { 1, -1 }) {
+        // Half a symbol rate away, the clock would not have shown.
+        constexpr int most_steps = 4;
+        int steps = 0;
+        for (; steps < most_steps; ++steps) {
+            const modem_state next = alias(state, direction);
+            const double missed = misfit(next);
+            if (!(missed < least)) {
+                break;
+            }
+            state = next;
+            least = missed;
+        }
+        if (steps > 0) {
+            return;
+        }
+    }
 }
 
 } // namespace
@@ -180,11 +211,26 @@ fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<
     if (state.points == nullptr) {
         return unknown;
     }
+    resolve_carrier(z, start, state);
     // Decisions give a better clock and carrier, and those a better pulse.
     state = demodulate(z, start, state).state;
     fit_pulse(z, start, state);
     cleaned_signal decided = linear_modulation(state).clean(z, start);
     return decided.misfit < unknown.misfit ? decided : unknown;
+}
+
+std::optional<modem_state> find_rectangular_symbols(const waveform_view& z, std::int64_t start)
+{
+    for (const symbol_clock clock : clock_search(z).clocks()) {
+        const cleaned_signal fit = fit_linear_modulation(z, start, clock);
+        if (fit.reliable) {
+            const modem_state& state = static_cast<const linear_modulation&>(*fit.model).state();
+            if (state.pulse->rolloff() == pulse_shape::rectangular) {
+                return state;
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbol_clock clock)

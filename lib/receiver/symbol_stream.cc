@@ -20,6 +20,11 @@ constexpr double shortest_step = 24;
 constexpr Index overlap = 24;
 // In samples: what waits for its modulation to be recognised. No window of the tracker is longer.
 constexpr double longest_backlog = 32768;
+// In samples: from 24 symbols of 4 samples to 128 of 64.
+constexpr Index shortest_search = 96;
+constexpr Index search_window = 8192;
+// It keeps the search below 1 % of the samples.
+constexpr std::int64_t longest_search_wait = 1 << 20;
 
 //! The multiple of the constellation's symmetry that is nearest to an angle.
 double nearest_turn(const constellation& points, double angle)
@@ -73,7 +78,7 @@ void symbol_stream::append(const waveform_view& z,
         d_advice.reset();
         return;
     }
-    d_advised = d_advice ? d_advised : start;
+    d_advised = d_advice || d_state ? d_advised : start;
     d_advice = linear->state();
     // The tracker's channel takes up the phase of an upright signal; here the carrier has to.
     d_advice->upright = false;
@@ -81,6 +86,9 @@ void symbol_stream::append(const waveform_view& z,
 
 std::vector<demodulated_block> symbol_stream::take(bool ends)
 {
+    if (!d_state && !d_advice && (ends || end() >= d_next_search)) {
+        search();
+    }
     std::vector<demodulated_block> blocks;
     const auto last = static_cast<double>(end());
     for (bool more = d_state || d_advice; more;) {
@@ -91,11 +99,19 @@ std::vector<demodulated_block> symbol_stream::take(bool ends)
         if (until - d_next < (ends ? 0.5 : shortest_step * period)) {
             break;
         }
-        more = until - d_next > 1.5 * longest_step * period;
-        until = more ? d_next + longest_step * period : until;
-        const auto to = more ? static_cast<std::int64_t>(until + margin) : end();
+        // What came before the recognition had another filter, so it gets windows of its own.
+        const auto advised = static_cast<double>(d_advised);
+        const bool early = d_next + shortest_step * period < advised;
+        more = early && advised < until;
+        until = more ? advised : until;
+        if (until - d_next > 1.5 * longest_step * period) {
+            until = d_next + longest_step * period;
+            more = true;
+        }
+        const auto to = std::min(static_cast<std::int64_t>(std::ceil(until + margin)), end());
         const double wanted =
-            std::min(d_next - margin, static_cast<double>(to) - shortest_window * period);
+            std::min(d_next - margin, std::max(static_cast<double>(to) - shortest_window * period,
+                                               early ? 0 : advised));
         const auto from = std::max(d_start, static_cast<std::int64_t>(wanted));
 
         demodulation result = receive(from, to);
@@ -119,11 +135,25 @@ std::vector<demodulated_block> symbol_stream::take(bool ends)
     return blocks;
 }
 
+//! For symbols that the tracker has no use for. It waits twice as long after each failure.
+void symbol_stream::search()
+{
+    const Index length = std::min(static_cast<Index>(d_samples.size()), search_window);
+    if (length < shortest_search) {
+        return;
+    }
+    const auto z = waveform::Map(d_samples.data() + d_samples.size() - length, length);
+    d_state = find_rectangular_symbols(z, end() - length);
+    d_search_wait =
+        d_state ? 0 : std::clamp<std::int64_t>(2 * d_search_wait, length, longest_search_wait);
+    d_next_search = end() + d_search_wait;
+}
+
 //! With the stream's own state, or with the tracker's where that is news and no worse.
 demodulation symbol_stream::receive(std::int64_t from, std::int64_t to)
 {
     const auto z = waveform::Map(d_samples.data() + (from - d_start), to - from);
-    if (!d_state || (d_advice && to <= d_advised)) {
+    if (!d_state || (d_advice && d_next < static_cast<double>(d_advised))) {
         return linear_modulation(*d_advice).receive(z, from);
     }
     demodulation own = linear_modulation(*d_state).receive(z, from);

@@ -30,6 +30,7 @@ public:
 
 private:
     std::int64_t end() const { return d_start + static_cast<std::int64_t>(d_samples.size()); }
+    void search();
     demodulation receive(std::int64_t from, std::int64_t to);
     demodulated_block cut(demodulation& result, std::int64_t from, double until);
     void forget_before(double time);
@@ -43,6 +44,8 @@ private:
     std::optional<modem_state> d_advice;
     std::optional<modem_state> d_tried; //!< the last advice that was weighed
     std::int64_t d_advised = 0;         //!< the time from which there has been advice
+    std::int64_t d_next_search = 0;
+    std::int64_t d_search_wait = 0;
     bool d_output_locked = false;
 };
 

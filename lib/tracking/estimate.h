@@ -19,7 +19,7 @@ struct tracking_settings {
     double alpha;
     bool remove_dc;
     lag_range filter_limits;
-    //! Then echoes that all antennas share are equalised too, and steady envelopes demodulated.
+    //! Then echoes that all antennas share are equalised too.
     bool symbols_wanted = false;
 };
 
