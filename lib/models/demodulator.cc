@@ -30,6 +30,25 @@ double timing_error(
            (std::max(2 * slope * energy(reference.segment(begin, count)), steepness) + 1e-30);
 }
 
+//! Of symbols at unit power. Where the harmonic leaves more open than the symmetry, as on APSK's
+//! outer ring, the likelihood decides.
+double carrier_phase(const waveform& symbols, const modem_state& state)
+{
+    const int harmonic = state.points->harmonic();
+    const int choices = harmonic / state.points->symmetry();
+    const double first = std::arg(state.points->carrier_harmonic(symbols).sum()) / harmonic;
+    double best = first;
+    double highest = -std::numeric_limits<double>::infinity();
+    for (int k = 0; k < choices && choices > 1; ++k) {
+        const double phase = first + two_pi * k / harmonic;
+        const matched_symbols turned{ rotated(symbols, std::polar(1.0, -phase), 0), {} };
+        const double likelihood = estimate_symbols(state, turned, 0, 0).likelihood;
+        best = likelihood > highest ? phase : best;
+        highest = std::max(likelihood, highest);
+    }
+    return best;
+}
+
 //! One round of deciding and modulating again.
 class pass
 {
@@ -238,8 +257,7 @@ modem_state synchronise(const waveform_view& z, std::int64_t start, modem_state 
         symbols =
             rotated(symbols, std::polar(gain, -state.symbol_turn * static_cast<double>(number % 8)),
                     -state.symbol_turn);
-        state.carrier.phase +=
-            std::arg(state.points->carrier_harmonic(symbols).sum()) / state.points->harmonic();
+        state.carrier.phase += carrier_phase(symbols, state);
     }
     return state;
 }

@@ -128,7 +128,7 @@ demodulation linear_modulation::receive(const waveform_view& z, std::int64_t sta
 {
     demodulation result = demodulate(z, start, d_state);
     const double symbols = static_cast<double>(z.size()) * d_state.clock.rate;
-    const double slack = 0.3 * d_state.likelihood + 2 / std::sqrt(symbols);
+    const double slack = 0.15 * d_state.likelihood + 2 / std::sqrt(symbols);
     if (result.symbols.size() > 0 && result.state.likelihood < d_state.likelihood - slack) {
         demodulation anew = demodulate(z, start, synchronise(z, start, d_state));
         if (anew.state.likelihood > result.state.likelihood + slack / 2) {
@@ -216,6 +216,15 @@ fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<
     state = demodulate(z, start, state).state;
     fit_pulse(z, start, state);
     cleaned_signal decided = linear_modulation(state).clean(z, start);
+    // A rectangular pulse is also two of half its length, on the clock's harmonic.
+    if (state.pulse->rolloff() == pulse_shape::rectangular &&
+        static_cast<double>(z.size()) * clock->rate > 2 * fewest_clock_symbols) {
+        cleaned_signal halved =
+            fit_linear_modulation(z, start, symbol_clock{ state.clock.rate / 2, state.carrier.rate });
+        if (halved.reliable && halved.misfit < 1.1 * decided.misfit) {
+            return halved;
+        }
+    }
     return decided.misfit < unknown.misfit ? decided : unknown;
 }
 

@@ -10,8 +10,6 @@ namespace gr::bca {
 namespace {
 
 constexpr std::size_t most_lines = 3;
-// A clock shows from about this many symbols.
-constexpr double fewest_symbols = 24;
 // 1.25 samples a symbol.
 constexpr double highest_rate = 0.8;
 // Bins to each side of a line that give its background.
@@ -117,7 +115,7 @@ double clock_search::centre_between_band_edges(double rate) const
 
 std::vector<symbol_clock> clock_search::clocks() const
 {
-    const double lowest = std::max(fewest_symbols / static_cast<double>(d_length), d_bandwidth / 4);
+    const double lowest = std::max(fewest_clock_symbols / static_cast<double>(d_length), d_bandwidth / 4);
     waveform square = d_signal.abs2().cast<sample>();
     // Without its mean, which follows the taper.
     square -= (tukey_window(square.size(), 0.1).square() * (square.real().mean() / 0.875F))
@@ -145,7 +143,7 @@ std::optional<improper_clock> clock_search::clock_of_square() const
     const double centre =
         staggered ? (lines[0].frequency + lines[1].frequency) / 2 : lines[0].frequency;
     const double rate = std::abs(lines[1].frequency - centre);
-    if (rate * static_cast<double>(d_length) < fewest_symbols || rate > highest_rate) {
+    if (rate * static_cast<double>(d_length) < fewest_clock_symbols || rate > highest_rate) {
         return std::nullopt;
     }
     return improper_clock{ { rate, d_centre + M_PI * centre }, staggered };

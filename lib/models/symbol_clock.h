@@ -11,6 +11,9 @@
 
 namespace gr::bca {
 
+//! A clock shows from about this many symbols.
+inline constexpr double fewest_clock_symbols = 24;
+
 struct symbol_clock {
     double rate;    //!< symbols a sample
     double carrier; //!< radians a sample
