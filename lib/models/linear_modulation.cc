@@ -152,6 +152,20 @@ model_ptr linear_modulation::with_other_pulse(double factor) const
     return std::make_shared<linear_modulation>(std::move(state));
 }
 
+model_ptr linear_modulation::strongest_term() const
+{
+    // Square QAM is a sum of QPSK signals, each 6 dB below the last.
+    if (d_state.points == nullptr || d_state.points == &qpsk() ||
+        !d_state.points->decision_points().separable) {
+        return nullptr;
+    }
+    modem_state state = d_state;
+    state.points = &qpsk();
+    state.variance = 0.25;
+    state.likelihood = 0;
+    return std::make_shared<linear_modulation>(std::move(state));
+}
+
 Index linear_modulation::shortest_window() const
 {
     constexpr double symbols = 64;

@@ -22,6 +22,7 @@ public:
     std::string name() const override;
     double tolerable_echo() const override;
     model_ptr with_other_pulse(double factor) const override;
+    model_ptr strongest_term() const override;
     Index shortest_window() const override;
 
 private:

@@ -56,6 +56,8 @@ public:
     virtual double tolerable_echo() const { return std::numeric_limits<double>::infinity(); }
     //! The same model with a pulse that is `factor` times as blunt; null if there is none.
     virtual model_ptr with_other_pulse(double /*factor*/) const { return nullptr; }
+    //! The model of the strongest term, were the signal a sum of simpler ones; else null.
+    virtual model_ptr strongest_term() const { return nullptr; }
     //! Samples that it needs to judge an output.
     virtual Index shortest_window() const { return 96; }
 };

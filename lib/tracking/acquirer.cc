@@ -173,12 +173,17 @@ public:
     //! Better outputs may show sharper models, and those give better outputs.
     void sharpen()
     {
-        constexpr int most_rounds = 3;
+        constexpr int most_rounds = 4;
         for (int round = 0; round < most_rounds && d_present.count > 0; ++round) {
             std::vector<cleaned_signal> references = d_present.references;
             bool changed = false;
+            bool split = false;
             for (int k = 0; k < d_present.state.size(); ++k) {
-                if (auto other_pulse = refit_pulse(d_present, k)) {
+                if (auto term =
+                        split ? std::nullopt : find_strongest_term(d_present, k, d_settings)) {
+                    references[k] = std::move(*term);
+                    changed = split = true; // one at a time, or two sums would give the same term
+                } else if (auto other_pulse = refit_pulse(d_present, k)) {
                     references[k] = std::move(*other_pulse);
                     changed = true;
                 } else if (!is_final(references[k])) {

@@ -152,6 +152,34 @@ std::vector<candidate> find_known(const std::vector<transmitter>& known,
     return found;
 }
 
+std::optional<cleaned_signal>
+find_strongest_term(const adaptation& present, int index, const tracking_settings& settings)
+{
+    const model_ptr model = present.references[index].model->strongest_term();
+    if (!model) {
+        return std::nullopt;
+    }
+    const window& samples = present.samples;
+    const waveform z = present.cleaned_outputs.col(index);
+    const int reach =
+        std::clamp(equaliser_reach(samples.length(), samples.antennas.size(), settings), 0,
+                   std::min(present.state.reach(), 3));
+    const blind_equaliser equaliser(samples.centred(present.state.dc.terms[0]), reach,
+                                    samples.start);
+    const cleaned_signal before = clean(*model, z, samples.start);
+    const cleaned_signal after =
+        clean(*model, equaliser.converge(z, before.model, 1), samples.start);
+    const double symbols = present.count / (before.correlation_length * correlation_length(z, z));
+    constexpr double least_gain = 0.1; // nats
+    if (std::log(before.misfit / after.misfit) <
+        least_gain +
+            chance_gain(static_cast<double>(equaliser.parameters()), costly_alarm) * 2 / symbols) {
+        return std::nullopt;
+    }
+    constexpr int rounds = 8;
+    return clean(*model, equaliser.converge(z, before.model, rounds), samples.start);
+}
+
 std::vector<candidate> find_new(const adaptation& present, const tracking_settings& settings)
 {
     const instant start = present.samples.start;

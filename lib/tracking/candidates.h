@@ -6,6 +6,8 @@
 #include "estimation/subspace.h"
 #include "tracking/adapter.h"
 
+#include <optional>
+
 namespace gr::bca {
 
 struct candidate {
@@ -31,6 +33,11 @@ std::vector<candidate> find_known(const std::vector<transmitter>& known,
                                   const window& samples,
                                   const column_vector& dc,
                                   const tracking_settings& settings);
+
+//! A filter can add transmitters, or echoes, up to a denser constellation. If this output is such a
+//! sum, the antennas know more of its strongest term than it does: that term's reference.
+std::optional<cleaned_signal>
+find_strongest_term(const adaptation& present, int index, const tracking_settings& settings);
 
 //! What BCA finds in the residual's unexplained directions, with blind equalisers where flat
 //! weights are not enough. The best fit comes first.

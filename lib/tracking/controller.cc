@@ -478,9 +478,6 @@ const block_report& controller::finish_report()
     report.num_sources = d_estimate->size();
     report.objective_value = std::isfinite(d_objective_value) ? d_objective_value : 0;
     report.obstacle = find_obstacle(*d_estimate, d_ratings, d_settings);
-    report.suggested_taps = report.obstacle == obstacle::ECHOES
-                                ? std::min(2 * d_estimate->reach() + 3, most_taps(d_user))
-                                : 0;
     return report;
 }
 

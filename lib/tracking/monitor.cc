@@ -280,7 +280,9 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
     const Index first = std::clamp<Index>(begin - result.samples.start, 0, result.samples.length());
     const Index length =
         std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
-    for (int k = 0; k < state.size(); ++k) {
+    const bool heard =
+        result.samples.kept().segment(first, length).sum() > 0 || length < longest_reach;
+    for (int k = 0; k < state.size() && heard; ++k) {
         const double predicted = noise.size() > 0 ? predicted_disturbance(result, k, noise) : 0;
         ratings[k] = (state.transmitters[k].is_modelled() ? rate_modelled : rate_noise_like)(
             result, k, predicted, first, length);

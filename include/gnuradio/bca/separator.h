@@ -28,7 +28,7 @@ enum class obstacle {
     NONE,
     NO_SIGNAL,
     TOO_MANY_TRANSMITTERS, //!< more than the antennas can tell apart, or only noise-like ones
-    ECHOES,                //!< beyond the reach of `taps`; see block_report::suggested_taps
+    ECHOES,                //!< beyond the reach of a fixed number of taps
 };
 
 struct block_report {
@@ -37,7 +37,6 @@ struct block_report {
     int num_sources = 0; //!< transmitters on the air, with or without a port
     double objective_value = 0;
     bca::obstacle obstacle = bca::obstacle::NONE; //!< in this block alone
-    int suggested_taps = 0;                       //!< with obstacle::ECHOES
 };
 
 /*!
