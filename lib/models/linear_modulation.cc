@@ -83,6 +83,7 @@ void classify(const waveform_view& z, std::int64_t start, modem_state& state)
         state.symbol_turn = std::copysign(M_PI_4, rate);
         rate -= state.symbol_turn;
         phase -= state.symbol_turn * (found.carrier.time + static_cast<double>(number % 8));
+        state.symbol_turn = M_PI_4; // either sign fits, but they number the points differently
     }
     const double time =
         static_cast<double>(start) + peaks.first + found.carrier.time * peaks.period;
@@ -205,7 +206,11 @@ cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbo
     modem_state state = on_clock(start, clock);
     state.points = &qpsk();
     state.staggered = true;
-    state = demodulate(z, start, synchronise(z, start, state)).state;
+    const demodulation first = demodulate(z, start, synchronise(z, start, state));
+    if (!may_be_symbols(first.symbols)) { // a tone is offset QPSK whose symbols alternate
+        return {};
+    }
+    state = first.state;
     fit_pulse(z, start, state);
     return linear_modulation(state).clean(z, start);
 }

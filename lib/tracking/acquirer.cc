@@ -188,7 +188,8 @@ public:
                     changed = true;
                 } else if (!is_final(references[k])) {
                     cleaned_signal other =
-                        recognise_usable(d_present.cleaned_outputs.col(k), d_present.samples.start);
+                        clean_usable(d_present.cleaned_outputs.col(k), d_present.samples.start,
+                                     d_settings.symbols_wanted ? recognise_symbols : recognise);
                     if (is_better(other, references[k])) {
                         references[k] = std::move(other);
                         changed = true;
@@ -221,7 +222,8 @@ public:
             }
             state.transmitters.resize(d_present.state.size() + noise_like);
             references.resize(state.size());
-            state = relearn(std::move(state), std::move(references)).state;
+            const adaptation wider = relearn(std::move(state), std::move(references));
+            state = wider.count > 0 ? wider.state : d_present.state;
         }
         identify(state, known, static_cast<double>(d_present.samples.start));
         return adapt(state, d_present.samples, { fresh }, d_settings);
@@ -246,7 +248,8 @@ private:
         }
         state.correlation.setZero(state.size(), state.size());
         state.noise_memory = 0;
-        const fit_plan plan{ find_echoes(state, d_present.samples, references), state.degree(), 0 };
+        const fit_plan plan{ find_echoes(state, d_present.samples, references, d_settings),
+                             state.degree(), 0 };
         return learn(state, d_present.samples, std::move(references), plan, d_settings);
     }
 

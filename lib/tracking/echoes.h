@@ -13,7 +13,8 @@ namespace gr::bca {
  */
 std::vector<lag_range> find_echoes(const estimate& state,
                                    const window& samples,
-                                   const std::vector<cleaned_signal>& references);
+                                   const std::vector<cleaned_signal>& references,
+                                   const tracking_settings& settings);
 
 //! The negative log-likelihood of some whitened signals given a reference through the channel that
 //! suits them best, with the penalty for its taps.
