@@ -184,6 +184,20 @@ model_ptr linear_modulation::with_other_pulse(double factor) const
     return std::make_shared<linear_modulation>(std::move(state));
 }
 
+model_ptr linear_modulation::strongest_term() const
+{
+    // Square QAM is a sum of QPSK signals, each 6 dB below the last.
+    if (d_state.points == nullptr || d_state.points == &qpsk() ||
+        !d_state.points->decision_points().separable) {
+        return nullptr;
+    }
+    modem_state state = d_state;
+    state.points = &qpsk();
+    state.variance = 0.25;
+    state.likelihood = 0;
+    return std::make_shared<linear_modulation>(std::move(state));
+}
+
 Index linear_modulation::shortest_window() const
 {
     constexpr double symbols = 64;
@@ -219,8 +233,8 @@ fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<
     // A rectangular pulse is also two of half its length, on the clock's harmonic.
     if (state.pulse->rolloff() == pulse_shape::rectangular &&
         static_cast<double>(z.size()) * clock->rate > 2 * fewest_clock_symbols) {
-        cleaned_signal halved =
-            fit_linear_modulation(z, start, symbol_clock{ state.clock.rate / 2, state.carrier.rate });
+        cleaned_signal halved = fit_linear_modulation(
+            z, start, symbol_clock{ state.clock.rate / 2, state.carrier.rate });
         if (halved.reliable && halved.misfit < 1.1 * decided.misfit) {
             return halved;
         }

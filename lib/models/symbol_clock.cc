@@ -115,7 +115,8 @@ double clock_search::centre_between_band_edges(double rate) const
 
 std::vector<symbol_clock> clock_search::clocks() const
 {
-    const double lowest = std::max(fewest_clock_symbols / static_cast<double>(d_length), d_bandwidth / 4);
+    const double lowest =
+        std::max(fewest_clock_symbols / static_cast<double>(d_length), d_bandwidth / 4);
     waveform square = d_signal.abs2().cast<sample>();
     // Without its mean, which follows the taper.
     square -= (tukey_window(square.size(), 0.1).square() * (square.real().mean() / 0.875F))

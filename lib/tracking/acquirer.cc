@@ -173,12 +173,17 @@ public:
     //! Better outputs may show sharper models, and those give better outputs.
     void sharpen()
     {
-        constexpr int most_rounds = 3;
+        constexpr int most_rounds = 4;
         for (int round = 0; round < most_rounds && d_present.count > 0; ++round) {
             std::vector<cleaned_signal> references = d_present.references;
             bool changed = false;
+            bool split = false;
             for (int k = 0; k < d_present.state.size(); ++k) {
-                if (auto other_pulse = refit_pulse(d_present, k)) {
+                if (auto term =
+                        split ? std::nullopt : find_strongest_term(d_present, k, d_settings)) {
+                    references[k] = std::move(*term);
+                    changed = split = true; // one at a time, or two sums would give the same term
+                } else if (auto other_pulse = refit_pulse(d_present, k)) {
                     references[k] = std::move(*other_pulse);
                     changed = true;
                 } else if (!is_final(references[k])) {
@@ -216,7 +221,8 @@ public:
             }
             state.transmitters.resize(d_present.state.size() + noise_like);
             references.resize(state.size());
-            state = relearn(std::move(state), std::move(references)).state;
+            const adaptation wider = relearn(std::move(state), std::move(references));
+            state = wider.count > 0 ? wider.state : d_present.state;
         }
         identify(state, known, static_cast<double>(d_present.samples.start));
         return adapt(state, d_present.samples, { fresh }, d_settings);
