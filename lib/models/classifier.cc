@@ -99,6 +99,7 @@ modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
                                     (result.state.upright ? 0 : std::log(count));
             if (evidence > best_evidence) {
                 best = result.state;
+                best.provisional = !result.cleaned.reliable;
                 best_evidence = evidence;
             }
         }

@@ -2,6 +2,7 @@
 #include "models/linear_modulation.h"
 
 #include "models/classifier.h"
+#include "models/symbol_grid.h"
 
 #include <boost/math/tools/minima.hpp>
 
@@ -68,12 +69,14 @@ void classify(const waveform_view& z, std::int64_t start, modem_state& state)
 {
     const kernels::symbol_times peaks = state.peaks(start, z.size()).first;
     const Index edge = std::min<Index>(4, peaks.count / 4);
-    const waveform symbols = state.pulse->match(state.baseband(z, start), peaks);
+    const waveform symbols =
+        symbol_grid(state, start, z.size()).match(state.baseband(z, start)).on_time;
     const modem_state found = classify_symbols(symbols.segment(edge, peaks.count - 2 * edge), edge);
     if (found.points == nullptr) {
         return;
     }
     state.points = found.points;
+    state.provisional = found.provisional;
     state.variance = found.variance;
     state.likelihood = found.likelihood;
     const double time =
@@ -133,6 +136,15 @@ demodulation linear_modulation::receive(const waveform_view& z, std::int64_t sta
         demodulation anew = demodulate(z, start, synchronise(z, start, d_state));
         if (anew.state.likelihood > result.state.likelihood + slack / 2) {
             result = std::move(anew);
+        }
+    }
+    // A dense constellation holds the sparser ones, so once it fits it would never be replaced.
+    if (result.state.provisional && result.cleaned.reliable) {
+        result.state.provisional = false;
+        modem_state sparser = result.state;
+        classify(z, start, sparser);
+        if (sparser.points->points().size() < result.state.points->points().size()) {
+            result = demodulate(z, start, sparser);
         }
     }
     modem_state next = result.state;

@@ -34,8 +34,9 @@ struct modem_state {
     bool upright = false;        //!< the carrier stands still
     bool wanders = true;         //!< its phase noise shows
 
-    double variance = 0.1; //!< of the noise on a symbol
-    double likelihood = 0; //!< nats a symbol, against Gaussian noise
+    bool provisional = false; //!< the points were chosen while decisions were unreliable
+    double variance = 0.1;    //!< of the noise on a symbol
+    double likelihood = 0;    //!< nats a symbol, against Gaussian noise
 
     //! The peaks within `length` samples from `start`, and the number of the first.
     std::pair<kernels::symbol_times, std::int64_t> peaks(std::int64_t start, Index length) const;
