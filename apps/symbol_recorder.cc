@@ -72,14 +72,13 @@ private:
         if (!pmt::is_symbol(value(keys.modulation))) {
             return;
         }
-        capture::symbol_run block;
-        block.facts = { pmt::symbol_to_string(value(keys.modulation)),
-                        pmt::to_double(value(keys.symbol_rate)),
-                        pmt::to_double(value(keys.carrier)),
-                        pmt::to_double(value(keys.input_offset)) };
-        block.sinr_db = pmt::to_double(value(keys.sinr));
-        block.locked_share = pmt::is_true(value(keys.locked)) ? 1 : 0;
-        file.start_block(block, pmt::is_true(value(keys.new_source)));
+        capture::symbol_run next;
+        next.facts = { pmt::symbol_to_string(value(keys.modulation)),
+                       pmt::to_double(value(keys.symbol_rate)), pmt::to_double(value(keys.carrier)),
+                       pmt::to_double(value(keys.input_offset)) };
+        next.sinr_db = pmt::to_double(value(keys.sinr));
+        next.locked_share = pmt::is_true(value(keys.locked)) ? 1 : 0;
+        file.start_block(next, pmt::is_true(value(keys.new_source)));
     }
 };
 

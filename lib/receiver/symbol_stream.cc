@@ -18,6 +18,8 @@ constexpr double longest_step = 2048;
 constexpr double shortest_step = 24;
 // The phase is smoothed over this many to each side, and two windows are compared on as many.
 constexpr Index overlap = 24;
+// So many tell their noise to 0.3 dB.
+constexpr Index fewest_rated = 200;
 // In samples: what waits for its modulation to be recognised. No window of the tracker is longer.
 constexpr double longest_backlog = 32768;
 // In samples: from 24 symbols of 4 samples to 128 of 64.
@@ -50,6 +52,17 @@ modem_state in_step_with(modem_state state, const modem_state& before, double ti
 const modem_state& state_of(const demodulation& result)
 {
     return static_cast<const linear_modulation&>(*result.cleaned.model).state();
+}
+
+//! The noise on symbols as they come out. The state's is that inside its loop, which lags behind
+//! phase noise, and only starts this step of expectation-maximisation.
+double noise_on(const waveform_view& symbols, const modem_state& state)
+{
+    waveform expected(symbols.size());
+    kernels::decision_sums sums;
+    kernels::decide(symbols.data(), symbols.size(), state.points->decision_points(),
+                    static_cast<float>(state.variance), expected.data(), sums);
+    return std::max((sums.error + sums.uncertainty) / std::max(sums.count, 1.0), 1e-9);
 }
 
 //! The samples that a window needs on each side of the symbols that it gives.
@@ -205,15 +218,16 @@ demodulated_block symbol_stream::cut(demodulation& result, std::int64_t from, do
     block.input_offset = first_peak + static_cast<double>(begin) * result.peaks.period;
     block.symbol_rate = d_state->clock.rate;
     block.carrier = std::remainder(d_state->carrier.rate / two_pi, 1.0);
-    block.sinr_db = std::max(-10 * std::log10(d_state->variance), lowest_sinr_db);
+    const auto so_far = result.symbols.head(begin + count);
+    block.variance = noise_on(so_far.tail(std::min(std::max(count, fewest_rated), so_far.size())), *d_state);
+    block.sinr_db = std::max(-10 * std::log10(block.variance), lowest_sinr_db);
     block.locked = result.cleaned.reliable ||
                    (d_output_locked && result.cleaned.evidence > chance_gain(4, costly_alarm));
     block.follows_on = d_tail.size() > 0;
     block.points = d_state->points;
     block.staggered = d_state->staggered;
-    block.variance = d_state->variance;
 
-    d_tail = result.symbols.head(begin + count).tail(std::min(begin + count, overlap));
+    d_tail = so_far.tail(std::min(so_far.size(), overlap));
     d_next = block.input_offset + (static_cast<double>(count) - 0.5) * result.peaks.period;
     return block;
 }

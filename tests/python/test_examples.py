@@ -141,15 +141,10 @@ def test_every_text_arrives_without_a_bit_error(compiled):
     assert sorted(texts_received(compiled)) == TEXTS
 
 
-def test_no_text_arrives_without_the_separator(tmp_path):
+def test_no_text_arrives_from_one_antenna(tmp_path):
     graph = yaml.safe_load((EXAMPLES / "text_receiver.grc").read_text())
-    for connection in graph["connections"]:
-        if connection[0] == "separator":
-            connection[:2] = f"antenna_{connection[1]}", "0"
-    # The separator stays, unheard, so that every other block keeps its connections.
-    graph["blocks"].append({"name": "unheard", "id": "blocks_null_sink",
-                            "parameters": {"num_inputs": "2"}, "states": {"state": "enabled"}})
-    graph["connections"] += [["separator", port, "unheard", port] for port in "01"]
+    air = next(block for block in graph["blocks"] if block["name"] == "air")
+    air["parameters"]["A"] = "((1, 0.9j), (0, 0), (0, 0))"
     (tmp_path / "bare.grc").write_text(yaml.safe_dump(graph))
     output_of("grcc", "--output", tmp_path, tmp_path / "bare.grc")
     assert not set(sum(texts_received(tmp_path), [])) & set(sum(TEXTS, []))

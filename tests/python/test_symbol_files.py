@@ -42,7 +42,7 @@ def test_symbols_have_their_sources_number_and_are_described_and_drawn():
 
 def test_one_antenna_will_do_and_force_leaves_no_stale_symbols():
     bench.simulate("--modulation", "8psk", "--samples-per-symbol", 4, "--antennas", 1,
-                   "--samples", 10000)
+                   "--sources", 1, "--samples", 10000)
     for more in ([], ["--force"]):
         assert "8psk" in bench.separate("scene", "--symbols", *more)
         assert symbol_files() == ["symbols0.sigmf-data", "symbols0.sigmf-meta"]

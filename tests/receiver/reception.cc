@@ -4,6 +4,7 @@
 #include "support/recording.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gr::bca::test {
 
@@ -43,14 +44,18 @@ comparison compare(const port_blocks& heard, const std::vector<sim::symbol>& sen
     comparison result;
     if (heard.empty())
         return result;
-    const double start = heard[0].input_offset - 0.5 / heard[0].symbol_rate;
+    // The first may have been sent just before the scene.
+    const double period = 1 / heard[0].symbol_rate;
+    std::size_t skipped = heard[0].input_offset < sent[0].time - period / 2 ? 1 : 0;
+    const double start = heard[0].input_offset - period / 2;
     auto next = std::find_if(sent.begin(), sent.end(), [&](auto one) { return one.time > start; });
     result.first_time = next != sent.end() ? next->time : 0;
     std::complex<double> along;
     double heard_energy = 0;
     double sent_energy = 1e-30;
     for (const symbol_block& block : heard) {
-        for (std::size_t k = 0; k < block.symbols.size() && next != sent.end(); ++k, ++next) {
+        for (std::size_t k = std::exchange(skipped, 0);
+             k < block.symbols.size() && next != sent.end(); ++k, ++next) {
             result.last_time = next->time;
             if (next->time < settled)
                 continue;
