@@ -11,8 +11,8 @@ namespace gr::bca {
 namespace {
 
 // A cut is worth making if the shorter side gains this much, in nats a sample: what a transmitter
-// 3 dB over the noise brings.
-constexpr double least_contrast = 0.3;
+// as strong as the noise brings.
+constexpr double least_contrast = 0.2;
 constexpr Index shortest_chunk = 16;
 constexpr Index most_chunks = 32;
 // Loading that keeps empty directions out of the determinants.
@@ -100,9 +100,17 @@ change_point refine(change_point rough,
     if (std::min(before.count, after.count) < static_cast<double>(4 * signals.size())) {
         return rough;
     }
+    // So few samples mislead, unless the two sides differ by far.
+    constexpr double clear_contrast = 0.5;
+    const gaussian_fit earlier(before, floor);
+    const gaussian_fit later(after, floor);
+    const scatter both{ before.sum + after.sum, before.count + after.count };
+    if (gaussian_fit(both, floor).cost() - earlier.cost() - later.cost() <
+        clear_contrast * both.count) {
+        return rough;
+    }
     const change_point fine =
-        locate(gaussian_fit(before, floor), gaussian_fit(after, floor),
-               signals.part(begin, end - begin), kept.segment(begin, end - begin));
+        locate(earlier, later, signals.part(begin, end - begin), kept.segment(begin, end - begin));
     return { begin + fine.earliest, begin + fine.latest, fine.rises };
 }
 

@@ -12,7 +12,11 @@ bool is_better(const model_fit& challenger, const model_fit& holder)
 {
     // Half a dB: less is within the scatter of a short stretch.
     constexpr double clear_gain = 0.89;
-    return challenger.model && challenger.evidence > chance_gain(1, costly_alarm) &&
+    // A constant envelope cannot see noise across the signal, and has twice the misfit for that. A
+    // model that finds more noise along it than there is, is wrong.
+    const bool contradicts = holder.reliable && challenger.disturbance > 1.2 * holder.disturbance &&
+                             holder.misfit > 1.5 * holder.disturbance;
+    return challenger.model && challenger.evidence > chance_gain(1, costly_alarm) && !contradicts &&
            challenger.misfit < clear_gain * holder.misfit;
 }
 

@@ -30,16 +30,18 @@ matrix correlate_lags(const signal_set& signals, const waveform& reference, int 
                      signal_set(storage).part(reach, reference.size()).delays(-reach, reach));
 }
 
-//! Whether a signal is another's at some delay. Transmitters that depend on each other share less.
+//! Whether a signal is another's echo or image. Transmitters that depend on each other share less.
 bool is_copy(const waveform& signal, const std::vector<cleaned_signal>& others)
 {
     constexpr double shared_power = 0.6;
     const int reach = static_cast<int>(std::min<Index>(copy_reach, signal.size() / 16));
     return std::any_of(others.begin(), others.end(), [&](const cleaned_signal& other) {
         return other.model &&
-               correlate_lags(signal_set(waveform_view(signal)), other.reference, reach)
-                       .cwiseAbs2()
-                       .maxCoeff() > shared_power * energy(signal) * energy(other.reference);
+               std::max(correlate_lags(signal_set(waveform_view(signal)), other.reference, reach)
+                            .cwiseAbs2()
+                            .maxCoeff(),
+                        std::norm(inner(signal.conjugate(), other.reference))) >
+                   shared_power * energy(signal) * energy(other.reference);
     });
 }
 
@@ -338,7 +340,12 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     const estimate& found = improved.present().state;
     if (!std::all_of(found.transmitters.begin(), found.transmitters.end(), is_reliable)) {
         // A poor fit may be a local maximum, which only a fresh search leaves.
-        acquisition anew(only(found, is_reliable), samples, settings);
+        constexpr double clear_misfit = 0.05;
+        acquisition anew(only(found,
+                              [](const transmitter& one) {
+                                  return one.fit.reliable && one.fit.misfit < clear_misfit;
+                              }),
+                         samples, settings);
         anew.search();
         constexpr double clear_gain = 0.3; // nats a sample: 1.3 dB on one output
         if (likelihood(anew.present()) > likelihood(improved.present()) + clear_gain) {

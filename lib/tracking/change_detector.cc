@@ -14,7 +14,7 @@ namespace {
 // Over this many independent samples, the power of noise strays by a factor of two once in 10^10.
 constexpr Index steady_chunk = 128;
 constexpr double power_tolerance = 2;
-// One sample in this many is checked against a model.
+// One sample in this many is checked against a model, and more where no null keeps watch.
 constexpr Index checked_share = 16;
 
 bool keeps_power(const sample* z, Index length, Index chunk, double power, double lowest)
@@ -120,7 +120,9 @@ bool change_detector::models_hold(estimate& state, const history& samples, insta
     const int k = d_next_output;
     model_fit& fit = state.transmitters[k].fit;
     const Index length = fit.reliable ? fit.model->shortest_window() : 0;
-    d_credit = std::min(d_credit + fresh / checked_share + 1, 2 * d_context);
+    d_credit =
+        std::min(d_credit + fresh / (d_nulls.empty() ? checked_share / 4 : checked_share) + 1,
+                 2 * d_context);
     if (d_credit < length || end - length < samples.begin() + state.filter.lags.last) {
         return true;
     }

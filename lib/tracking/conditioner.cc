@@ -55,7 +55,31 @@ void leave_out_dropouts(const Eigen::Ref<const waveforms>& samples,
     }
 }
 
+void correct(Eigen::Ref<waveforms> samples, const iq_correction& correction)
+{
+    for (Index a = 0; a < samples.cols(); ++a) {
+        if (correction.mirrored(a) != 0.0) {
+            samples.col(a) = sample(correction.direct(a)) * samples.col(a) +
+                             sample(correction.mirrored(a)) * samples.col(a).conjugate();
+        }
+    }
+}
+
 } // namespace
+
+void conditioner::take(history& samples, instant from)
+{
+    d_screened = std::min(d_screened, from);
+    if (d_correction) {
+        correct(samples.samples(from, samples.end()), *d_correction);
+    }
+}
+
+void conditioner::amend(history& samples, const iq_correction& more)
+{
+    correct(samples.samples(samples.begin(), samples.end()), more);
+    d_correction = d_correction ? d_correction->then(more) : more;
+}
 
 instant conditioner::screen(history& samples)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tracking/history.h"
+#include "tracking/radio_faults.h"
 
 namespace gr::bca {
 
@@ -14,11 +15,15 @@ public:
     //! Returns the time from which it cannot tell an impulse from the start of a transmission yet.
     instant screen(history& samples);
 
-    //! The samples from this time on have been replaced.
-    void rewind(instant to) { d_screened = std::min(d_screened, to); }
+    //! Corrects the samples from this time on, which have just come.
+    void take(history& samples, instant from);
+
+    //! Applies one more correction to the history, and to all samples that follow.
+    void amend(history& samples, const iq_correction& more);
 
 private:
     instant d_screened = 0;
+    std::optional<iq_correction> d_correction;
 };
 
 } // namespace gr::bca

@@ -98,7 +98,7 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
                               : review_window;
     d_history.append(inputs, d_position, offered,
                      d_position - context - d_user.taps / 2 - 2 * Index{ longest_reach });
-    d_conditioner.rewind(d_position);
+    d_conditioner.take(d_history, d_position);
     d_outputs = outputs;
     d_stream_ends = offered < d_user.block_length;
     if (offered > 0 && !(d_detector && end <= d_next_adaptation && coast(end))) {
@@ -183,10 +183,22 @@ std::optional<adaptation> controller::try_adapting(instant fresh, instant end) c
         static_cast<double>(std::clamp<Index>(end - d_adapted, 0, samples.length()));
     adaptation result = adapt(*d_estimate, samples, { unseen }, d_settings);
     TRACE_STATE(" adapted", result.state);
-    if (result.count > 0 && !continues(*d_estimate, result, fresh)) {
+    // A polynomial can bend a long way toward a change that is no motion.
+    const bool jumps = result.state.is_moving() && !d_estimate->is_moving() &&
+                       find_break(*d_estimate, samples, std::max(fresh, samples.start)) < end;
+    if (result.count > 0 && (jumps || !continues(*d_estimate, result, fresh))) {
         return std::nullopt;
     }
     return result;
+}
+
+bool controller::correct_radio(const std::optional<iq_correction>& correction, estimate& state)
+{
+    if (correction) {
+        d_conditioner.amend(d_history, *correction);
+        state.dc.terms[0] = (*correction)(state.dc.terms[0]);
+    }
+    return correction.has_value();
 }
 
 //! Nothing but the DC as it was, unless all that is on offer has another.
@@ -222,7 +234,12 @@ adaptation controller::reacquire(segment& part)
         }
     }
     known.insert(known.end(), d_paused.rbegin(), d_paused.rend());
-    const estimate empty = empty_scene();
+    estimate empty = empty_scene();
+    if (known.empty()) {
+        const window all =
+            d_history.view(d_position, std::min(d_history.end(), d_position + review_window));
+        correct_radio(find_swapped_rails(all.centred(all.mean())), empty);
+    }
     const auto attempt = [&] {
         const instant last = d_scene_start + longest_window;
         part = part.end > last ? segment{ last, last, last } : part;
@@ -257,8 +274,12 @@ adaptation controller::reacquire(segment& part)
             part = { further, further, further };
         }
     }
+    if (correct_radio(find_images(result), empty)) {
+        result = attempt();
+    }
     d_window = part.end - d_scene_start;
-    d_next_review = part.end + std::max(d_window / 2, shortest_moving_window);
+    d_next_review = part.end + std::max(d_window / 2, std::min<Index>(shortest_moving_window,
+                                                                      d_user.block_length));
     return result;
 }
 
@@ -272,6 +293,9 @@ void controller::review(adaptation& result)
                        result.samples.start);
     TRACE(" review %ld..%ld", begin, end);
     adaptation reviewed = reclassify(result.state, d_history.view(begin, end), d_settings);
+    if (estimate state = reviewed.state; correct_radio(find_images(reviewed), state)) {
+        reviewed = reclassify(state, reviewed.samples, d_settings);
+    }
     if (reviewed.count > 0) {
         result = std::move(reviewed);
         d_window = end - begin;
@@ -305,6 +329,19 @@ void controller::follow(instant end)
             part = find_segment(begin, hops ? std::min(end, begin + d_window) : end);
             next = part.block_end;
             result = part.end < ahead ? try_adapting(begin, part.end) : std::nullopt;
+        }
+        if (!result && d_estimate && !hops) {
+            // The models see changes that the covariance hardly shows.
+            const instant change = find_break(
+                *d_estimate,
+                d_history.view(std::min(std::max(d_scene_start, d_history.begin()), begin),
+                               part.end),
+                begin);
+            if (change > begin + shortest_scene && change < part.end) {
+                part = { change, change + 4, change + 2 };
+                next = part.block_end = std::min(part.block_end, end);
+                result = try_adapting(begin, part.end);
+            }
         }
         const bool same = result && (at > d_position || result->samples.end() < d_next_review);
         if (!result) {

@@ -46,6 +46,7 @@ private:
     void hold(instant end);
     void iterate(instant end);
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
+    bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
     estimate empty_scene() const;
     adaptation reacquire(segment& part);
     segment find_segment(instant begin, instant end) const;

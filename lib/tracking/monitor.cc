@@ -3,6 +3,7 @@
 
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
+#include "estimation/spectrum.h"
 #include "models/constant_envelope.h"
 #include "tracking/combiner.h"
 #include "tracking/noise.h"
@@ -79,6 +80,18 @@ bool hides_a_transmitter(const waveform& residual, const waveform& reference)
     return count * along.square().sum() < least_kurtosis * std::pow(along.sum(), 2);
 }
 
+//! The power of white noise that fits under a signal's spectrum, if that leaves some band empty.
+double spectral_floor(const waveform_view& z)
+{
+    waveform tapered = z.tail(std::min<Index>(z.size(), 2048));
+    weigh(tapered, tukey_window(tapered.size(), 0.25));
+    const Index size = transform_size(tapered.size());
+    const Eigen::ArrayXf levels = moving_mean(fourier(tapered, size).abs2(), size / 32);
+    const double share = levels.minCoeff() / (levels.mean() + 1e-30);
+    constexpr double clearly_lower = 0.5;
+    return share < clearly_lower ? share / (1 - share) : 0;
+}
+
 //! 1/SINR from the receivers' noise and the channels' uncertainty, seen through the filter.
 double predicted_disturbance(const adaptation& result, int k, const Eigen::VectorXd& noise)
 {
@@ -113,15 +126,23 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     const bool differs =
         std::abs(std::log(here.ratio)) * std::sqrt(here.count / cleaned.correlation_length) > 2;
     double disturbance = cleaned.disturbance * (differs ? here.ratio : 1);
+    const estimate& state = result.state;
+    const bool has_spare = state.size() < state.antennas();
+    const auto z = result.cleaned_outputs.col(k);
+    // A filter can make any model fit a stretch that is short for it.
+    const double seen = std::max(result.count, state.transmitters[k].memory);
+    const auto weights = static_cast<double>(state.filter.weights.cols());
+    if (2 * seen < static_cast<double>(cleaned.model->shortest_window()) / 2 + 4 * weights ||
+        cleaned.evidence * seen / result.count < chance_gain(weights, harmful_alarm)) {
+        return { std::max(disturbance, 1.0), false };
+    }
     if (!cleaned.reliable) {
         // Noise that explains the poor fit leaves no room for a second transmitter.
         constexpr double telling_share = 0.4;
-        if (std::max(predicted, cleaned.visible_noise) > telling_share * cleaned.disturbance) {
+        if ((has_spare ? predicted : spectral_floor(z)) > telling_share * cleaned.disturbance) {
             return { disturbance, true };
         }
-        const cleaned_signal envelope =
-            constant_envelope()->clean(result.cleaned_outputs.col(k), 0);
-        return { std::max(disturbance, envelope.disturbance), false };
+        return { std::max(disturbance, constant_envelope()->clean(z, 0).disturbance), false };
     }
     if (cleaned.model->tolerable_echo() == 0 || result.state.is_moving()) {
         return { disturbance, true };
@@ -130,8 +151,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         disturbance *= unfiltered_share(residual, cleaned.reference);
     }
     // What comes from the transmitter's own direction and is no signal is its own distortion.
-    if (predicted > 0 && 2 * predicted < disturbance &&
-        result.state.size() < result.state.antennas() && result.state.reach() == 0 &&
+    if (predicted > 0 && 2 * predicted < disturbance && has_spare &&
         !hides_a_transmitter(residual, cleaned.reference)) {
         disturbance = predicted;
     }
@@ -153,7 +173,8 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
                               z.head(std::max<Index>(length - 64, 0))) < 0.03 * energy(z);
     const double wanted = power - unwanted;
     return { wanted > 0 ? unwanted / wanted : unknown_disturbance,
-             !is_dc && leak < 0.1 * state.transmitters[k].autocorrelation(0).real() };
+             !is_dc && result.count > 4 * static_cast<double>(state.antennas()) &&
+                 leak < 0.1 * state.transmitters[k].autocorrelation(0).real() };
 }
 
 //! Whether an output of varying power has taken in a part of another.
@@ -205,7 +226,7 @@ bool keeps_fitting(
         return true;
     }
     const local_power here = compare_part(model_residual(after, k), begin, length);
-    const double allowed = after.state.is_moving() ? 8 : 2;
+    const double allowed = before.channel.degree() > 0 ? 8 : after.state.is_moving() ? 3 : 2;
     return cleaned.evidence > 0 &&
            cleaned.misfit * here.ratio <
                before.fit.misfit *
@@ -249,6 +270,49 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
     TRACE("  residual level %.2f of %.2f", level, 1.5 * scatter * scatter);
     return !leaks_appear(after, begin, length) &&
            level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
+}
+
+instant find_break(const estimate& state, const window& samples, instant fresh)
+{
+    instant earliest = samples.end();
+    for (int k = 0; k < state.size(); ++k) {
+        const model_fit& fit = state.transmitters[k].fit;
+        if (!fit.reliable) {
+            continue;
+        }
+        const filter own{ state.filter.lags, state.filter.weights.row(k),
+                          state.filter.offsets.row(k) };
+        const Index length = fit.model->shortest_window();
+        Index margin = 0;
+        const auto misfit_before = [&](instant end) {
+            const window part = samples.part(std::max(end - length, samples.start), end);
+            waveforms z = apply(own, part.antennas);
+            weigh(z, part.kept(own.lags.reach()));
+            const cleaned_signal cleaned = clean(*fit.model, z.col(0), part.start);
+            margin = cleaned.margin;
+            return cleaned.gain > 0 ? cleaned.misfit + std::pow(cleaned.gain - 1, 2) : 0;
+        };
+        const double lost = std::max(10 * fit.misfit, 0.1);
+        instant good = fresh;
+        instant bad =
+            std::min(std::max(fresh + length / 2, samples.start + length / 2), samples.end());
+        for (; good < earliest && !(misfit_before(bad) > lost);
+             bad = std::min(bad + length / 2, samples.end())) {
+            good = bad;
+        }
+        if (good >= earliest) {
+            continue;
+        }
+        // Two samples of something else are enough to show.
+        const double limit = 2 * fit.misfit + 2 / static_cast<double>(length);
+        for (good = std::max(good - length / 2, fresh); bad - good > 1;) {
+            const instant middle = (good + bad) / 2;
+            (middle - samples.start < length / 4 || misfit_before(middle) > limit ? bad : good) =
+                middle;
+        }
+        earliest = std::min(earliest, std::max(good - margin - 2, fresh));
+    }
+    return earliest;
 }
 
 bool is_resolved(const adaptation& result)

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/radio_faults.h"
+
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "tracking/tuning.h"
+
+namespace gr::bca {
+namespace {
+
+iq_correction no_correction(Index antennas)
+{
+    return { Eigen::ArrayXcd::Ones(antennas), Eigen::ArrayXcd::Zero(antennas) };
+}
+
+} // namespace
+
+iq_correction iq_correction::then(const iq_correction& next) const
+{
+    return { next.direct * direct + next.mirrored * mirrored.conjugate(),
+             next.direct * mirrored + next.mirrored * direct.conjugate() };
+}
+
+column_vector iq_correction::operator()(const column_vector& y) const
+{
+    return direct * y.array() + mirrored * y.array().conjugate();
+}
+
+std::optional<iq_correction> find_swapped_rails(const waveforms& centred)
+{
+    const Index antennas = centred.cols();
+    if (antennas < 2 || centred.rows() < 4 * tuning::samples_a_parameter * antennas) {
+        return std::nullopt;
+    }
+    const matrix covariance = loaded(gram(centred), 1e-6);
+    const matrix mirrored = cross_sum(waveforms(centred.conjugate()), centred);
+    const matrix precision = cholesky(covariance).inverse();
+    const double independent =
+        count_samples(centred.col(0)) / correlation_length(centred.col(0), centred.col(0));
+    double best =
+        std::max(chance_gain(static_cast<double>(antennas), harmful_alarm) / independent, 0.1);
+    std::optional<iq_correction> correction;
+    // Of two antennas that mirror each other, the first is taken to be right.
+    for (Index a = antennas; a-- > 0;) {
+        const double power = covariance(a, a).real();
+        const matrix others =
+            precision - times(precision.col(a), precision.row(a)) / precision(a, a);
+        const double as_it_is = std::log(power * precision(a, a).real());
+        const double swapped = -std::log1p(
+            -times_adjoint(times(mirrored.row(a), others), mirrored.row(a))(0, 0).real() / power);
+        if (swapped - 2 * as_it_is > 1.01 * best) {
+            best = swapped - 2 * as_it_is;
+            correction = no_correction(antennas);
+            std::swap(correction->direct(a), correction->mirrored(a));
+        }
+    }
+    return correction;
+}
+
+std::optional<iq_correction> find_images(const adaptation& result)
+{
+    // No radio is worse than -10 dB.
+    constexpr double strongest_image = 0.1;
+    const Index antennas = result.state.antennas();
+    if (result.count < 8 * tuning::samples_a_parameter) {
+        return std::nullopt;
+    }
+    const waveforms centred = result.samples.centred(result.state.dc.terms[0]);
+    iq_correction correction = no_correction(antennas);
+    bool pays = false;
+    for (Index a = 0; a < antennas; ++a) {
+        const auto residual = result.residual.col(a);
+        const waveform image =
+            (residual != sample()).select((centred.col(a) - residual).conjugate(), sample());
+        const complex share = inner(residual, image) / (energy(image) + 1e-30);
+        const double gain = std::norm(share) * energy(image) / (energy(residual) + 1e-30);
+        if (std::norm(share) < strongest_image &&
+            gain * result.count >
+                correlation_length(residual, image) * chance_gain(1, costly_alarm)) {
+            correction.mirrored(a) = -share;
+            pays = pays || gain > tuning::worthwhile_gain;
+        }
+    }
+    return pays ? std::optional(correction) : std::nullopt;
+}
+
+} // namespace gr::bca

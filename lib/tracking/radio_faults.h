@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// Faults that mix an antenna's samples with their own conjugates.
+
+#include "tracking/adapter.h"
+
+#include <optional>
+
+namespace gr::bca {
+
+//! y becomes direct * y + mirrored * conj(y), on each antenna.
+struct iq_correction {
+    Eigen::ArrayXcd direct;
+    Eigen::ArrayXcd mirrored;
+
+    //! This one, and then the other.
+    iq_correction then(const iq_correction& next) const;
+    column_vector operator()(const column_vector& y) const;
+};
+
+//! For an antenna whose I and Q are swapped: the others explain its conjugate, but not itself.
+std::optional<iq_correction> find_swapped_rails(const waveforms& centred);
+
+//! For IQ imbalance, which leaves the conjugate of the fitted signal in the residual. BPSK and AM,
+//! whose conjugates are themselves, leave none and so cause no correction.
+std::optional<iq_correction> find_images(const adaptation& result);
+
+} // namespace gr::bca
