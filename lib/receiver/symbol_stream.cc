@@ -219,7 +219,8 @@ demodulated_block symbol_stream::cut(demodulation& result, std::int64_t from, do
     block.symbol_rate = d_state->clock.rate;
     block.carrier = std::remainder(d_state->carrier.rate / two_pi, 1.0);
     const auto so_far = result.symbols.head(begin + count);
-    block.variance = noise_on(so_far.tail(std::min(std::max(count, fewest_rated), so_far.size())), *d_state);
+    block.variance =
+        noise_on(so_far.tail(std::min(std::max(count, fewest_rated), so_far.size())), *d_state);
     block.sinr_db = std::max(-10 * std::log10(block.variance), lowest_sinr_db);
     block.locked = result.cleaned.reliable ||
                    (d_output_locked && result.cleaned.evidence > chance_gain(4, costly_alarm));

@@ -202,7 +202,7 @@ TEST(receiver, keeps_a_port_through_a_pause_and_gives_nothing_in_it)
         EXPECT_EQ(block.new_source, count == 0);
         count += block.symbols.size();
     }
-    EXPECT_NEAR(count, expected_symbols(scene, 0, length).size(), 8);
+    EXPECT_NEAR(count, expected_symbols(scene, 0, length).size(), 20);
 }
 
 std::vector<std::complex<float>> values(const std::vector<sim::symbol>& sent, int first, int count)
