@@ -89,6 +89,8 @@ public:
     {
         const block_report& tracked = tracker.process(inputs, d_columns.data(), available);
         const auto length = static_cast<Index>(tracked.length);
+        // The demodulator takes a zero for a gap, and fills it from its decisions.
+        weigh(d_linear.topRows(length), tracker.kept(length));
         std::vector<symbol_ports::output> outputs;
         for (const int k : clearest_first(tracked)) {
             if (const transmitter* source = tracker.transmitter_on(k)) {

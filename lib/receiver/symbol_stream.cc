@@ -132,7 +132,11 @@ std::vector<demodulated_block> symbol_stream::take(bool ends)
             d_state.reset(); // the samples wait, in case it is recognised again
             break;
         }
+        const std::optional<modem_state> before = d_state;
         demodulated_block block = cut(result, from, until);
+        if (before && !(result.cleaned.evidence > 0)) {
+            d_state = before; // clock and carrier coast through a fade
+        }
         if (!block.symbols.empty()) {
             blocks.push_back(std::move(block));
         }

@@ -104,6 +104,9 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     if (offered > 0 && !(d_detector && end <= d_next_adaptation && coast(end))) {
         d_detector.reset();
         const instant certain = d_conditioner.screen(d_history);
+        if (d_settings.symbols_wanted) { // or the filter would spread an impulse over many symbols
+            weigh(d_history.samples(d_position, end), d_history.flags(d_position, end));
+        }
         const bool waits = !d_stream_ends && certain > d_position + offered / 2;
         d_frozen ? hold(end) : d_user.refine ? follow(waits ? certain : end) : iterate(end);
     }

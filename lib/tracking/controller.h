@@ -32,6 +32,11 @@ public:
     matrix channel() const;
     //! Null if the port is idle. Valid until the next call that is not const.
     const transmitter* transmitter_on(int port) const;
+    //! For the last samples given out: 0 where one was left out, as for an impulse, and else 1.
+    Eigen::ArrayXf kept(Index samples) const
+    {
+        return d_history.view(d_position - samples, d_position).kept();
+    }
 
 private:
     //! Samples of one scene, and where the block that holds them ends.

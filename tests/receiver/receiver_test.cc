@@ -177,6 +177,15 @@ TEST(receiver, equalises_an_echo_on_one_antenna)
     EXPECT_GT(best_port(receive(scene, length, 1), scene, 0, 8192).mer_db, 26);
 }
 
+TEST(receiver, fills_in_for_impulses)
+{
+    sim::scene scene = on_array({ pulsed(modulation::QAM16, 3), pulsed(modulation::QPSK, 4) });
+    scene.impairments.impulse_rate = 1e-3;
+    const auto ports = receive(scene, length, 2);
+    for (int k = 0; k < 2; ++k)
+        EXPECT_GT(best_port(ports, scene, k).mer_db, 22);
+}
+
 TEST(receiver, loses_no_symbol_at_any_block_length)
 {
     const sim::scene scene = alone(pulsed(modulation::QPSK, 2.7), 20);
