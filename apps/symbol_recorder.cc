@@ -72,14 +72,14 @@ private:
         if (!pmt::is_symbol(value(keys.modulation))) {
             return;
         }
-        capture::symbol_run block;
-        block.facts = { pmt::symbol_to_string(value(keys.modulation)),
+        capture::symbol_run run;
+        run.facts = { pmt::symbol_to_string(value(keys.modulation)),
                         pmt::to_double(value(keys.symbol_rate)),
                         pmt::to_double(value(keys.carrier)),
                         pmt::to_double(value(keys.input_offset)) };
-        block.sinr_db = pmt::to_double(value(keys.sinr));
-        block.locked_share = pmt::is_true(value(keys.locked)) ? 1 : 0;
-        file.start_block(block, pmt::is_true(value(keys.new_source)));
+        run.sinr_db = pmt::to_double(value(keys.sinr));
+        run.locked_share = pmt::is_true(value(keys.locked)) ? 1 : 0;
+        file.start_block(run, pmt::is_true(value(keys.new_source)));
     }
 };
 

@@ -31,8 +31,9 @@ public:
     cleaned_signal clean(const waveform_view& z, std::int64_t start) const override
     {
         range_gradient box = measure_ranges(z, d_alpha);
-        cleaned_signal cleaned = extrinsic_reference(z, std::move(box.subgradient),
-                                                     (box.curvatures[0] + box.curvatures[1]) / 2);
+        // Never quite zero, for a zero in the reference would mean that it is unknown there.
+        cleaned_signal cleaned = extrinsic_reference(
+            z, std::move(box.subgradient), (box.curvatures[0] + box.curvatures[1]) / 2 + 1e-3);
         cleaned.model = shared_from_this();
         // A box says nothing of what lies inside it. No signal is steadier than a constant
         // envelope, though, so that its ripple bounds the disturbance.

@@ -139,8 +139,6 @@ private:
         const bool exact =
             d_cleaned.reliable && d_state.variance < d_state.points->errorless_variance();
         d_cleaned.disturbance = exact ? at_most : std::min(at_most, outside + d_state.variance);
-        d_cleaned.visible_noise =
-            d_state.pulse ? outside * d_grid.peaks.period / (d_grid.peaks.period - 1) : 0;
     }
 
     void follow_clock()

@@ -142,6 +142,15 @@ double linear_modulation::tolerable_echo() const
     return distance * distance / 18;
 }
 
+model_ptr linear_modulation::turned(double phase) const
+{
+    modem_state state = d_state;
+    // An upright constellation settles on the nearest of its own turns.
+    state.carrier.phase +=
+        state.upright ? std::remainder(phase, two_pi / state.points->symmetry()) : phase;
+    return std::make_shared<linear_modulation>(std::move(state));
+}
+
 model_ptr linear_modulation::with_other_pulse(double factor) const
 {
     const double rolloff = d_state.pulse ? factor * d_state.pulse->rolloff() : 0;

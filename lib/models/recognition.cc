@@ -42,13 +42,22 @@ cleaned_signal likeliest(const waveform_view& z, std::int64_t start, double stea
     if (best.disturbance > steadiest_pulses && z.size() >= fewest_samples) {
         const clock_search search(z);
         for (const symbol_clock clock : search.clocks()) {
-            if (consider(fit_linear_modulation(z, start, clock))) {
+            // Any matched filter passes a carrier, which keeps its phase from symbol to symbol.
+            const auto apart = std::min<Index>(std::lround(3 / clock.rate), z.size() / 2);
+            const Index pairs = z.size() - apart;
+            if (std::abs(inner(z.tail(pairs), z.head(pairs))) < energy(z) / 2 &&
+                consider(fit_linear_modulation(z, start, clock))) {
                 return best;
             }
         }
         if (const auto clock = search.clock_of_square()) {
-            consider(clock->staggered ? fit_offset_qpsk(z, start, *clock)
-                                      : fit_linear_modulation(z, start, *clock));
+            cleaned_signal other = clock->staggered ? fit_offset_qpsk(z, start, *clock)
+                                                    : fit_linear_modulation(z, start, *clock);
+            // GMSK is offset QPSK but for its pulse, and only a close fit tells them apart.
+            constexpr double close_misfit = 0.03;
+            if (!clock->staggered || steadiest_pulses == 0 || other.misfit < close_misfit) {
+                consider(std::move(other));
+            }
         }
     }
     if (sub_gaussian && !best.reliable) {

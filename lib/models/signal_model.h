@@ -25,8 +25,6 @@ struct model_fit {
     double misfit = 1;
     //! 1/SINR, by the model's own residual. It is an upper bound unless the fit is reliable.
     double disturbance = unknown_disturbance;
-    //! The 1/SINR that noise explains which shows beside the signal; 0 if none can show.
-    double visible_noise = 0;
     double evidence = 0;           //!< nats in favour of the model, against Gaussian noise
     double correlation_length = 1; //!< samples of the misfit for each independent one
     bool reliable = false;         //!< the residual is small enough to rule out a mixture
@@ -54,6 +52,8 @@ public:
     virtual bool is_bounded() const { return true; }
     //! The power of the signal's own echoes from which they have to be equalised.
     virtual double tolerable_echo() const { return std::numeric_limits<double>::infinity(); }
+    //! The model of the same signal, turned by a phase.
+    virtual model_ptr turned(double /*phase*/) const { return shared_from_this(); }
     //! The same model with a pulse that is `factor` times as blunt; null if there is none.
     virtual model_ptr with_other_pulse(double /*factor*/) const { return nullptr; }
     //! The model of the strongest term, were the signal a sum of simpler ones; else null.

@@ -58,10 +58,17 @@ void follow_strongest_path(waveform& reference, const adaptation& present)
 {
     constexpr double clearly_stronger = 1.5;
     const int reach = static_cast<int>(std::min<Index>(copy_reach, reference.size() / 64));
-    const Eigen::VectorXd powers =
-        correlate_lags(present.residual, reference, reach).colwise().squaredNorm();
+    // Whitened, or a strong transmitter's chance resemblance would hide a weak one's paths.
+    const matrix paths = correlate_lags(present.residual, reference, reach);
+    const Eigen::VectorXd whitened =
+        times(cholesky(loaded(present.state.noise[0], 1e-6)).whitener(), paths)
+            .colwise()
+            .squaredNorm();
+    const Eigen::VectorXd powers = (whitened.array() > whitened.maxCoeff() / 4)
+                                       .select(paths.colwise().squaredNorm().transpose(), 0);
     Index strongest = 0;
-    if (powers.maxCoeff(&strongest) > clearly_stronger * powers(reach)) {
+    if (powers.maxCoeff(&strongest) > clearly_stronger * powers(reach) &&
+        2 * whitened(strongest) > whitened(reach)) {
         reference = padded(reference, reach)
                         .col(0)
                         .segment(2 * Index{ reach } - strongest, reference.size())
@@ -352,12 +359,12 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
             return anew.finish(state.transmitters, 0);
         }
     }
-    // Those that have no model may pause for longer than any window, and are kept as they are.
-    if (modelled < state.size() && found.size() == modelled &&
+    // What tells signals of varying power apart may not show again in any one window.
+    const int noise_like = state.size() - static_cast<int>(modelled);
+    if (noise_like > 1 && state.has_varying_power() && found.size() == modelled &&
+        found.reach() == state.reach() &&
         count_noise_like(improved.present(), static_cast<int>(state.antennas() - modelled)) <=
-            state.size() - modelled &&
-        channel_lags(found).size() == static_cast<std::size_t>(modelled) &&
-        found.reach() == state.reach() && state.has_varying_power()) {
+            noise_like) {
         return adapt(state, samples, {}, settings);
     }
     return improved.finish(state.transmitters, 0);

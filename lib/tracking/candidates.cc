@@ -185,8 +185,11 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     const instant start = present.samples.start;
     const subspace directions = unexplained_directions(present.state, present.count);
     // Transmitters that fill the array leave no noise to stand out from, so look further.
-    const int expected =
-        std::min(settings.expected_transmitters - present.state.size(), 2 * directions.rank + 2);
+    // What a poor fit leaves of its own signal is no place to look.
+    const bool all_reliable = std::all_of(present.references.begin(), present.references.end(),
+                                          [](const model_fit& fit) { return fit.reliable; });
+    const int expected = std::min(settings.expected_transmitters - present.state.size(),
+                                  2 * directions.rank + (all_reliable ? 4 : 0));
     const int rank = std::min({ std::max(directions.rank, expected), directions.size(),
                                 static_cast<int>(present.state.antennas()) - present.state.size(),
                                 static_cast<int>(present.count / 4) });

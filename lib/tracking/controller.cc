@@ -43,6 +43,19 @@ Index longest_model_window(const estimate& state)
     return longest;
 }
 
+//! Whether no reliable fit has got worse by 1 dB or more.
+bool fits_as_well(const estimate& longer, const estimate& shorter)
+{
+    const auto worst = [](const estimate& state) {
+        double misfit = 0;
+        for (const transmitter& one : state.transmitters) {
+            misfit = std::max(misfit, one.fit.reliable ? one.fit.misfit : 1);
+        }
+        return misfit;
+    };
+    return worst(longer) < 1.26 * worst(shorter);
+}
+
 } // namespace
 
 controller::controller(const separator_settings& settings, bool symbols_wanted)
@@ -146,8 +159,8 @@ bool controller::coast(instant end)
 
 auto controller::find_segment(instant begin, instant end) const -> segment
 {
-    // Unless a model knows better, as much as a quarter of the band gives.
-    double slowest = 4;
+    // Unless a model knows better, what two signals at five samples a symbol give.
+    double slowest = 12;
     lag_range reach;
     if (d_estimate) {
         slowest = std::max(slowest, static_cast<double>(longest_model_window(*d_estimate)) / 64);
@@ -239,6 +252,7 @@ adaptation controller::reacquire(segment& part)
         const window all =
             d_history.view(d_position, std::min(d_history.end(), d_position + review_window));
         correct_radio(find_swapped_rails(all.centred(all.mean())), empty);
+        correct_radio(find_imbalance(all.centred(all.mean())), empty);
     }
     const auto attempt = [&] {
         const instant last = d_scene_start + longest_window;
@@ -269,7 +283,8 @@ adaptation controller::reacquire(segment& part)
         TRACE(" acquire further %ld..%ld", d_scene_start, further);
         adaptation longer =
             acquire(empty, known, d_history.view(d_scene_start, further), d_settings);
-        if (is_resolved(longer) && longer.state.size() >= result.state.size()) {
+        if (is_resolved(longer) && longer.state.size() >= result.state.size() &&
+            fits_as_well(longer.state, result.state)) {
             result = std::move(longer);
             part = { further, further, further };
         }
@@ -338,8 +353,9 @@ void controller::follow(instant end)
                                part.end),
                 begin);
             if (change > begin + shortest_scene && change < part.end) {
-                part = { change, change + 4, change + 2 };
-                next = part.block_end = std::min(part.block_end, end);
+                // It shows only once some samples of the next scene are in.
+                part = { change - shortest_scene / 2, change + 4, change };
+                next = change;
                 result = try_adapting(begin, part.end);
             }
         }
@@ -512,7 +528,8 @@ const block_report& controller::finish_report()
         report.ports[port].alpha =
             index ? alpha_of(d_estimate->transmitters[*index], d_settings) : 0;
     }
-    report.num_sources = d_estimate->size();
+    report.num_sources = static_cast<int>(std::count_if(
+        d_ratings.begin(), d_ratings.end(), [](const rating& one) { return one.heard; }));
     report.objective_value = std::isfinite(d_objective_value) ? d_objective_value : 0;
     report.obstacle = find_obstacle(*d_estimate, d_ratings, d_settings);
     return report;

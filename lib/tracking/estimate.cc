@@ -72,6 +72,9 @@ void estimate::scale(int index, complex factor)
 {
     transmitter& source = transmitters[index];
     source.channel *= 1.0 / factor;
+    if (source.is_modelled()) {
+        source.fit.model = source.fit.model->turned(std::arg(factor));
+    }
     source.autocorrelation *= std::norm(factor);
     source.noise_like.pauses *= std::norm(factor);
     correlation.row(index) *= factor;

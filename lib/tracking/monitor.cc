@@ -127,7 +127,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         std::abs(std::log(here.ratio)) * std::sqrt(here.count / cleaned.correlation_length) > 2;
     double disturbance = cleaned.disturbance * (differs ? here.ratio : 1);
     const estimate& state = result.state;
-    const bool has_spare = state.size() < state.antennas();
+    const bool has_spare = predicted > 0;
     const auto z = result.cleaned_outputs.col(k);
     // A filter can make any model fit a stretch that is short for it.
     const double seen = std::max(result.count, state.transmitters[k].memory);
@@ -139,8 +139,11 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     if (!cleaned.reliable) {
         // Noise that explains the poor fit leaves no room for a second transmitter.
         constexpr double telling_share = 0.4;
-        if ((has_spare ? predicted : spectral_floor(z)) > telling_share * cleaned.disturbance) {
-            return { disturbance, true };
+        const double noise = has_spare ? predicted : spectral_floor(z);
+        if (noise > telling_share * cleaned.disturbance) {
+            return { has_spare ? noise * disturbance / cleaned.disturbance
+                               : std::max(noise, disturbance),
+                     true };
         }
         return { std::max(disturbance, constant_envelope()->clean(z, 0).disturbance), false };
     }
@@ -151,7 +154,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         disturbance *= unfiltered_share(residual, cleaned.reference);
     }
     // What comes from the transmitter's own direction and is no signal is its own distortion.
-    if (predicted > 0 && 2 * predicted < disturbance && has_spare &&
+    if (has_spare && 2 * predicted < disturbance && state.size() < state.antennas() &&
         !hides_a_transmitter(residual, cleaned.reference)) {
         disturbance = predicted;
     }
@@ -166,7 +169,7 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     const double power = energy(z) / std::max(count_samples(z), 1.0);
     const double leak = leak_among_noise_like(state, k);
     // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
-    const bool has_spare = predicted > 0 && state.size() < state.antennas();
+    const bool has_spare = predicted > 0;
     const double unwanted = leak + (has_spare ? predicted : fit.pauses > 0 ? fit.pauses : power);
     // What changes no faster than this is a DC that settles.
     const bool is_dc = energy(z.tail(std::max<Index>(length - 64, 0)) -
@@ -292,7 +295,7 @@ instant find_break(const estimate& state, const window& samples, instant fresh)
             margin = cleaned.margin;
             return cleaned.gain > 0 ? cleaned.misfit + std::pow(cleaned.gain - 1, 2) : 0;
         };
-        const double lost = std::max(10 * fit.misfit, 0.1);
+        const double lost = std::max(4 * fit.misfit, 0.04);
         instant good = fresh;
         instant bad =
             std::min(std::max(fresh + length / 2, samples.start + length / 2), samples.end());
@@ -336,11 +339,11 @@ bool is_resolved(const adaptation& result)
 std::vector<rating> rate(const adaptation& result, instant begin, instant end)
 {
     const estimate& state = result.state;
-    std::vector<rating> ratings(state.size());
+    std::vector<rating> ratings(state.size(), { unknown_disturbance, false, false });
     if (result.count == 0 || state.size() == 0) {
         return ratings;
     }
-    const Eigen::VectorXd noise = receiver_noise(state, result.samples.middle());
+    const Eigen::VectorXd noise = receiver_noise(result, result.samples.middle());
     const Index first = std::clamp<Index>(begin - result.samples.start, 0, result.samples.length());
     const Index length =
         std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
@@ -358,7 +361,7 @@ obstacle find_obstacle(const estimate& state,
                        const std::vector<rating>& ratings,
                        const tracking_settings& settings)
 {
-    if (state.size() == 0) {
+    if (std::none_of(ratings.begin(), ratings.end(), [](const rating& one) { return one.heard; })) {
         return obstacle::NO_SIGNAL;
     }
     if (state.reach() > settings.filter_limits.reach()) {

@@ -12,6 +12,7 @@ namespace gr::bca {
 struct rating {
     double disturbance = unknown_disturbance; //!< 1/SINR
     bool single = false;                      //!< the output is known to hold one transmitter
+    bool heard = true;                        //!< false if no sample counts
 };
 
 //! Whether the samples from `fresh` on, adapted to, are still the scene that `before` describes.

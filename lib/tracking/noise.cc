@@ -14,6 +14,17 @@ constexpr double rounding = 1e-6;
 // A direction holds a signal from 5 dB over the noise.
 constexpr double least_level = 3;
 
+//! To within what a transmitter as strong as the noise would change.
+bool is_white_noise(const waveform& z)
+{
+    const double count = count_samples(z);
+    const double power = energy(z);
+    const double chance = gaussian_quantile(costly_alarm) / std::sqrt(count);
+    const double colour = std::abs(inner(z.tail(z.size() - 1), z.head(z.size() - 1))) / power;
+    const double kurtosis = count * (z.abs2() / static_cast<float>(power)).square().sum() - 2;
+    return colour < 0.25 + chance && std::abs(kurtosis) < 0.15 + 2 * chance;
+}
+
 } // namespace
 
 std::vector<matrix> measure_noise(const waveforms& residual, double count, int reach)
@@ -81,14 +92,21 @@ subspace unexplained_directions(const estimate& state, double samples)
     return found;
 }
 
-Eigen::VectorXd receiver_noise(const estimate& state, double time)
+Eigen::VectorXd receiver_noise(const channel_fit& fit, double time)
 {
+    const estimate& state = fit.state;
     const subspace noise = split_subspace(state.noise[0], state.noise_memory + 1, 1);
     const auto uncertain =
         static_cast<int>(std::count_if(state.transmitters.begin(), state.transmitters.end(),
                                        [](const transmitter& one) { return !one.fit.reliable; }));
     const int occupied =
         state.size() < noise.size() ? state.size() : std::max(uncertain, noise.size() - 1);
+    // A direction that only cancelling has emptied may still hold one transmitter too many.
+    const bool is_spare = state.size() < noise.size();
+    if (occupied >= noise.size() ||
+        (!is_spare && !is_white_noise(combine(noise.rows.row(uncertain), fit.residual)))) {
+        return {};
+    }
     // An antenna 10 dB down may have less gain, and then its noise says nothing of the others'.
     constexpr double quiet = 0.1;
     const Eigen::VectorXd powers = covariance(state, time).diagonal().real();

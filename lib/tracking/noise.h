@@ -4,7 +4,7 @@
 // What the references leave: the antennas' own noise, and signals that have no model.
 
 #include "estimation/subspace.h"
-#include "tracking/estimate.h"
+#include "tracking/channel_fit.h"
 
 namespace gr::bca {
 
@@ -19,7 +19,7 @@ std::vector<matrix> measure_noise(const waveforms& residual, double count, int r
  */
 subspace unexplained_directions(const estimate& state, double samples);
 
-//! Each antenna's own noise power, where some direction holds nothing else; otherwise empty.
-Eigen::VectorXd receiver_noise(const estimate& state, double time);
+//! Each antenna's own noise power, where some direction is known to hold nothing else; or empty.
+Eigen::VectorXd receiver_noise(const channel_fit& fit, double time);
 
 } // namespace gr::bca

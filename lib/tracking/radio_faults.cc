@@ -8,6 +8,9 @@
 namespace gr::bca {
 namespace {
 
+// No radio is worse than -13 dB.
+constexpr double strongest_image = 0.05;
+
 iq_correction no_correction(Index antennas)
 {
     return { Eigen::ArrayXcd::Ones(antennas), Eigen::ArrayXcd::Zero(antennas) };
@@ -57,10 +60,31 @@ std::optional<iq_correction> find_swapped_rails(const waveforms& centred)
     return correction;
 }
 
+std::optional<iq_correction> find_imbalance(const waveforms& centred)
+{
+    const Index antennas = centred.cols();
+    if (centred.rows() < 4 * tuning::samples_a_parameter * antennas) {
+        return std::nullopt;
+    }
+    iq_correction correction = no_correction(antennas);
+    waveforms corrected = centred;
+    for (Index a = 0; a < antennas; ++a) {
+        const waveform image = centred.col(a).conjugate();
+        correction.mirrored(a) = -inner(centred.col(a), image) / (2 * energy(image) + 1e-30);
+        corrected.col(a) += sample(correction.mirrored(a)) * image;
+    }
+    const auto volume = [](const waveforms& signals) {
+        return cholesky(loaded(gram(signals), 1e-6)).log_determinant();
+    };
+    // In nats: images as strong as the noise in two directions.
+    constexpr double least_gain = 1.4;
+    const bool pays = correction.mirrored.abs2().maxCoeff() < strongest_image &&
+                      volume(corrected) < volume(centred) - least_gain;
+    return pays ? std::optional(correction) : std::nullopt;
+}
+
 std::optional<iq_correction> find_images(const adaptation& result)
 {
-    // No radio is worse than -10 dB.
-    constexpr double strongest_image = 0.1;
     const Index antennas = result.state.antennas();
     if (result.count < 8 * tuning::samples_a_parameter) {
         return std::nullopt;

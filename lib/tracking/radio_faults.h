@@ -22,6 +22,10 @@ struct iq_correction {
 //! For an antenna whose I and Q are swapped: the others explain its conjugate, but not itself.
 std::optional<iq_correction> find_swapped_rails(const waveforms& centred);
 
+//! For IQ imbalance, before any signal is known: the correction that makes every antenna circular,
+//! if it empties some of the directions that images fill.
+std::optional<iq_correction> find_imbalance(const waveforms& centred);
+
 //! For IQ imbalance, which leaves the conjugate of the fitted signal in the residual. BPSK and AM,
 //! whose conjugates are themselves, leave none and so cause no correction.
 std::optional<iq_correction> find_images(const adaptation& result);

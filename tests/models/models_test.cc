@@ -181,7 +181,6 @@ TEST_P(recognition, names_the_modulation_and_rebuilds_the_signal_then_and_later)
         EXPECT_TRUE(cleaned.reliable);
         EXPECT_NEAR(cleaned.gain, 3, 0.1);
         EXPECT_NEAR(decibels(cleaned.disturbance), -snr_db, 0.5);
-        EXPECT_NEAR(decibels(cleaned.visible_noise), -snr_db, 2);
         const Index inside = length - 2 * cleaned.margin;
         EXPECT_LT(decibels(unexplained(cleaned.reference.segment(cleaned.margin, inside),
                                        air.sent.segment(start + cleaned.margin, inside))),
