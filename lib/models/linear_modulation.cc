@@ -263,20 +263,6 @@ fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<
     return decided.misfit < unknown.misfit ? decided : unknown;
 }
 
-std::optional<modem_state> find_rectangular_symbols(const waveform_view& z, std::int64_t start)
-{
-    for (const symbol_clock clock : clock_search(z).clocks()) {
-        const cleaned_signal fit = fit_linear_modulation(z, start, clock);
-        if (fit.reliable) {
-            const modem_state& state = static_cast<const linear_modulation&>(*fit.model).state();
-            if (state.pulse->rolloff() == pulse_shape::rectangular) {
-                return state;
-            }
-        }
-    }
-    return std::nullopt;
-}
-
 cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbol_clock clock)
 {
     modem_state state = on_clock(start, clock);

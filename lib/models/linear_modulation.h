@@ -38,9 +38,6 @@ cleaned_signal fit_linear_modulation(const waveform_view& z,
                                      std::int64_t start,
                                      std::optional<symbol_clock> clock);
 
-//! PSK with rectangular pulses, which a constant envelope may explain better, but without symbols.
-std::optional<modem_state> find_rectangular_symbols(const waveform_view& z, std::int64_t start);
-
 cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbol_clock clock);
 
 } // namespace gr::bca

@@ -54,7 +54,7 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
                                                     : fit_linear_modulation(z, start, *clock);
             // GMSK is offset QPSK but for its pulse, and only a close fit tells them apart.
             constexpr double close_misfit = 0.03;
-            if (!clock->staggered || steadiest_pulses == 0 || other.misfit < close_misfit) {
+            if (!clock->staggered || other.misfit < close_misfit) {
                 consider(std::move(other));
             }
         }

@@ -3,6 +3,7 @@
 
 #include "estimation/significance.h"
 #include "models/recognition.h"
+#include "receiver/steady_symbols.h"
 
 #include <algorithm>
 #include <cmath>
@@ -160,7 +161,7 @@ void symbol_stream::search()
         return;
     }
     const auto z = waveform::Map(d_samples.data() + d_samples.size() - length, length);
-    d_state = find_rectangular_symbols(z, end() - length);
+    d_state = find_steady_symbols(z, end() - length);
     d_search_wait =
         d_state ? 0 : std::clamp<std::int64_t>(2 * d_search_wait, length, longest_search_wait);
     d_next_search = end() + d_search_wait;

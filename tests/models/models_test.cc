@@ -145,8 +145,12 @@ TEST(clock_search, finds_the_rate_and_the_carrier)
     for (const double period : { 1.6, 3.7, 12.0 }) {
         for (const modulation kind : { modulation::QAM16, modulation::OQPSK }) {
             const clock_search search(reception(shaped(kind, period), 20).z);
-            const auto clocks =
-                kind == modulation::OQPSK ? search.staggered_clocks() : search.clocks();
+            std::vector<symbol_clock> clocks = search.clocks();
+            if (kind == modulation::OQPSK) {
+                const improper_clock found = search.clock_of_square().value();
+                EXPECT_TRUE(found.staggered);
+                clocks = { found };
+            }
             ASSERT_FALSE(clocks.empty()) << period;
             EXPECT_NEAR(clocks[0].rate, 1 / period, 0.2 / length);
             EXPECT_NEAR(clocks[0].carrier / two_pi, 0.013, 0.03 / period);

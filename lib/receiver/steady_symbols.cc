@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "receiver/steady_symbols.h"
+
+#include "models/constant_envelope.h"
+#include "models/linear_modulation.h"
+#include "models/recognition.h"
+
+namespace gr::bca {
+namespace {
+
+const modem_state& state_of(const model_fit& fit)
+{
+    return static_cast<const linear_modulation&>(*fit.model).state();
+}
+
+} // namespace
+
+std::optional<modem_state> find_steady_symbols(const waveform_view& z, std::int64_t start)
+{
+    const clock_search search(z);
+    for (const symbol_clock clock : search.clocks()) {
+        const cleaned_signal fit = fit_linear_modulation(z, start, clock);
+        if (fit.reliable && state_of(fit).pulse->rolloff() == pulse_shape::rectangular) {
+            return state_of(fit);
+        }
+    }
+    // GMSK is offset QPSK but for its pulse, so this has to fit better than the envelope does.
+    if (const auto clock = search.clock_of_square(); clock && clock->staggered) {
+        const cleaned_signal fit = fit_offset_qpsk(z, start, *clock);
+        if (fit.reliable && is_better(fit, constant_envelope()->clean(z, start))) {
+            return state_of(fit);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace gr::bca
