@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t most_lines = 3;
 // 1.25 samples a symbol.
 constexpr double highest_rate = 0.8;
+// Were noise removed altogether, its few highest bins would beat with each other like lines.
+constexpr float least_weight = 0.1F;
 // Bins to each side of a line that give its background.
 constexpr Index background_reach = 48;
 
@@ -46,7 +48,8 @@ clock_search::clock_search(const waveform_view& z) : d_length(z.size())
         floor.segment(lobe, size - 2 * lobe) += 0.1F * top;
     }
     weigh(d_spectrum,
-          ((1 - floor / (level + 1e-30F)).max(0) * (level + 0.1F * top + 1e-30F).rsqrt()).eval());
+          ((1 - floor / (level + 1e-30F)).max(least_weight) * (level + 0.1F * top + 1e-30F).rsqrt())
+              .eval());
 
     waveform wider = waveform::Zero(2 * size);
     wider.head(size / 2) = d_spectrum.head(size / 2);

@@ -3,7 +3,6 @@
 
 #include "models/constant_envelope.h"
 #include "models/linear_modulation.h"
-#include "models/recognition.h"
 
 namespace gr::bca {
 namespace {
@@ -24,10 +23,10 @@ std::optional<modem_state> find_steady_symbols(const waveform_view& z, std::int6
             return state_of(fit);
         }
     }
-    // GMSK is offset QPSK but for its pulse, so this has to fit better than the envelope does.
+    // GMSK is offset QPSK but for its pulse, so the model that needs less noise is right.
     if (const auto clock = search.clock_of_square(); clock && clock->staggered) {
         const cleaned_signal fit = fit_offset_qpsk(z, start, *clock);
-        if (fit.reliable && is_better(fit, constant_envelope()->clean(z, start))) {
+        if (fit.reliable && fit.disturbance < constant_envelope()->clean(z, start).disturbance) {
             return state_of(fit);
         }
     }
