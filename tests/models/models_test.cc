@@ -241,7 +241,7 @@ TEST(linear_modulation, gives_the_symbols_sent_with_the_matched_filters_gain_eve
     for (const Index lost : { 0, 13 }) {
         const demodulation received = model.receive(air.z.tail(length), length - lost);
         const Index count = received.symbols.size() - 40;
-        const double first = length + received.state.peaks(length - lost, length).first.first;
+        const double first = length + received.peaks.first;
         const auto number = std::lround((first - sent[0].time) / period);
         EXPECT_NEAR(sent[number].time, first, 0.1) << lost;
         const waveform wanted =
