@@ -5,6 +5,7 @@
 #include "estimation/significance.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace gr::bca {
@@ -114,6 +115,18 @@ change_point refine(change_point rough,
     return { begin + fine.earliest, begin + fine.latest, fine.rises };
 }
 
+//! How many samples of the covariance's slowest entry are worth one of white noise.
+double wavering(const signal_set& signals, const matrix& scatter)
+{
+    const waveforms z =
+        combine(decompose(scatter).rows.bottomRows(std::min<Index>(signals.size(), 2)), signals);
+    const auto strongest = z.col(z.cols() - 1);
+    const Eigen::ArrayXf powers = strongest.abs2() / (strongest.abs2().mean() + 1e-30F);
+    const double ripple = std::min<double>(powers.square().mean() - 1, 1);
+    return std::max({ 1.0, ripple * correlation_length(strongest, strongest),
+                      z.cols() > 1 ? correlation_length(z.col(0), strongest) : 1 });
+}
+
 //! The clearest change, or else the end.
 change_point clearest_change(const signal_set& signals,
                              const Eigen::Ref<const Eigen::ArrayXf>& kept,
@@ -135,17 +148,12 @@ change_point clearest_change(const signal_set& signals,
     const auto dimensions = static_cast<double>(signals.size());
     const matrix floor =
         (rounding / std::max(whole.count, 1.0) * whole.sum.diagonal()).asDiagonal();
-    Index strongest = 0;
-    whole.sum.diagonal().real().maxCoeff(&strongest);
-    const double spread = correlation_length(signals[strongest], signals[strongest]);
     const double parameters = dimensions * dimensions / 2;
-    const double chance = std::min({ spread, slowest, static_cast<double>(chunk) }) *
-                              chance_gain(parameters, costly_alarm) -
-                          parameters;
+    const double chance = chance_gain(parameters, costly_alarm);
 
     // The changed stretch may lie inside, as a burst does: try runs of 1, 2, 4... chunks too.
     const double unsplit = whole.count > dimensions ? gaussian_fit(whole, floor).cost() : 0;
-    double best_gain = chance;
+    double best_gain = chance - parameters;
     std::pair<Index, Index> best{ 0, 0 };
     const auto consider = [&](Index first, Index last) {
         const scatter inside = totals[last] - totals[first];
@@ -168,6 +176,20 @@ change_point clearest_change(const signal_set& signals,
         }
     }
     if (best.second == 0) {
+        return { length, length };
+    }
+
+    // The longer side shows how slowly the covariance wavers by itself.
+    const std::array<std::pair<Index, Index>, 3> sides{
+        { { 0, best.first }, best, { best.second, chunks } }
+    };
+    const auto [from, to] =
+        *std::max_element(sides.begin(), sides.end(), [](const auto& a, const auto& b) {
+            return a.second - a.first < b.second - b.first;
+        });
+    const double spread =
+        wavering(signals.part(from * chunk, (to - from) * chunk), (totals[to] - totals[from]).sum);
+    if (best_gain + parameters < std::min(spread, slowest) * chance) {
         return { length, length };
     }
 

@@ -26,29 +26,27 @@ Eigen::ArrayX2f rails_of(const waveform_view& z)
 class bounded_model final : public signal_model
 {
 public:
-    explicit bounded_model(double alpha) : d_alpha(alpha) {}
-
     cleaned_signal clean(const waveform_view& z, std::int64_t start) const override
     {
-        range_gradient box = measure_ranges(z, d_alpha);
+        cleaned_signal cleaned = constant_envelope()->clean(z, start);
+        range_gradient box = measure_ranges(z, best_alpha(z));
         // Never quite zero, for a zero in the reference would mean that it is unknown there.
-        cleaned_signal cleaned = extrinsic_reference(
-            z, std::move(box.subgradient), (box.curvatures[0] + box.curvatures[1]) / 2 + 1e-3);
+        const double curvature = (box.curvatures[0] + box.curvatures[1]) / 2 + 1e-3;
+        cleaned_signal faces = extrinsic_reference(z, std::move(box.subgradient), curvature);
+        // While the faces are blurred, the envelope says more. It also bounds the disturbance, of
+        // which a box says nothing: no signal is steadier than a constant envelope.
+        if (faces.misfit < cleaned.misfit) {
+            set_gain(faces, cleaned.gain);
+            cleaned.reference = std::move(faces.reference);
+            cleaned.misfit = faces.misfit;
+        }
         cleaned.model = shared_from_this();
-        // A box says nothing of what lies inside it. No signal is steadier than a constant
-        // envelope, though, so that its ripple bounds the disturbance.
-        const cleaned_signal envelope = constant_envelope()->clean(z, start);
-        cleaned.disturbance = envelope.disturbance;
-        cleaned.evidence = envelope.evidence;
-        set_gain(cleaned, envelope.gain);
+        cleaned.reliable = false;
         return cleaned;
     }
 
     std::string name() const override { return "bounded"; }
     Index shortest_window() const override { return 256; }
-
-private:
-    double d_alpha;
 };
 
 } // namespace
@@ -86,6 +84,6 @@ double best_alpha(const waveform_view& z)
     return choose_alpha(rails.col(wider).data(), rails.rows(), count, rail_energy / count);
 }
 
-model_ptr bounded(double alpha) { return std::make_shared<bounded_model>(alpha); }
+model_ptr bounded() { return std::make_shared<bounded_model>(); }
 
 } // namespace gr::bca

@@ -21,6 +21,6 @@ range_gradient measure_ranges(const waveform_view& z, double alpha);
 double best_alpha(const waveform_view& z);
 
 //! Any signal that fills a box, whether or not it depends on the others.
-model_ptr bounded(double alpha);
+model_ptr bounded();
 
 } // namespace gr::bca

@@ -183,10 +183,18 @@ demodulation demodulate(const waveform_view& z, std::int64_t start, const modem_
         return { state, { { nullptr, 0 }, waveform::Zero(z.size()) }, {} };
     }
     modem_state before = state;
-    pass latest(z, start, before, 0);
-    // A missing sample disturbs the symbols around it, until the reference stands in for it.
+    // A missing sample disturbs the symbols around it. Its neighbours stand in for it at first, and
+    // then the reference.
     const bool has_gaps = state.pulse && count_samples(z) < static_cast<double>(z.size());
     waveform filled;
+    if (has_gaps) {
+        const waveforms storage = padded(z, 1);
+        const auto turn = sample(std::polar(0.5, state.carrier.rate));
+        filled = (z != sample())
+                     .select(z, turn * storage.col(0).head(z.size()) +
+                                    std::conj(turn) * storage.col(0).tail(z.size()));
+    }
+    pass latest(has_gaps ? waveform_view(filled) : z, start, before, 0);
     for (int round = 1; round < most_passes && (!latest.settled() || (has_gaps && round < 3));
          ++round) {
         if (has_gaps) {

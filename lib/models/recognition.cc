@@ -61,7 +61,7 @@ cleaned_signal likeliest(const waveform_view& z, std::int64_t start, double stea
         }
     }
     if (sub_gaussian && !best.reliable) {
-        consider(bounded(best_alpha(z))->clean(z, start));
+        consider(bounded()->clean(z, start));
     }
     return best;
 }

@@ -6,6 +6,7 @@
 #include "models/recognition.h"
 #include "models/varying_power.h"
 #include "tracking/candidates.h"
+#include "tracking/combiner.h"
 #include "tracking/echoes.h"
 #include "tracking/identity.h"
 #include "tracking/noise_like.h"
@@ -140,7 +141,7 @@ public:
 
     const adaptation& present() const { return d_present; }
 
-    //! Takes in the reliable candidates, or all if none is. Returns whether any stayed.
+    //! Takes in the reliable candidates or else the clearest. Returns whether any stayed.
     bool add(std::vector<candidate> found)
     {
         estimate state = d_present.state;
@@ -149,11 +150,18 @@ public:
         constexpr double enough_to_cancel = 256;
         const bool any_reliable =
             !found.empty() && found[0].cleaned.reliable && d_present.count >= enough_to_cancel;
+        double least_evidence = 0;
+        for (const candidate& one : found) {
+            least_evidence = std::max(
+                least_evidence, d_present.count >= enough_to_cancel ? one.cleaned.evidence / 3 : 0);
+        }
         for (candidate& one : found) {
             TRACE("  candidate %s misfit %.4f ev %.0f rel %d id %d",
                   one.cleaned.model->name().c_str(), one.cleaned.misfit, one.cleaned.evidence,
                   one.cleaned.reliable, one.source.id);
-            if (state.size() < state.antennas() && (one.cleaned.reliable || !any_reliable) &&
+            if (state.size() < state.antennas() &&
+                (one.cleaned.reliable ||
+                 (!any_reliable && one.cleaned.evidence >= least_evidence)) &&
                 (is_known_carrier(one.source, one.output) ||
                  !is_copy(one.cleaned.reference, references))) {
                 if (one.source.id == 0) {
@@ -244,7 +252,7 @@ private:
     {
         constexpr double exact_misfit = 0.01;
         return fit.reliable && std::isfinite(fit.model->tolerable_echo()) &&
-               (fit.misfit < exact_misfit || fit.model->tolerable_echo() == 0);
+               fit.misfit < exact_misfit;
     }
 
     //! For references of which the last may be new.
@@ -345,16 +353,27 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     improved.sharpen();
     improved.search();
     const estimate& found = improved.present().state;
-    if (!std::all_of(found.transmitters.begin(), found.transmitters.end(), is_reliable)) {
+    const bool has_noise_like = modelled < state.size() && !state.has_varying_power();
+    if (has_noise_like ||
+        !std::all_of(found.transmitters.begin(), found.transmitters.end(), is_reliable)) {
         // A poor fit may be a local maximum, which only a fresh search leaves.
         constexpr double clear_misfit = 0.05;
-        acquisition anew(only(found,
-                              [](const transmitter& one) {
-                                  return one.fit.reliable && one.fit.misfit < clear_misfit;
-                              }),
-                         samples, settings);
+        double best = 1;
+        for (const transmitter& one : found.transmitters) {
+            best = std::min(best, found.size() > 1 ? one.fit.misfit : 0);
+        }
+        const auto is_kept = [&](const transmitter& one) {
+            return one.fit.misfit <= std::max(best, one.fit.reliable ? clear_misfit : 0);
+        };
+        estimate start = only(found, is_kept);
+        const estimate empty = empty_estimate(samples, settings);
+        start.dc = empty.dc;
+        start.dc.terms.resize(found.dc.terms.size(), 0 * empty.dc.terms[0]);
+        start.dc_memory = empty.dc_memory;
+        start.filter = design_filter(start, samples.middle(), settings.filter_limits);
+        acquisition anew(start, samples, settings);
         anew.search();
-        constexpr double clear_gain = 0.3; // nats a sample: 1.3 dB on one output
+        constexpr double clear_gain = 0.1; // nats a sample: 0.4 dB on one output
         if (likelihood(anew.present()) > likelihood(improved.present()) + clear_gain) {
             return anew.finish(state.transmitters, 0);
         }

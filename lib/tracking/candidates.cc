@@ -61,6 +61,37 @@ void equalise(candidate& start, const blind_equaliser& equaliser, instant time)
     }
 }
 
+//! BCA's rows. Narrow signals under wide noise are smoothed for it, or they would fill no box.
+matrix find_beams(const waveforms& whitened, const tracking_settings& settings)
+{
+    constexpr int longest = 8;
+    constexpr double clean = 0.85; // of the power in the first lag: an SNR of 8 dB
+    const waveforms storage = padded(whitened, 2 * Index{ longest });
+    const signal_set all = signal_set(storage).part(2 * Index{ longest }, whitened.rows());
+    const auto correlation = [&](int lag) {
+        return inner(all[0], all.delays(lag, lag)[0]) / energy(all[0]);
+    };
+    const complex first = correlation(1);
+    const double chance =
+        gaussian_quantile(costly_alarm) / std::sqrt(static_cast<double>(all.length));
+    int reach = 0;
+    while (reach < longest && std::abs(first) < clean &&
+           std::abs(correlation(2 * reach + 2)) > std::max(0.6 * std::abs(first), chance)) {
+        ++reach;
+    }
+    if (reach == 0) {
+        return search_box(whitened, settings).weights;
+    }
+    waveforms smoothed = waveforms::Zero(all.length, all.size());
+    for (int lag = -reach; lag <= reach; ++lag) {
+        smoothed += sample(std::polar(1.0, lag * std::arg(first))) *
+                    storage.middleRows(2 * longest - lag, all.length);
+    }
+    const matrix whitener =
+        cholesky(loaded(gram(smoothed), 1e-6) / static_cast<double>(all.length)).whitener();
+    return times(search_box(combine(whitener, smoothed), settings).weights, whitener);
+}
+
 //! It estimates nothing, and so serves in the shortest stretch and for signals that are alike.
 std::vector<candidate>
 find_by_zero_forcing(const std::vector<transmitter>& known, const waveforms& centred, instant start)
@@ -185,11 +216,8 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     const instant start = present.samples.start;
     const subspace directions = unexplained_directions(present.state, present.count);
     // Transmitters that fill the array leave no noise to stand out from, so look further.
-    // What a poor fit leaves of its own signal is no place to look.
-    const bool all_reliable = std::all_of(present.references.begin(), present.references.end(),
-                                          [](const model_fit& fit) { return fit.reliable; });
-    const int expected = std::min(settings.expected_transmitters - present.state.size(),
-                                  2 * directions.rank + (all_reliable ? 4 : 0));
+    const int expected =
+        std::min(settings.expected_transmitters - present.state.size(), 2 * directions.rank + 4);
     const int rank = std::min({ std::max(directions.rank, expected), directions.size(),
                                 static_cast<int>(present.state.antennas()) - present.state.size(),
                                 static_cast<int>(present.count / 4) });
@@ -197,8 +225,7 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
         return {};
     }
     const waveforms whitened = combine(directions.whitener(rank), present.residual);
-    const waveforms z =
-        combine(search_box(whitened, settings).weights.rowwise().normalized(), whitened);
+    const waveforms z = combine(find_beams(whitened, settings).rowwise().normalized(), whitened);
     std::vector<candidate> found;
     for (int k = 0; k < rank; ++k) {
         cleaned_signal cleaned = recognise_usable(z.col(k), start);

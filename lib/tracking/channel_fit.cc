@@ -237,8 +237,12 @@ void slow_rotation(transmitter& source)
 matrix correlate_references(const regression& sums, const std::vector<cleaned_signal>& references)
 {
     const auto transmitters = static_cast<Index>(references.size());
-    // Narrow signals resemble each other for a while by chance. Only symbols can be shared.
-    const auto has_symbols = [&](int k) { return references[k].model->tolerable_echo() == 0; };
+    // Narrow signals resemble each other for a while by chance, and that must not be relied on.
+    std::vector<bool> white;
+    white.reserve(references.size());
+    for (const cleaned_signal& one : references) {
+        white.push_back(correlation_length(one.reference, one.reference) < 1.3);
+    }
     matrix correlation = matrix::Zero(transmitters, transmitters);
     const std::vector<term>& terms = sums.terms();
     const auto is_main = [&](Index j) {
@@ -246,8 +250,8 @@ matrix correlate_references(const regression& sums, const std::vector<cleaned_si
     };
     for (Index i = 0; i < sums.gram().rows(); ++i) {
         for (Index j = 0; j < sums.gram().rows() && is_main(i); ++j) {
-            if (is_main(j) && (i == j || (has_symbols(terms[i].transmitter) &&
-                                          has_symbols(terms[j].transmitter)))) {
+            if (is_main(j) &&
+                (i == j || (white[terms[i].transmitter] && white[terms[j].transmitter]))) {
                 correlation(terms[i].transmitter, terms[j].transmitter) =
                     sums.gram()(i, j) / sums.count();
             }

@@ -43,24 +43,30 @@ Index longest_model_window(const estimate& state)
     return longest;
 }
 
-//! Whether no reliable fit has got worse by 1 dB or more.
+//! Whether it has as many close fits, and no worse a worst one, to within 1 dB.
 bool fits_as_well(const estimate& longer, const estimate& shorter)
 {
-    const auto worst = [](const estimate& state) {
-        double misfit = 0;
+    constexpr double close_misfit = 0.05;
+    const auto judge = [](const estimate& state) {
+        double worst = 0;
+        int close = 0;
         for (const transmitter& one : state.transmitters) {
-            misfit = std::max(misfit, one.fit.reliable ? one.fit.misfit : 1);
+            worst = std::max(worst, one.fit.reliable ? one.fit.misfit : 1);
+            close += one.fit.reliable && (one.id != 0 || one.fit.misfit < close_misfit) ? 1 : 0;
         }
-        return misfit;
+        return std::pair(worst, close);
     };
-    return worst(longer) < 1.26 * worst(shorter);
+    const auto [worst, close] = judge(longer);
+    const auto [worst_before, close_before] = judge(shorter);
+    return worst < 1.26 * worst_before && close >= close_before;
 }
 
 } // namespace
 
 controller::controller(const separator_settings& settings, bool symbols_wanted)
     : d_user(settings), d_settings(derive(settings, symbols_wanted)),
-      d_history(settings.num_inputs), d_ports(settings.num_outputs), d_report(settings.num_outputs)
+      d_history(settings.num_inputs), d_ports(settings.num_outputs), d_report(settings.num_outputs),
+      d_position(-(settings.taps / 2))
 {
 }
 
@@ -104,20 +110,20 @@ const block_report&
 controller::process(const sample* const* inputs, sample* const* outputs, std::size_t available)
 {
     const Index offered = std::min<Index>(static_cast<Index>(available), d_user.block_length);
-    const instant end = d_position + offered;
+    const instant arrival = d_position + d_user.taps / 2;
+    const instant end = arrival + offered;
     const bool far_from_review = d_detector && end + review_window < d_next_review;
     const Index context = far_from_review
                               ? std::max<Index>(d_detector->context() + step_window - offered, 0)
                               : review_window;
-    d_history.append(inputs, d_position, offered,
-                     d_position - context - d_user.taps / 2 - 2 * Index{ longest_reach });
-    d_conditioner.take(d_history, d_position);
+    d_history.append(inputs, arrival, offered, d_position - context - 2 * Index{ longest_reach });
+    d_conditioner.take(d_history, arrival);
     d_outputs = outputs;
     d_stream_ends = offered < d_user.block_length;
     if (offered > 0 && !(d_detector && end <= d_next_adaptation && coast(end))) {
         d_detector.reset();
         const instant certain = d_conditioner.screen(d_history);
-        const bool waits = !d_stream_ends && certain > d_position + offered / 2;
+        const bool waits = !d_stream_ends && certain > arrival + offered / 2;
         d_frozen ? hold(end) : d_user.refine ? follow(waits ? certain : end) : iterate(end);
     }
     return finish_report();
@@ -130,7 +136,7 @@ instant controller::usable_end(instant end) const
     const int lead = d_estimate->is_moving()
                          ? -filter_lags(*d_estimate, d_settings.filter_limits).first
                          : -d_estimate->filter.lags.first;
-    return std::min(end, d_history.end() - (looks_ahead ? lead : 0));
+    return std::min(end, d_history.end() - (looks_ahead ? lead : d_user.taps / 2));
 }
 
 //! Applies the filter as it is, but for the range's step. Fails if anything seems to have changed.
@@ -404,6 +410,7 @@ void controller::iterate(instant end)
     plain_result result = iterate_plainly(
         d_estimate ? *d_estimate : empty_estimate(samples, d_settings), samples, d_settings);
     adopt(result.assessed, false);
+    end = usable_end(end);
     d_objective_value = result.objective_value;
     d_ratings = rate(result.assessed, d_position, end);
     emit(d_position, end);
@@ -474,7 +481,7 @@ void controller::step(instant end)
 void controller::emit(instant begin, instant end)
 {
     const estimate& state = *d_estimate;
-    const window samples = d_history.view(begin - d_user.taps / 2, end - d_user.taps / 2);
+    const window samples = d_history.view(begin, end);
     if (d_portless.rows() < samples.length() || d_portless.cols() != state.size()) {
         d_portless.resize(samples.length(), state.size());
     }

@@ -73,7 +73,7 @@ private:
     int d_last_id = 0;
     bool d_frozen = false;
 
-    instant d_position = 0;    //!< of the block's first sample
+    instant d_position = 0;    //!< the input time of the block's first output
     instant d_scene_start = 0; //!< no window reaches further back
     instant d_past_change = 0; //!< the first sample that is surely beyond the last change
     instant d_adapted = 0;     //!< the end of the last window

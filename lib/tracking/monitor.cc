@@ -102,6 +102,10 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
         (weights.cwiseAbs2().reshaped(noise.size(), state.filter.lags.size()).transpose() * noise)
             .sum();
     const double memory = std::max(source.memory, result.count) / (state.degree() + 1);
+    if (state.dc_memory > 0) { // the signal's own mean passes for DC
+        sum +=
+            source.fit.misfit * source.fit.correlation_length / std::max(state.dc_memory, memory);
+    }
     for (int j = 0; j < state.size(); ++j) {
         const transmitter& other = state.transmitters[j];
         if (j != k && (source.is_modelled() || other.is_modelled())) {
@@ -140,12 +144,18 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         // Noise that explains the poor fit leaves no room for a second transmitter.
         constexpr double telling_share = 0.4;
         const double noise = has_spare ? predicted : spectral_floor(z);
+        const double ripple = constant_envelope()->clean(z, 0).disturbance;
         if (noise > telling_share * cleaned.disturbance) {
-            return { has_spare ? noise * disturbance / cleaned.disturbance
-                               : std::max(noise, disturbance),
-                     true };
+            return { std::max(noise, std::min(disturbance, 2 * noise)), true };
         }
-        return { std::max(disturbance, constant_envelope()->clean(z, 0).disturbance), false };
+        // Nor does a box that is filled evenly, as by the densest QAM: a sum of two is rounder.
+        constexpr double box_kurtosis = 0.6;
+        const double kurtosis = std::pow((1 + noise) / (1 + ripple), 2);
+        if (has_spare && std::abs(kurtosis - box_kurtosis) < 0.05 &&
+            correlation_length(z, z) < 1.3) {
+            return { noise, true };
+        }
+        return { std::max(disturbance, ripple), false };
     }
     if (cleaned.model->tolerable_echo() == 0 || result.state.is_moving()) {
         return { disturbance, true };
@@ -171,13 +181,19 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
     const bool has_spare = predicted > 0;
     const double unwanted = leak + (has_spare ? predicted : fit.pauses > 0 ? fit.pauses : power);
-    // What changes no faster than this is a DC that settles.
-    const bool is_dc = energy(z.tail(std::max<Index>(length - 64, 0)) -
-                              z.head(std::max<Index>(length - 64, 0))) < 0.03 * energy(z);
     const double wanted = power - unwanted;
     return { wanted > 0 ? unwanted / wanted : unknown_disturbance,
-             !is_dc && result.count > 4 * static_cast<double>(state.antennas()) &&
+             result.count > 4 * static_cast<double>(state.antennas()) &&
                  leak < 0.1 * state.transmitters[k].autocorrelation(0).real() };
+}
+
+//! A DC that settles keeps its phase, which no carrier does.
+bool is_dc(const waveform_view& z)
+{
+    const Index half = z.size() / 2;
+    const complex alike = inner(z.tail(half), z.head(half));
+    return std::norm(alike) > 0.8 * energy(z.tail(half)) * energy(z.head(half)) &&
+           std::abs(std::arg(alike)) < 0.03;
 }
 
 //! Whether an output of varying power has taken in a part of another.
@@ -353,6 +369,8 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         const double predicted = noise.size() > 0 ? predicted_disturbance(result, k, noise) : 0;
         ratings[k] = (state.transmitters[k].is_modelled() ? rate_modelled : rate_noise_like)(
             result, k, predicted, first, length);
+        ratings[k].single =
+            ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
     }
     return ratings;
 }

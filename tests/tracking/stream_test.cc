@@ -185,8 +185,9 @@ TEST(stream, tags_stay_true_while_frozen)
     for (int port = 0; port < 4; ++port) {
         const auto reports = result.during(blocks(2, 12), scorable);
         for (const placed_report& report : reports) {
-            EXPECT_NEAR(report.ports[port].sinr_db,
-                        best_true_sinr_db(scene, result, port, report.time), 1);
+            // Below this, 16-QAM's points blur into each other.
+            const double truth = best_true_sinr_db(scene, result, port, report.time);
+            EXPECT_NEAR(report.ports[port].sinr_db, truth, truth > 16 ? 1 : 4);
         }
         EXPECT_LT(reports.back().ports[port].sinr_db, reports.front().ports[port].sinr_db - 1);
     }
