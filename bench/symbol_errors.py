@@ -32,11 +32,11 @@ Signal = NDArray[Any]
 
 def points_of(name: str) -> Signal:
     if name == "8psk":
-        return np.exp(2j * np.pi * np.arange(8) / 8)
+        return np.asarray(np.exp(2j * np.pi * np.arange(8) / 8))
     side = int(np.sqrt(ORDERS[name]))
     levels = np.arange(1 - side, side, 2)
     grid: Signal = (levels[:, None] + 1j * levels).ravel()
-    return grid / np.sqrt(np.mean(abs(grid)**2))
+    return np.asarray(grid / np.sqrt(np.mean(abs(grid)**2)))
 
 
 def theory(name: str, es_n0_db: Any) -> Any:
@@ -81,7 +81,7 @@ def stock(name: str, samples: Signal) -> Signal:
     source = blocks.vector_source_c(symbols * np.sqrt((1 + noise) / np.mean(abs(symbols)**2)))
     if name.endswith("psk"):
         turned = through(source, digital.costas_loop_cc(LOOP_BANDWIDTH, ORDERS[name]))
-        return turned * np.exp(1j * np.pi / 8) if name == "8psk" else turned
+        return np.asarray(turned * np.exp(1j * np.pi / 8)) if name == "8psk" else turned
     top, sink = gr.top_block(), blocks.vector_sink_c()
     loop = digital.constellation_receiver_cb(constellation, LOOP_BANDWIDTH, -0.05, 0.05)
     top.connect(source, loop, blocks.null_sink(1))

@@ -60,7 +60,7 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
         }
     }
     if (sub_gaussian && !best.reliable) {
-        consider(bounded(best_alpha(z))->clean(z, start));
+        consider(bounded()->clean(z, start));
     }
     return best;
 }

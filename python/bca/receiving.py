@@ -50,7 +50,8 @@ class Symbols:
         """The input sample at which each symbol peaks."""
         index = np.arange(len(self.symbols))
         block = np.searchsorted(self.offsets, index, side="right") - 1
-        return self.input_offset[block] + (index - self.offsets[block]) / self.symbol_rate[block]
+        within = (index - self.offsets[block]) / self.symbol_rate[block]
+        return np.asarray(self.input_offset[block] + within)
 
 
 def receive(samples: ArrayLike, num_outputs: int | None = None,

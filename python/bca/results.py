@@ -99,7 +99,7 @@ def _read_symbols(stem: Path) -> Optional[Symbols]:
         return None
     try:
         run = max(json.loads(meta.read_bytes())["annotations"],
-                  key=lambda note: note["core:sample_count"] * note["bca:locked_share"])
+                  key=lambda note: float(note["core:sample_count"] * note["bca:locked_share"]))
         values = np.memmap(stem.with_suffix(".sigmf-data"), DATATYPES["cf32_le"], "r")
         return Symbols(run["bca:modulation"],
                        values[run["core:sample_start"]:][:run["core:sample_count"]])
