@@ -150,3 +150,23 @@ def test_the_stock_modulator_through_the_stock_channel_and_decoder(name, points,
     assert pmt.to_double(tags["symbol_rate"].value) == pytest.approx(clock_error / period, 5e-5)
     first = tags["preamble"].offset
     np.testing.assert_array_equal(sink.data()[first - 1000:first + 4900], sent[2000:7900])
+
+
+@pytest.mark.parametrize("carriers", [(0, 0), (0.01, 0.011)])
+def test_stock_modulators_on_one_clock(carriers):
+    constellation = unit_constellation(qam(2))
+    data = np.random.default_rng(1).integers(256, size=(2, 1500), dtype=np.uint8)
+    sent = np.unpackbits(data, axis=1).reshape(2, -1, 2) @ [2, 1]
+    preambles = np.array(constellation.points())[sent[:, 1000:1024]]
+    top, air = gr.top_block(), blocks.multiply_matrix_cc([[1, 0.7j], [0.6, -0.9]])
+    receiver = bca.receiver_cc(2, 2, preambles=preambles)
+    sinks = [blocks.vector_sink_b() for _ in range(2)]
+    for k, sink in enumerate(sinks):
+        top.connect(blocks.vector_source_b(data[k]), digital.generic_mod(constellation, False, 4),
+                    blocks.rotator_cc(2 * np.pi * carriers[k]), (air, k))
+        top.connect((air, k), channels.channel_model(0.05, noise_seed=k + 1), (receiver, k))
+        top.connect((receiver, k), digital.constellation_decoder_cb(constellation), sink)
+    run(top)
+    for sink, wanted in zip(sinks, sent):
+        first, = (each.offset for each in sink.tags() if str(each.key) == "preamble")
+        np.testing.assert_array_equal(sink.data()[first - 900:first + 4900], wanted[100:5900])
