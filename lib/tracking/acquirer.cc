@@ -373,7 +373,9 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
         start.filter = design_filter(start, samples.middle(), settings.filter_limits);
         acquisition anew(start, samples, settings);
         anew.search();
-        constexpr double clear_gain = 0.1; // nats a sample: 0.4 dB on one output
+        // Nats a sample. Poor fits scatter by more than 1 dB, but one more transmitter is no
+        // scatter.
+        const double clear_gain = anew.present().state.size() > found.size() ? 0.05 : 0.5;
         if (likelihood(anew.present()) > likelihood(improved.present()) + clear_gain) {
             return anew.finish(state.transmitters, 0);
         }

@@ -35,6 +35,10 @@ void update_moments(adaptation& result, double fresh, const tracking_settings& s
     for (std::size_t lag = 0; lag < noise.size(); ++lag) {
         state.noise[lag] += (alike ? share : 1) * (noise[lag] - state.noise[lag]);
     }
+    // What rounding leaves of DC must not pass for a quiet antenna's signal.
+    const Eigen::VectorXd floor = 1e-12 * state.dc.terms[0].col(0).cwiseAbs2().array() +
+                                  1e-12 * state.noise[0].trace().real();
+    state.noise[0].diagonal() = state.noise[0].diagonal().real().cwiseMax(floor);
     state.noise_memory += fresh;
 
     for (int k = 0; k < state.size(); ++k) {
@@ -98,6 +102,27 @@ bool stands_still(const adaptation& result, const waveforms& after)
 }
 
 } // namespace
+
+std::pair<Index, Index> longest_stretch(const waveform_view& z)
+{
+    // What one impulse costs through the longest filter.
+    constexpr Index longest_gap = 2 * longest_reach + 4;
+    std::pair<Index, Index> best{ 0, z.size() };
+    if (count_samples(z) == static_cast<double>(z.size())) {
+        return best;
+    }
+    for (Index n = 0, begin = 0, last = -longest_gap - 1, longest = 0; n < z.size(); ++n) {
+        if (z(n) != sample()) {
+            begin = n - last > longest_gap ? n : begin;
+            last = n;
+            if (n + 1 - begin > longest) {
+                longest = n + 1 - begin;
+                best = { begin, longest };
+            }
+        }
+    }
+    return best;
+}
 
 cleaned_signal clean(const signal_model& model, const waveform_view& z, instant start)
 {

@@ -11,7 +11,8 @@ struct adaptation : channel_fit {
     window samples;
     //! One for each transmitter, as long as the window, and zero where it is unknown.
     std::vector<cleaned_signal> references;
-    waveforms cleaned_outputs; //!< from which the references were made
+    waveforms cleaned_outputs;    //!< from which the references were made
+    bool filter_is_given = false; //!< it does not follow from the channels
 };
 
 struct adaptation_plan {
@@ -20,21 +21,15 @@ struct adaptation_plan {
     int most_rounds = 4;
 };
 
+//! The longest stretch of z that has no long gap in it, as its first sample and its length.
+std::pair<Index, Index> longest_stretch(const waveform_view& z);
+
 //! A model's reference for an output whose unusable samples are zero, on the same samples.
 template <typename Cleaner>
 cleaned_signal clean_usable(const waveform_view& z, instant start, const Cleaner& clean)
 {
-    Index begin = 0;
-    Index end = z.size();
-    for (; begin < end && z(begin) == sample(); ++begin) {
-    }
-    for (; begin < end && z(end - 1) == sample(); --end) {
-    }
-    if (begin == end) {
-        begin = 0;
-        end = z.size();
-    }
-    cleaned_signal cleaned = clean(z.segment(begin, end - begin), start + begin);
+    const auto [begin, length] = longest_stretch(z);
+    cleaned_signal cleaned = clean(z.segment(begin, length), start + begin);
     waveform whole = waveform::Zero(z.size());
     const Index known = cleaned.reference.size() - 2 * cleaned.margin;
     whole.segment(begin + cleaned.margin, known) = cleaned.reference.segment(cleaned.margin, known);

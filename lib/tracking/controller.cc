@@ -263,8 +263,12 @@ adaptation controller::reacquire(segment& part)
     const auto attempt = [&] {
         const instant last = d_scene_start + longest_window;
         part = part.end > last ? segment{ last, last, last } : part;
+        // A scene too short to show may hide at either edge.
+        const Index edge = std::min(shortest_scene * 2 / 3, (part.end - d_scene_start) / 6);
+        const instant from = d_scene_start + (d_estimate ? edge : 0);
+        const instant to = part.end - (part.end < d_history.end() ? edge : 0);
         TRACE(" acquire %ld..%ld", d_scene_start, part.end);
-        return acquire(empty, known, d_history.view(d_scene_start, part.end), d_settings);
+        return acquire(empty, known, d_history.view(from, to), d_settings);
     };
     adaptation result = attempt();
     // Samples that are too few to tell who is in them go with those that follow.
@@ -298,6 +302,7 @@ adaptation controller::reacquire(segment& part)
     if (correct_radio(find_images(result), empty)) {
         result = attempt();
     }
+    d_scene_start = result.samples.start;
     d_window = part.end - d_scene_start;
     d_next_review = part.end + std::max(d_window / 2, std::min<Index>(shortest_moving_window,
                                                                       d_user.block_length));

@@ -6,6 +6,33 @@
 
 namespace gr::bca {
 
+namespace {
+
+//! The mean without the directions in which it turns, as a carrier near the centre does.
+column_vector steady_part(const column_vector& mean, const waveforms& centred)
+{
+    constexpr Index parts = 4;
+    // A carrier that turns by half a radian scatters by this share of its power.
+    constexpr double least_scatter = 0.02;
+    const Index length = centred.rows() / parts;
+    matrix means(centred.cols(), parts);
+    for (Index k = 0; k < parts; ++k) {
+        means.col(k) =
+            centred.middleRows(k * length, length).colwise().sum().transpose().cast<complex>() /
+            static_cast<double>(std::max<Index>(length, 1));
+    }
+    const auto [scatters, axes] = decompose(times_adjoint(means, means) / parts);
+    const column_vector along = axes * mean;
+    const Eigen::VectorXd white = (axes * gram(centred) * axes.adjoint()).diagonal().real() /
+                                  static_cast<double>(centred.rows() * length + 1);
+    constexpr double beyond_chance = 10;
+    const auto turns = scatters.array() > least_scatter * along.array().abs2() &&
+                       scatters.array() > beyond_chance * white.array();
+    return axes.adjoint() * turns.select(0, along.array()).matrix();
+}
+
+} // namespace
+
 matrix channel::at(double time) const
 {
     matrix taps = terms.back();
@@ -101,6 +128,7 @@ estimate empty_estimate(const window& samples, const tracking_settings& settings
     }
     // The mean of n symbols is no DC, and taking it for one would cap the SINR at n.
     constexpr double trust_in_zero = 1024; // samples
+    constexpr double trust_in_mean = 64;
     const column_vector mean = samples.mean();
     const waveforms centred = samples.centred(mean);
     const double count = samples.kept().sum();
@@ -110,8 +138,10 @@ estimate empty_estimate(const window& samples, const tracking_settings& settings
                           std::max(count - 2 * static_cast<double>(antennas), 1.0);
     const bool has_dc =
         gain > chance * correlation_length(centred.col(0), waveform::Ones(centred.rows()));
-    empty.dc.terms[0] += mean * (has_dc ? 1 : 0);
-    empty.dc_memory = has_dc ? 1 : trust_in_zero;
+    if (has_dc) {
+        empty.dc.terms[0] = steady_part(mean, centred);
+    }
+    empty.dc_memory = has_dc ? trust_in_mean : trust_in_zero;
     return empty;
 }
 

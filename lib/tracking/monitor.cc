@@ -146,12 +146,15 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         const double noise = has_spare ? predicted : spectral_floor(z);
         const double ripple = constant_envelope()->clean(z, 0).disturbance;
         if (noise > telling_share * cleaned.disturbance) {
-            return { std::max(noise, std::min(disturbance, 2 * noise)), true };
+            // A given filter may leak more than channels that were fitted to its outputs can show.
+            return { std::max(noise, result.filter_is_given ? disturbance
+                                                            : std::min(disturbance, 2 * noise)),
+                     true };
         }
         // Nor does a box that is filled evenly, as by the densest QAM: a sum of two is rounder.
         constexpr double box_kurtosis = 0.6;
         const double kurtosis = std::pow((1 + noise) / (1 + ripple), 2);
-        if (has_spare && std::abs(kurtosis - box_kurtosis) < 0.05 &&
+        if (has_spare && !result.filter_is_given && std::abs(kurtosis - box_kurtosis) < 0.05 &&
             correlation_length(z, z) < 1.3) {
             return { noise, true };
         }
@@ -192,8 +195,8 @@ bool is_dc(const waveform_view& z)
 {
     const Index half = z.size() / 2;
     const complex alike = inner(z.tail(half), z.head(half));
-    return std::norm(alike) > 0.8 * energy(z.tail(half)) * energy(z.head(half)) &&
-           std::abs(std::arg(alike)) < 0.03;
+    return std::abs(std::arg(alike)) < 0.03 &&
+           std::norm(z.sum()) > 0.7 * count_samples(z) * energy(z);
 }
 
 //! Whether an output of varying power has taken in a part of another.
@@ -243,6 +246,15 @@ bool keeps_fitting(
     }
     if (!before.is_modelled()) {
         return true;
+    }
+    // A still channel that is suddenly another belongs to another transmitter.
+    constexpr double furthest_move = 0.1; // of its power
+    const auto now = static_cast<double>(after.samples.start + begin);
+    const column_vector earlier = before.signature(now);
+    if (before.fit.reliable && before.channel.degree() == 0 && !after.state.is_moving() &&
+        (after.state.transmitters[k].signature(now) - earlier).squaredNorm() >
+            furthest_move * earlier.squaredNorm()) {
+        return false;
     }
     const local_power here = compare_part(model_residual(after, k), begin, length);
     const double allowed = before.channel.degree() > 0 ? 8 : after.state.is_moving() ? 3 : 2;

@@ -80,7 +80,11 @@ subspace unexplained_directions(const estimate& state, double samples)
             for (int tap = 0; tap < taps.cols(); ++tap) {
                 responses.col(tap) = source.response(taps, source.channel.lags.first + tap);
             }
-            const double misfit = std::min(source.fit.misfit, 0.95);
+            // Decided symbols leave only what the pulse gets wrong; the rest of the misfit is
+            // noise.
+            const bool decided =
+                source.fit.reliable && std::isfinite(source.fit.model->tolerable_echo());
+            const double misfit = std::min(source.fit.misfit, decided ? 0.05 : 0.95);
             expected += times_adjoint(responses, taps) * (misfit / (1 - misfit));
         }
     }

@@ -176,7 +176,12 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
         constexpr double furthest_off = 16;
         const double power = rows.row(k).squaredNorm();
         if (anew || state.transmitters[indices[k]].id == 0 || !(power < furthest_off)) {
+            // Unit power while it is on the air, were it Gaussian then.
             rows.row(k).normalize();
+            const Eigen::ArrayXf powers = combine(rows.row(k), whitened).abs2();
+            const double peakiness =
+                powers.square().sum() * fit.count / std::pow(powers.sum() + 1e-30, 2);
+            rows.row(k) /= std::sqrt(std::max(peakiness / 2, 1.0));
             state.transmitters[indices[k]].noise_like.pauses = 0;
         }
     }

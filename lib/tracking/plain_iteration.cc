@@ -30,6 +30,7 @@ adaptation assess(const estimate& state, const window& samples, const tracking_s
     adaptation result =
         learn(prior, samples, std::move(references), { channel_lags(state), -1, 0 }, settings);
     result.state.filter = state.filter;
+    result.filter_is_given = true;
     result.cleaned_outputs = std::move(z);
     return result;
 }

@@ -130,6 +130,7 @@ TEST(packets, blocks_end_at_a_bursts_edges)
 {
     sim::scene description = sim::make_scene(2, { modulation::GMSK, modulation::QPSK }, 22, seed());
     description.transmitters[0].samples_per_symbol = 5;
+    description.channel = { 1, 0.5F, { 0, 0.5F }, -1 };
     description.transmitters[0].on_air = { { 2030, 3300 } };
     description.transmitters[1].on_air = { { 2900, 4111 } };
     const separation result = separate_at_defaults(record(description, 4 * block));
