@@ -158,4 +158,10 @@ double correlation_length(const waveform_view& a, const waveform_view& b)
                       static_cast<double>(a.size()));
 }
 
+bool is_carrier(const waveform_view& z)
+{
+    const auto later = z.tail(z.size() - z.size() / 8);
+    return std::abs(inner(later, z.head(later.size()))) > energy(later) / 2;
+}
+
 } // namespace gr::bca

@@ -75,4 +75,7 @@ Eigen::ArrayXf tukey_window(Index length, double share);
  */
 double correlation_length(const waveform_view& a, const waveform_view& b);
 
+//! Whether most of z's power lies in one line, as far as an eighth of its length can tell.
+bool is_carrier(const waveform_view& z);
+
 } // namespace gr::bca

@@ -35,7 +35,7 @@ public:
         cleaned_signal faces = extrinsic_reference(z, std::move(box.subgradient), curvature);
         // While the faces are blurred, the envelope says more. It also bounds the disturbance, of
         // which a box says nothing: no signal is steadier than a constant envelope.
-        if (faces.misfit < cleaned.misfit) {
+        if (faces.misfit < cleaned.misfit && z.size() >= shortest_window() / 2) {
             set_gain(faces, cleaned.gain);
             cleaned.reference = std::move(faces.reference);
             cleaned.misfit = faces.misfit;

@@ -49,9 +49,7 @@ bool is_copy(const waveform& signal, const std::vector<cleaned_signal>& others)
 //! Carriers that are known to be two may still keep in step for a whole window.
 bool is_known_carrier(const transmitter& source, const waveform_view& z)
 {
-    const Index apart = z.size() / 8;
-    const auto later = z.tail(z.size() - apart);
-    return source.id != 0 && std::abs(inner(later, z.head(later.size()))) > 0.5 * energy(later);
+    return source.id != 0 && is_carrier(z);
 }
 
 //! Puts a new reference in step with its transmitter's strongest path.

@@ -53,7 +53,9 @@ public:
         int degree = d_sums.terms().empty() ? 0 : d_sums.terms().back().power;
         for (; degree > 0; --degree) {
             for (int k = 0; k < d_prior.size(); ++k) {
-                if (d_references[k].model && moves(k, degree)) {
+                // Two carriers that stand still look like one that moves, and are the likelier.
+                if (d_references[k].model && moves(k, degree) &&
+                    (d_prior.is_moving() || !is_carrier(d_references[k].reference))) {
                     return degree;
                 }
             }
@@ -80,6 +82,10 @@ public:
                 continue;
             }
             const matrix known = k == term::dc ? d_prior.dc.terms[0] - offsets : known_taps(k, own);
+            if (k == term::dc && dc_share() == 0) {
+                gram(0, 0) *= longest_memory;
+                continue;
+            }
             const matrix information = d_sums.gram()(own, own);
             double innovation =
                 likelihood_gain(free(antennas, own) - known, information, d_precision);
@@ -105,14 +111,18 @@ public:
     }
 
     //! The share of the samples' information about DC that no transmitter's terms could take for
-    //! theirs.
+    //! theirs; 0 if that is too little to go by.
     double dc_share() const
     {
         if (d_sums.terms_of(term::dc).empty()) {
             return 0;
         }
         const Index size = d_sums.gram().rows();
-        return 1 / (d_sums.count() * d_factor.innovations(matrix::Identity(1, size)).squaredNorm());
+        const double share =
+            1 / (d_sums.count() * d_factor.innovations(matrix::Identity(1, size)).squaredNorm());
+        // A slow carrier's reference follows any error of the DC across it, and hides that.
+        constexpr double least_share = 0.8;
+        return share > least_share - 4 / std::sqrt(d_sums.count()) ? share : 0;
     }
 
 private:

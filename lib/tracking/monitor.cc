@@ -141,22 +141,22 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         return { std::max(disturbance, 1.0), false };
     }
     if (!cleaned.reliable) {
-        // Noise that explains the poor fit leaves no room for a second transmitter.
-        constexpr double telling_share = 0.4;
         const double noise = has_spare ? predicted : spectral_floor(z);
         const double ripple = constant_envelope()->clean(z, 0).disturbance;
+        // A box that is filled evenly, as by dense QAM, leaves no room for a second transmitter.
+        constexpr double box_kurtosis = 0.6;
+        const double kurtosis = std::pow((1 + noise) / (1 + ripple), 2);
+        if (has_spare && !result.filter_is_given && std::abs(kurtosis - box_kurtosis) < 0.06 &&
+            correlation_length(z, z) < 1.3) {
+            return { noise, true };
+        }
+        // Nor does noise that explains the poor fit.
+        constexpr double telling_share = 0.4;
         if (noise > telling_share * cleaned.disturbance) {
             // A given filter may leak more than channels that were fitted to its outputs can show.
             return { std::max(noise, result.filter_is_given ? disturbance
                                                             : std::min(disturbance, 2 * noise)),
                      true };
-        }
-        // Nor does a box that is filled evenly, as by the densest QAM: a sum of two is rounder.
-        constexpr double box_kurtosis = 0.6;
-        const double kurtosis = std::pow((1 + noise) / (1 + ripple), 2);
-        if (has_spare && !result.filter_is_given && std::abs(kurtosis - box_kurtosis) < 0.05 &&
-            correlation_length(z, z) < 1.3) {
-            return { noise, true };
         }
         return { std::max(disturbance, ripple), false };
     }
@@ -258,11 +258,16 @@ bool keeps_fitting(
     }
     const local_power here = compare_part(model_residual(after, k), begin, length);
     const double allowed = before.channel.degree() > 0 ? 8 : after.state.is_moving() ? 3 : 2;
+    // A poor model's misfit scatters widely. Only losing all evidence means something.
+    if (!before.fit.reliable) {
+        return cleaned.evidence > chance_gain(0.5, harmless_alarm) &&
+               cleaned.misfit * here.ratio < std::max(4 * before.fit.misfit, 0.6);
+    }
     return cleaned.evidence > 0 &&
            cleaned.misfit * here.ratio <
                before.fit.misfit *
                    tolerance(here.count / (2 * cleaned.correlation_length), allowed) &&
-           (cleaned.reliable || !before.fit.reliable || cleaned.misfit < 1.5 * before.fit.misfit ||
+           (cleaned.reliable || cleaned.misfit < 1.5 * before.fit.misfit ||
             after.state.is_moving());
 }
 

@@ -127,7 +127,14 @@ int count_noise_like(const channel_fit& fit, int most)
                 one.fit.misfit * times(beam, one.signature(fit.state.dc.axis.middle)).squaredNorm();
         }
         const waveform z = combine(beam, fit.residual);
-        if (!(modelled < 0.1) || (!has_varying_power(z) && find_prefix_lag(z) == 0)) {
+        // One last direction has no noise to be compared with, and is given the benefit of the
+        // doubt.
+        const double colour =
+            std::abs(inner(z.tail(z.size() - 1), z.head(z.size() - 1))) / energy(z);
+        const bool in_doubt =
+            count > 0 && count + 1 == most &&
+            colour > 0.1 + gaussian_quantile(harmful_alarm) / std::sqrt(fit.count);
+        if (!(modelled < 0.1) || (!in_doubt && !has_varying_power(z) && find_prefix_lag(z) == 0)) {
             break;
         }
     }

@@ -149,7 +149,8 @@ TEST_P(hardware, dc_that_steps_or_settles)
         faulty.impairments.dc = 2;
         faulty.impairments.dc_start = block + 700;
         faulty.impairments.dc_settling = settling;
-        expect_as_if_perfect(scene(), faulty, { 1 });
+        // While it settles it takes up a direction, as one more transmitter would.
+        expect_as_if_perfect(scene(), faulty, { settling > 0 ? 3.0 : 1.0 });
     }
 }
 
