@@ -15,7 +15,8 @@ namespace {
 constexpr Index steady_chunk = 128;
 constexpr double power_tolerance = 2;
 // One sample in this many is checked against a model, and more where no null keeps watch.
-constexpr Index checked_share = 16;
+constexpr Index checked_share = 48;
+constexpr Index unwatched_share = 4;
 
 bool keeps_power(const sample* z, Index length, Index chunk, double power, double lowest)
 {
@@ -120,9 +121,8 @@ bool change_detector::models_hold(estimate& state, const history& samples, insta
     const int k = d_next_output;
     model_fit& fit = state.transmitters[k].fit;
     const Index length = fit.reliable ? fit.model->shortest_window() : 0;
-    d_credit =
-        std::min(d_credit + fresh / (d_nulls.empty() ? checked_share / 4 : checked_share) + 1,
-                 2 * d_context);
+    d_credit = std::min(d_credit + fresh / (d_nulls.empty() ? unwatched_share : checked_share) + 1,
+                        2 * d_context);
     if (d_credit < length || end - length < samples.begin() + state.filter.lags.last) {
         return true;
     }
@@ -131,7 +131,7 @@ bool change_detector::models_hold(estimate& state, const history& samples, insta
     if (length == 0) {
         return true;
     }
-    const filter own{ state.filter.lags, state.filter.weights.row(k), state.filter.offsets.row(k) };
+    const filter own = state.filter.row(k);
     const cleaned_signal cleaned =
         fit.model->clean(apply(own, samples.view(end - length, end).antennas).col(0), end - length);
 

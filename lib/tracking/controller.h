@@ -4,6 +4,8 @@
 #include "tracking/change_detector.h"
 #include "tracking/conditioner.h"
 #include "tracking/report_builder.h"
+#include "tracking/schedule.h"
+#include "tracking/segmenter.h"
 
 namespace gr::bca {
 
@@ -39,28 +41,23 @@ public:
     }
 
 private:
-    //! Samples of one scene, and where the block that holds them ends.
-    struct segment {
-        instant end;       //!< the scene surely lasts until here
-        instant next;      //!< and the next has surely begun here
-        instant block_end; //!< doubtful samples go to the scene that has more in it
-    };
-
+    // The four ways through a block.
     bool coast(instant end);
     void follow(instant end);
     void hold(instant end);
     void iterate(instant end);
+
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
-    bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
-    estimate empty_scene() const;
-    adaptation reacquire(segment& part);
-    segment find_segment(instant begin, instant end) const;
+    std::optional<adaptation> try_shorter(instant begin, segment& part, bool was_cut) const;
+    adaptation reacquire(instant begin, segment& part);
     void review(adaptation& result);
+    bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
     void adopt(adaptation& result, bool same_transmitters);
     void step(instant end);
     void emit(instant begin, instant end);
-    void plan_next_block(const adaptation& result);
+    void deliver(const adaptation& result, instant begin, instant end);
     instant usable_end(instant end) const;
+    window recent(instant begin, instant end) const;
     const block_report& finish_report();
 
     separator_settings d_user;
@@ -70,7 +67,10 @@ private:
     port_map d_ports;
     report_builder d_report;
 
-    std::optional<estimate> d_estimate;
+    bca::schedule d_schedule;
+
+    estimate d_estimate;
+    bool d_started = false;
     std::vector<transmitter> d_paused; //!< that still have a port, the latest last
     std::vector<rating> d_ratings;
     std::optional<change_detector> d_detector; //!< while the scene stands still
@@ -79,13 +79,7 @@ private:
     bool d_frozen = false;
 
     instant d_position = 0;    //!< the input time of the block's first output
-    instant d_scene_start = 0; //!< no window reaches further back
     instant d_past_change = 0; //!< the first sample that is surely beyond the last change
-    instant d_adapted = 0;     //!< the end of the last window
-    instant d_still_since = 0; //!< when a channel's memory was last cut
-    instant d_next_adaptation = 0;
-    instant d_next_review = 0;
-    Index d_window = 0; //!< samples over which a moving channel is a polynomial
 
     // Of the present call.
     sample* const* d_outputs = nullptr;

@@ -110,19 +110,34 @@ void estimate::scale(int index, complex factor)
     filter.offsets(index) *= factor;
 }
 
+Index estimate::longest_model_window() const
+{
+    Index longest = 0;
+    for (const transmitter& one : transmitters) {
+        longest = std::max(longest, one.is_modelled() ? one.fit.model->shortest_window() : 0);
+    }
+    return longest;
+}
+
 bool estimate::has_varying_power() const
 {
     return std::any_of(transmitters.begin(), transmitters.end(),
                        [](const transmitter& one) { return one.noise_like.varying; });
 }
 
-estimate empty_estimate(const window& samples, const tracking_settings& settings)
+estimate empty_estimate(Index antennas)
 {
-    const Index antennas = samples.antennas.size();
     estimate empty;
     empty.dc.terms = { column_vector::Zero(antennas) };
     empty.noise = { matrix::Zero(antennas, antennas) };
     empty.filter.weights.resize(0, antennas);
+    return empty;
+}
+
+estimate empty_estimate(const window& samples, const tracking_settings& settings)
+{
+    const Index antennas = samples.antennas.size();
+    estimate empty = empty_estimate(antennas);
     if (!settings.remove_dc) {
         return empty;
     }

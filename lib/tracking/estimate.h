@@ -53,6 +53,8 @@ struct filter {
     lag_range lags;
     matrix weights; //!< a row for each transmitter; the antennas at the first lag come first
     column_vector offsets;
+
+    filter row(int index) const { return { lags, weights.row(index), offsets.row(index) }; }
 };
 
 struct estimate {
@@ -75,12 +77,17 @@ struct estimate {
     int reach() const;
 
     bool has_varying_power() const;
+    //! Samples that the slowest model needs.
+    Index longest_model_window() const;
 
     //! Keeps these transmitters, in this order.
     void select(const std::vector<int>& indices);
     //! Multiplies one transmitter's output.
     void scale(int index, complex factor);
 };
+
+//! Nothing at all.
+estimate empty_estimate(Index antennas);
 
 //! Nothing but the window's DC.
 estimate empty_estimate(const window& samples, const tracking_settings& settings);

@@ -308,49 +308,6 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
            level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
 }
 
-instant find_break(const estimate& state, const window& samples, instant fresh)
-{
-    instant earliest = samples.end();
-    for (int k = 0; k < state.size(); ++k) {
-        const model_fit& fit = state.transmitters[k].fit;
-        if (!fit.reliable) {
-            continue;
-        }
-        const filter own{ state.filter.lags, state.filter.weights.row(k),
-                          state.filter.offsets.row(k) };
-        const Index length = fit.model->shortest_window();
-        Index margin = 0;
-        const auto misfit_before = [&](instant end) {
-            const window part = samples.part(std::max(end - length, samples.start), end);
-            waveforms z = apply(own, part.antennas);
-            weigh(z, part.kept(own.lags.reach()));
-            const cleaned_signal cleaned = clean(*fit.model, z.col(0), part.start);
-            margin = cleaned.margin;
-            return cleaned.gain > 0 ? cleaned.misfit + std::pow(cleaned.gain - 1, 2) : 0;
-        };
-        const double lost = std::max(4 * fit.misfit, 0.04);
-        instant good = fresh;
-        instant bad =
-            std::min(std::max(fresh + length / 2, samples.start + length / 2), samples.end());
-        for (; good < earliest && !(misfit_before(bad) > lost);
-             bad = std::min(bad + length / 2, samples.end())) {
-            good = bad;
-        }
-        if (good >= earliest) {
-            continue;
-        }
-        // Two samples of something else are enough to show.
-        const double limit = 2 * fit.misfit + 2 / static_cast<double>(length);
-        for (good = std::max(good - length / 2, fresh); bad - good > 1;) {
-            const instant middle = (good + bad) / 2;
-            (middle - samples.start < length / 4 || misfit_before(middle) > limit ? bad : good) =
-                middle;
-        }
-        earliest = std::min(earliest, std::max(good - margin - 2, fresh));
-    }
-    return earliest;
-}
-
 bool is_resolved(const adaptation& result)
 {
     // Pulse-shaped signals pass for a constant envelope below 13 dB.

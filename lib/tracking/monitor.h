@@ -18,10 +18,6 @@ struct rating {
 //! Whether the samples from `fresh` on, adapted to, are still the scene that `before` describes.
 bool continues(const estimate& before, const adaptation& after, instant fresh);
 
-//! The time from `fresh` on at which some output of a still estimate ceases, all at once, to fit
-//! its model; otherwise the window's end.
-instant find_break(const estimate& state, const window& samples, instant fresh);
-
 //! Whether every output is known to hold one transmitter, whose signal is understood.
 bool is_resolved(const adaptation& result);
 

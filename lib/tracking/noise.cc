@@ -13,6 +13,8 @@ namespace {
 constexpr double rounding = 1e-6;
 // A direction holds a signal from 5 dB over the noise.
 constexpr double least_level = 3;
+// An antenna 10 dB down may have less gain, and then its noise says nothing of the others'.
+constexpr double quiet = 0.1;
 
 //! To within what a transmitter as strong as the noise would change.
 bool is_white_noise(const waveform& z)
@@ -23,6 +25,42 @@ bool is_white_noise(const waveform& z)
     const double colour = std::abs(inner(z.tail(z.size() - 1), z.head(z.size() - 1))) / power;
     const double kurtosis = count * (z.abs2() / static_cast<float>(power)).square().sum() - 2;
     return colour < 0.25 + chance && std::abs(kurtosis) < 0.15 + 2 * chance;
+}
+
+subspace directions_above(const estimate& state, double samples, bool equal_noise)
+{
+    // The part of an antenna's noise that the others cannot predict bounds its own (Guttman).
+    const matrix& noise = state.noise[0];
+    const Eigen::VectorXd powers = covariance(state, state.dc.axis.middle).diagonal().real();
+    matrix floored = noise;
+    floored.diagonal() += rounding * noise.diagonal() + 1e-10 * powers;
+    Eigen::ArrayXd own = cholesky(floored).inverse().diagonal().real().cwiseInverse();
+    if (equal_noise) {
+        own = own.min(
+            (powers.array() > quiet * powers.mean()).select(own, own.maxCoeff()).minCoeff());
+    }
+    matrix expected = own.matrix().cast<complex>().asDiagonal();
+    for (const transmitter& source : state.transmitters) {
+        if (source.is_modelled()) {
+            const matrix taps = source.channel.at(state.dc.axis.middle);
+            matrix responses(taps.rows(), taps.cols());
+            for (int tap = 0; tap < taps.cols(); ++tap) {
+                responses.col(tap) = source.response(taps, source.channel.lags.first + tap);
+            }
+            // Decided symbols leave only what the pulse gets wrong; the rest of the misfit is
+            // noise.
+            const bool decided =
+                source.fit.reliable && std::isfinite(source.fit.model->tolerable_echo());
+            const double misfit = std::min(source.fit.misfit, decided ? 0.05 : 0.95);
+            expected += times_adjoint(responses, taps) * (misfit / (1 - misfit));
+        }
+    }
+    const matrix whitener = cholesky(loaded(expected, 1e-12)).whitener();
+    subspace found = split_subspace(times_adjoint(times(whitener, noise), whitener), samples, 1);
+    found.rows = times(found.rows, whitener);
+    const double scatter = 1 + std::sqrt(static_cast<double>(noise.rows()) / samples);
+    found.rank = static_cast<int>((found.levels.array() > least_level * scatter * scatter).count());
+    return found;
 }
 
 } // namespace
@@ -67,33 +105,12 @@ std::vector<matrix> measure_noise(const waveforms& residual, double count, int r
 
 subspace unexplained_directions(const estimate& state, double samples)
 {
-    // The part of an antenna's noise that the others cannot predict bounds its own (Guttman).
-    const matrix& noise = state.noise[0];
-    const Eigen::VectorXd powers = covariance(state, state.dc.axis.middle).diagonal().real();
-    matrix floored = noise;
-    floored.diagonal() += rounding * noise.diagonal() + 1e-10 * powers;
-    matrix expected = cholesky(floored).inverse().diagonal().cwiseInverse().asDiagonal();
-    for (const transmitter& source : state.transmitters) {
-        if (source.is_modelled()) {
-            const matrix taps = source.channel.at(state.dc.axis.middle);
-            matrix responses(taps.rows(), taps.cols());
-            for (int tap = 0; tap < taps.cols(); ++tap) {
-                responses.col(tap) = source.response(taps, source.channel.lags.first + tap);
-            }
-            // Decided symbols leave only what the pulse gets wrong; the rest of the misfit is
-            // noise.
-            const bool decided =
-                source.fit.reliable && std::isfinite(source.fit.model->tolerable_echo());
-            const double misfit = std::min(source.fit.misfit, decided ? 0.05 : 0.95);
-            expected += times_adjoint(responses, taps) * (misfit / (1 - misfit));
-        }
-    }
-    const matrix whitener = cholesky(loaded(expected, 1e-12)).whitener();
-    subspace found = split_subspace(times_adjoint(times(whitener, noise), whitener), samples, 1);
-    found.rows = times(found.rows, whitener);
-    const double scatter = 1 + std::sqrt(static_cast<double>(noise.rows()) / samples);
-    found.rank = static_cast<int>((found.levels.array() > least_level * scatter * scatter).count());
-    return found;
+    return directions_above(state, samples, false);
+}
+
+subspace strongest_directions(const estimate& state, double samples)
+{
+    return directions_above(state, samples, true);
 }
 
 Eigen::VectorXd receiver_noise(const channel_fit& fit, double time)
@@ -111,8 +128,6 @@ Eigen::VectorXd receiver_noise(const channel_fit& fit, double time)
         (!is_spare && !is_white_noise(combine(noise.rows.row(uncertain), fit.residual)))) {
         return {};
     }
-    // An antenna 10 dB down may have less gain, and then its noise says nothing of the others'.
-    constexpr double quiet = 0.1;
     const Eigen::VectorXd powers = covariance(state, time).diagonal().real();
     double sum = 0;
     int count = 0;

@@ -19,6 +19,10 @@ std::vector<matrix> measure_noise(const waveforms& residual, double count, int r
  */
 subspace unexplained_directions(const estimate& state, double samples);
 
+//! The same directions where the antennas' noise is taken to be equal, as is likeliest. Their
+//! levels may mislead, but a signal's own direction comes out truer.
+subspace strongest_directions(const estimate& state, double samples);
+
 //! Each antenna's own noise power, where some direction is known to hold nothing else; or empty.
 Eigen::VectorXd receiver_noise(const channel_fit& fit, double time);
 

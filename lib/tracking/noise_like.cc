@@ -146,7 +146,7 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
     estimate state = fit.state;
     const std::vector<int> indices = noise_like_indices(state);
     const auto count = static_cast<int>(indices.size());
-    const subspace directions = count > 0 ? unexplained_directions(state, fit.count) : subspace{};
+    const subspace directions = count > 0 ? strongest_directions(state, fit.count) : subspace{};
     if (count == 0 || directions.size() < count) {
         return state;
     }

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/new_scene.h"
+
+#include "tracking/acquirer.h"
+#include "tracking/monitor.h"
+#include "tracking/trace.h"
+
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+//! Whether it has as many transmitters and close fits, and no worse a worst one, to within 1 dB.
+bool fits_as_well(const estimate& longer, const estimate& shorter)
+{
+    constexpr double close_misfit = 0.05;
+    const auto judge = [](const estimate& state) {
+        double worst = 0;
+        int close = 0;
+        for (const transmitter& one : state.transmitters) {
+            worst = std::max(worst, one.fit.reliable ? one.fit.misfit : 1);
+            close += one.fit.reliable && (one.id != 0 || one.fit.misfit < close_misfit) ? 1 : 0;
+        }
+        return std::pair(worst, close);
+    };
+    const auto [worst, close] = judge(longer);
+    const auto [worst_before, close_before] = judge(shorter);
+    return longer.size() >= shorter.size() && worst < 1.26 * worst_before && close >= close_before;
+}
+
+bool all_have_returned(const estimate& state)
+{
+    return state.size() > 0 &&
+           std::all_of(state.transmitters.begin(), state.transmitters.end(),
+                       [](const transmitter& one) { return one.id != 0 && one.fit.reliable; });
+}
+
+} // namespace
+
+estimate
+empty_scene(const estimate& before, const window& samples, const tracking_settings& settings)
+{
+    estimate empty = empty_estimate(samples, settings);
+    // A carrier near the centre has a mean too, but one that leaves much of its power.
+    constexpr double steady_share = 0.9;
+    const column_vector known = before.dc.terms[0];
+    const matrix step = (samples.mean() - known).adjoint();
+    const waveform along = combine(step, samples.centred(known));
+    if (settings.remove_dc &&
+        std::pow(step.squaredNorm(), 2) * count_samples(along) < steady_share * energy(along)) {
+        empty.dc.terms = { known };
+        empty.dc_memory = before.dc_memory;
+    }
+    return empty;
+}
+
+new_scene acquire_scene(const estimate& empty,
+                        const std::vector<transmitter>& known,
+                        const window& ahead,
+                        segment part,
+                        bool follows_a_change,
+                        const tracking_settings& settings)
+{
+    instant start = ahead.start;
+    const auto attempt = [&] {
+        // A scene too short to show may hide at either edge.
+        const Index edge = std::min(shortest_scene * 2 / 3, (part.end - start) / 6);
+        TRACE(" acquire %ld..%ld", start, part.end);
+        return acquire(empty, known,
+                       ahead.part(start + (follows_a_change ? edge : 0),
+                                  part.end - (part.end < ahead.end() ? edge : 0)),
+                       settings);
+    };
+    part = part.end > ahead.end() ? segment::until(ahead.end()) : part;
+    adaptation found = attempt();
+
+    // Samples that are too few to tell who is in them go with those that follow.
+    const Index fewest = std::max(shortest_scene, 2 * empty.antennas());
+    while (part.end - start < fewest && part.next + fewest <= ahead.end() &&
+           !all_have_returned(found.state)) {
+        start = part.next;
+        part = find_segment(empty, ahead.part(start, ahead.end()));
+        found = attempt();
+    }
+
+    // What cut the scene short may have been motion, or a signal's own changes of power.
+    for (instant further = part.end; further < ahead.end() && !is_resolved(found);) {
+        const Index length = 4 * (further - start);
+        further = start + length * 3 / 2 < ahead.end() ? start + length : ahead.end();
+        TRACE(" acquire further %ld..%ld", start, further);
+        adaptation longer = acquire(empty, known, ahead.part(start, further), settings);
+        if (is_resolved(longer) && fits_as_well(longer.state, found.state)) {
+            found = std::move(longer);
+            part = segment::until(further);
+        }
+    }
+    return { std::move(found), part };
+}
+
+} // namespace gr::bca

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/schedule.h"
+
+#include <cmath>
+
+namespace gr::bca {
+namespace {
+
+constexpr Index shortest_moving_window = 192;
+// The longest waits while nothing changes.
+constexpr instant longest_rest = 1 << 18;
+constexpr instant longest_review_wait = 1 << 24;
+
+double summed_misfit(const estimate& state)
+{
+    double sum = 0;
+    for (const transmitter& one : state.transmitters) {
+        sum += one.fit.reliable ? std::log(one.fit.misfit) : 0;
+    }
+    return sum;
+}
+
+} // namespace
+
+instant schedule::window_start(const estimate& state, instant fresh, instant end) const
+{
+    const Index still = std::max(end - fresh + longest_reach, 2 * state.longest_model_window());
+    return std::max(d_scene_start,
+                    end - (state.is_moving() ? d_moving_window
+                                             : std::clamp(still, still_window, longest_window)));
+}
+
+void schedule::note_acquisition(const window& samples, Index block_length)
+{
+    d_scene_start = d_still_since = samples.start;
+    d_moving_window = samples.length();
+    d_reviewed_misfit = 0;
+    d_next_review = samples.end() +
+                    std::max(samples.length() / 2, std::min(shortest_moving_window, block_length));
+}
+
+void schedule::note_review(const adaptation& result)
+{
+    // Often while the window still grows. After that, seldom where there is nothing left to find.
+    const std::vector<transmitter>& found = result.state.transmitters;
+    const bool understood = !found.empty() && !result.state.is_moving() &&
+                            std::all_of(found.begin(), found.end(),
+                                        [](const transmitter& one) { return one.fit.reliable; });
+    const instant age = result.samples.end() - d_scene_start;
+    const instant wait = age < review_window ? age / 3 : (understood ? 31 : 3) * age;
+    d_next_review =
+        result.samples.end() + std::min(wait, longest_review_wait / (understood ? 1 : 4));
+    d_moving_window = result.samples.length();
+    d_reviewed_misfit = summed_misfit(result.state);
+}
+
+void schedule::note_adaptation(const adaptation& result)
+{
+    const estimate& state = result.state;
+    d_adapted = result.samples.end();
+    d_still_since = state.noise_memory < d_memory ? result.samples.start
+                                                  : std::max(d_still_since, d_scene_start);
+    d_memory = state.noise_memory;
+    if (state.is_moving()) {
+        // A cubic term means that the window is too long for the motion, and a line too short.
+        const Index length = result.samples.length();
+        const Index wanted = state.degree() == highest_degree ? length * 7 / 8
+                             : state.degree() == 1            ? length * 5 / 4
+                                                              : std::max(length, d_moving_window);
+        d_moving_window =
+            std::min(std::max({ wanted, shortest_moving_window, state.longest_model_window() }),
+                     review_window);
+    }
+    // Echoes may have grown, too slowly to be a change: by 2 dB on one output, or less on several.
+    constexpr double telling_rise = 0.5;
+    if (!state.is_moving() && summed_misfit(state) > d_reviewed_misfit + telling_rise) {
+        d_next_review = std::min(d_next_review, d_adapted + review_window);
+    }
+}
+
+bool schedule::plan_rest(const estimate& state, const std::vector<rating>& ratings)
+{
+    // More samples would gain no output 0.1 dB.
+    constexpr double tolerable_share = 0.02;
+    // Assumed where nothing shows the real one.
+    constexpr double fair_disturbance = 0.01;
+    bool settled = !state.is_moving() && !state.has_varying_power() &&
+                   d_adapted - d_scene_start >= review_window / 2;
+    for (int k = 0; k < state.size(); ++k) {
+        const transmitter& one = state.transmitters[k];
+        const double leaks = one.fit.misfit * one.fit.correlation_length * state.size() *
+                             one.channel.lags.size() / one.memory;
+        settled = settled && leaks < tolerable_share *
+                                         (one.fit.reliable
+                                              ? one.fit.disturbance
+                                              : std::min(ratings[k].disturbance, fair_disturbance));
+    }
+    // A channel that has stood still for some time will not move far in as much again.
+    d_next_adaptation =
+        std::min(d_next_review, d_adapted + std::min(d_adapted - d_still_since, longest_rest));
+    return settled;
+}
+
+} // namespace gr::bca

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "tracking/monitor.h"
+
+namespace gr::bca {
+
+//! In samples. Dense QAM through echoes shows in a window this long.
+inline constexpr Index review_window = 8192;
+//! Beyond it no estimate gains 0.05 dB.
+inline constexpr Index longest_window = 32768;
+//! Shorter blocks borrow from the past.
+inline constexpr Index still_window = 1024;
+
+//! Over which samples the estimate is adapted and reviewed, and how often.
+class schedule
+{
+public:
+    //! No window reaches back beyond this.
+    instant scene_start() const { return d_scene_start; }
+    //! The end of the last window.
+    instant adapted() const { return d_adapted; }
+    //! Samples over which a moving channel is a polynomial.
+    Index moving_window() const { return d_moving_window; }
+    bool review_is_due(instant time) const { return time >= d_next_review; }
+    bool adaptation_is_due(instant time) const { return time > d_next_adaptation; }
+
+    //! Where the window for an adaptation to the samples from `fresh` to `end` begins.
+    instant window_start(const estimate& state, instant fresh, instant end) const;
+
+    void forget_before(instant time) { d_scene_start = time; }
+    void review_at(instant time) { d_next_review = time; }
+
+    void note_acquisition(const window& samples, Index block_length);
+    void note_review(const adaptation& result);
+    void note_adaptation(const adaptation& result);
+
+    //! Whether the filter may rest after this adaptation. If so, sets the time of the next.
+    bool plan_rest(const estimate& state, const std::vector<rating>& ratings);
+
+private:
+    instant d_scene_start = 0;
+    instant d_adapted = 0;
+    instant d_still_since = 0; //!< when a channel's memory was last cut
+    instant d_next_adaptation = 0;
+    instant d_next_review = 0;
+    Index d_moving_window = 0;
+    double d_memory = 0;
+    double d_reviewed_misfit = 0; //!< summed in nats
+};
+
+} // namespace gr::bca
