@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "models/constellation.h"
 
+#include "estimation/significance.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -75,6 +77,30 @@ kernels::point_set constellation::decision_points() const
 {
     const std::vector<sample>& chosen = d_levels.empty() ? d_points : d_levels;
     return { chosen.data(), static_cast<int>(chosen.size()), !d_levels.empty() };
+}
+
+bool constellation::is_missed_by(const waveform_view& symbols) const
+{
+    const auto size = static_cast<Index>(d_points.size());
+    const auto points = waveform::Map(d_points.data(), size);
+    waveform sums = waveform::Zero(size);
+    Eigen::ArrayXf counts = Eigen::ArrayXf::Zero(size);
+    double total = 0;
+    for (const sample symbol : symbols.tail(std::min(symbols.size(), 32 * size))) {
+        if (symbol != sample()) {
+            Index nearest = 0;
+            total += (points - symbol).abs2().minCoeff(&nearest);
+            sums(nearest) += symbol - points(nearest);
+            ++counts(nearest);
+        }
+    }
+    // An analysis of variance. The allowance is for a gain or a phase that is slightly off.
+    constexpr double allowed_share = 0.15;
+    const double between = (sums.abs2() / counts.max(1)).sum();
+    const double chance = chance_gain(static_cast<double>(size), costly_alarm) / counts.sum();
+    // Of points that expect eight symbols each, one in 3000 gets none.
+    const bool leaves_points = counts.mean() > 8 && 4 * (counts == 0).count() > size;
+    return leaves_points || between > (allowed_share + chance) * total;
 }
 
 waveform constellation::carrier_harmonic(const waveform_view& symbols) const

@@ -99,18 +99,18 @@ bool change_detector::levels_hold(const signal_set& z, const window& samples)
             return false;
         }
     }
-    // A newcomer reaches nearly every null, so one in turn will do beside the outputs.
-    const std::size_t checked =
-        z.size() > 0 ? std::min<std::size_t>(d_nulls.size(), 1) : d_nulls.size();
-    for (std::size_t k = 0; k < checked; ++k) {
-        d_next_null = (d_next_null + 1) % d_nulls.size();
-        const waveforms noise = apply(d_nulls[d_next_null], samples.antennas);
+    // A newcomer reaches most nulls, so they take turns. The others watch the block's end, since
+    // one null in forty is deaf to a transmitter 16 dB over the noise.
+    d_next_null = d_nulls.empty() ? 0 : (d_next_null + 1) % d_nulls.size();
+    const window last = samples.part(std::max(samples.start, samples.end() - steady_chunk), samples.end());
+    for (std::size_t k = 0; k < d_nulls.size(); ++k) {
+        const bool throughout = k == d_next_null || z.size() == 0;
+        const waveforms noise = apply(d_nulls[k], (throughout ? samples : last).antennas);
         if (!keeps_power(noise.data(), noise.rows(), steady_chunk, 1, 0.1)) {
-            TRACE("  level of spare");
             return false;
         }
     }
-    return z.size() > 0 || checked > 0;
+    return z.size() > 0 || !d_nulls.empty();
 }
 
 bool change_detector::models_hold(estimate& state, const history& samples, instant end, Index fresh)

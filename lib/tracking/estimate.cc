@@ -119,6 +119,12 @@ Index estimate::longest_model_window() const
     return longest;
 }
 
+int estimate::count_unreliable() const
+{
+    return static_cast<int>(std::count_if(transmitters.begin(), transmitters.end(),
+                                          [](const transmitter& one) { return !one.fit.reliable; }));
+}
+
 bool estimate::has_varying_power() const
 {
     return std::any_of(transmitters.begin(), transmitters.end(),

@@ -77,6 +77,7 @@ struct estimate {
     int reach() const;
 
     bool has_varying_power() const;
+    int count_unreliable() const;
     //! Samples that the slowest model needs.
     Index longest_model_window() const;
 

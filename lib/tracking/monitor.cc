@@ -121,6 +121,18 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
     return sum;
 }
 
+//! Whether a signal fills a box evenly, as dense QAM does, which leaves no room for a second one.
+bool fills_a_box(const waveform_view& z, double kurtosis)
+{
+    constexpr double box_kurtosis = 0.6;
+    // A box has 5 % of its samples 10 dB down. Two QPSK signals, of like kurtosis, have 0 or 25 %.
+    const double count = std::max(count_samples(z), 1.0);
+    const auto faint = static_cast<float>(0.1 * energy(z) / count);
+    const double share = static_cast<double>((z.abs2() < faint && z != sample()).count()) / count;
+    return std::abs(kurtosis - box_kurtosis) < 0.06 && share > 0.015 && share < 0.12 &&
+           correlation_length(z, z) < 1.3;
+}
+
 rating rate_modelled(const adaptation& result, int k, double predicted, Index begin, Index length)
 {
     const cleaned_signal& cleaned = result.references[k];
@@ -140,23 +152,29 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         cleaned.evidence * seen / result.count < chance_gain(weights, harmful_alarm)) {
         return { std::max(disturbance, 1.0), false };
     }
+    if (state.size() == state.antennas() && cleaned.reliable &&
+        cleaned.model->fits_a_sum(z, result.samples.start)) {
+        return { 1, false };
+    }
     if (!cleaned.reliable) {
         const double noise = has_spare ? predicted : spectral_floor(z);
         const double ripple = constant_envelope()->clean(z, 0).disturbance;
-        // A box that is filled evenly, as by dense QAM, leaves no room for a second transmitter.
-        constexpr double box_kurtosis = 0.6;
-        const double kurtosis = std::pow((1 + noise) / (1 + ripple), 2);
-        if (has_spare && !result.filter_is_given && std::abs(kurtosis - box_kurtosis) < 0.06 &&
-            correlation_length(z, z) < 1.3) {
+        if (has_spare && !result.filter_is_given &&
+            fills_a_box(z, std::pow((1 + noise) / (1 + ripple), 2))) {
             return { noise, true };
         }
-        // Nor does noise that explains the poor fit.
+        // Noise that explains the poor fit leaves no room for a second transmitter.
         constexpr double telling_share = 0.4;
         if (noise > telling_share * cleaned.disturbance) {
             // A given filter may leak more than channels that were fitted to its outputs can show.
             return { std::max(noise, result.filter_is_given ? disturbance
                                                             : std::min(disturbance, 2 * noise)),
                      true };
+        }
+        // A mixture takes two outputs, unless the antennas are too few.
+        if (has_spare && !result.filter_is_given && state.size() < state.antennas() &&
+            state.count_unreliable() == 1) {
+            return { noise, true };
         }
         return { std::max(disturbance, ripple), false };
     }
@@ -343,10 +361,16 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         const double predicted = noise.size() > 0 ? predicted_disturbance(result, k, noise) : 0;
         ratings[k] = (state.transmitters[k].is_modelled() ? rate_modelled : rate_noise_like)(
             result, k, predicted, first, length);
-        ratings[k].single =
-            ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
+        TRACE("   rate %d pred %.1f -> %.1f single %d", k, -10*std::log10(predicted), -10*std::log10(ratings[k].disturbance), ratings[k].single);
+ratings[k].single = ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
     }
     return ratings;
+}
+
+bool has_good_output(const std::vector<rating>& ratings)
+{
+    return std::any_of(ratings.begin(), ratings.end(),
+                       [](const rating& one) { return one.single && one.disturbance < 0.1; });
 }
 
 obstacle find_obstacle(const estimate& state,

@@ -24,6 +24,9 @@ bool is_resolved(const adaptation& result);
 //! Each output between two times of the window.
 std::vector<rating> rate(const adaptation& result, instant begin, instant end);
 
+//! Whether any output is one transmitter, 10 dB over all else.
+bool has_good_output(const std::vector<rating>& ratings);
+
 //! The likely reason why not everything on the air is separated.
 obstacle find_obstacle(const estimate& state,
                        const std::vector<rating>& ratings,

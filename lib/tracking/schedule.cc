@@ -78,6 +78,16 @@ void schedule::note_adaptation(const adaptation& result)
     }
 }
 
+bool schedule::second_opinion_is_due(const std::vector<rating>& ratings, instant time)
+{
+    d_poor_since = has_good_output(ratings) ? time : std::max(d_poor_since, d_scene_start);
+    if (time == d_poor_since || (time < d_next_opinion && d_next_opinion - time < time - d_poor_since)) {
+        return false;
+    }
+    d_next_opinion = time + (time - d_poor_since) / 8;
+    return true;
+}
+
 bool schedule::plan_rest(const estimate& state, const std::vector<rating>& ratings)
 {
     // More samples would gain no output 0.1 dB.

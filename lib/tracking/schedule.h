@@ -38,12 +38,17 @@ public:
     //! Whether the filter may rest after this adaptation. If so, sets the time of the next.
     bool plan_rest(const estimate& state, const std::vector<rating>& ratings);
 
+//! Now and then, while no output is good.
+    bool second_opinion_is_due(const std::vector<rating>& ratings, instant time);
+
 private:
     instant d_scene_start = 0;
     instant d_adapted = 0;
     instant d_still_since = 0; //!< when a channel's memory was last cut
     instant d_next_adaptation = 0;
     instant d_next_review = 0;
+    instant d_poor_since = 0;
+    instant d_next_opinion = 0;
     Index d_moving_window = 0;
     double d_memory = 0;
     double d_reviewed_misfit = 0; //!< summed in nats

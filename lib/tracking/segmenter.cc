@@ -66,6 +66,19 @@ segment find_segment(const estimate& state, const window& samples)
              samples.start + std::clamp<Index>(edge, 1, samples.length()) };
 }
 
+window longest_segment(const estimate& state, const window& samples)
+{
+    window longest = samples.part(samples.start, samples.start);
+    for (instant start = samples.start; samples.end() - start > longest.length();) {
+        const segment part = find_segment(state, samples.part(start, samples.end()));
+        if (part.end - start > longest.length()) {
+            longest = samples.part(start, part.end);
+        }
+        start = std::max(part.next, start + shortest_scene);
+    }
+    return longest;
+}
+
 std::optional<segment> find_break(const estimate& state, const window& samples, instant fresh)
 {
     instant change = samples.end();

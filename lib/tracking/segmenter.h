@@ -23,6 +23,7 @@ struct segment {
 
 //! By the antennas' covariance.
 segment find_segment(const estimate& state, const window& samples);
+window longest_segment(const estimate& state, const window& samples);
 
 //! By the models, which see changes that the covariance hardly shows: where some output of a still
 //! estimate ceases, all at once and not before `fresh`, to fit its own.
