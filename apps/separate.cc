@@ -111,7 +111,10 @@ void say_obstacle(const separation& result, const input& from, const separator_s
     bool any_troubled = false;
     for (const capture::source_history& source : result.sources) {
         const capture::transmission all = source.altogether();
-        any_troubled |= 2 * all.locked_samples < all.samples;
+        // Taps that are too few leave a source locked, but too poor even for QPSK.
+        constexpr double poor_sinr_db = 10;
+        any_troubled |= 2 * all.locked_samples < all.samples ||
+                        (settings.taps > 0 && all.sinr_db() < poor_sinr_db);
     }
     if (any_locked && !any_troubled) {
         return;

@@ -219,7 +219,7 @@ model_ptr linear_modulation::strongest_term() const
     return std::make_shared<linear_modulation>(std::move(state));
 }
 
-bool linear_modulation::fits_a_sum(const waveform_view& z, std::int64_t start) const
+bool linear_modulation::fits_simpler_signals(const waveform_view& z, std::int64_t start) const
 {
     constexpr std::size_t points_of_a_sum = 16; // two QPSK signals
     return !d_state.pulse && d_state.points != nullptr &&

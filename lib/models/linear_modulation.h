@@ -24,7 +24,7 @@ public:
     model_ptr turned(double phase) const override;
     model_ptr with_other_pulse(double factor) const override;
     model_ptr strongest_term() const override;
-    bool fits_a_sum(const waveform_view& z, std::int64_t start) const override;
+    bool fits_simpler_signals(const waveform_view& z, std::int64_t start) const override;
     Index shortest_window() const override;
 
 private:

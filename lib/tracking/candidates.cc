@@ -180,11 +180,15 @@ std::vector<candidate> find_known(const std::vector<transmitter>& known,
             found.push_back({ std::move(z), std::move(cleaned), source });
         }
     }
+    // A dense constellation also fits a stranger who sends only some of its points.
+    const auto is_stranger = [&](const candidate& one) {
+        return one.cleaned.model->fits_simpler_signals(one.output, samples.start);
+    };
+    found.erase(std::remove_if(found.begin(), found.end(), is_stranger), found.end());
     return found;
 }
 
-std::optional<cleaned_signal>
-find_strongest_term(const adaptation& present, int index, const tracking_settings& settings)
+std::optional<cleaned_signal> find_strongest_term(const adaptation& present, int index, const tracking_settings& settings)
 {
     const model_ptr model = present.references[index].model->strongest_term();
     if (!model) {

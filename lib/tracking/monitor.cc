@@ -153,7 +153,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         return { std::max(disturbance, 1.0), false };
     }
     if (state.size() == state.antennas() && cleaned.reliable &&
-        cleaned.model->fits_a_sum(z, result.samples.start)) {
+        cleaned.model->fits_simpler_signals(z, result.samples.start)) {
         return { 1, false };
     }
     if (!cleaned.reliable) {
@@ -171,9 +171,11 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
                                                             : std::min(disturbance, 2 * noise)),
                      true };
         }
-        // A mixture takes two outputs, unless the antennas are too few.
+        // A mixture takes two outputs, unless its terms share a direction. Those would ripple more,
+        // or else the stronger one would fit its model.
+        constexpr double ripple_of_a_pulse = 0.2;
         if (has_spare && !result.filter_is_given && state.size() < state.antennas() &&
-            state.count_unreliable() == 1) {
+            state.count_unreliable() == 1 && ripple < ripple_of_a_pulse) {
             return { noise, true };
         }
         return { std::max(disturbance, ripple), false };
@@ -308,9 +310,15 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
     matrix known = before.noise[0];
     known.diagonal() +=
         1e-6 * known.diagonal() + 1e-9 * covariance(before, static_cast<double>(fresh)).diagonal();
-    for (const transmitter& one : after.state.transmitters) {
-        if (one.noise_like.varying) {
-            known += 100 * times_adjoint(one.channel.terms[0], one.channel.terms[0]);
+    for (int k = 0; k < before.size(); ++k) {
+        // Speech may rise by 20 dB, and what a model without decisions leaves scatters widely.
+        const transmitter& one = after.state.transmitters[k];
+        const model_fit& earlier = before.transmitters[k].fit;
+        const bool is_loose = earlier.model && !earlier.reliable &&
+                              !std::isfinite(earlier.model->tolerable_echo());
+        const double rise = one.noise_like.varying ? 100 : is_loose ? one.fit.misfit - earlier.misfit : 0;
+        if (rise > 0) {
+            known += rise * times_adjoint(one.channel.terms[0], one.channel.terms[0]);
         }
     }
     const matrix whitener = cholesky(known).whitener();

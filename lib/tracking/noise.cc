@@ -35,6 +35,11 @@ subspace directions_above(const estimate& state, double samples, bool equal_nois
     matrix floored = noise;
     floored.diagonal() += rounding * noise.diagonal() + 1e-10 * powers;
     Eigen::ArrayXd own = cholesky(floored).inverse().diagonal().real().cwiseInverse();
+    // Two copies of one antenna predict each other's noise too.
+    Eigen::ArrayXd sorted = own;
+    std::sort(sorted.begin(), sorted.end());
+    const double typical = sorted(sorted.size() / 2);
+    own = (own < 1e-3 * typical).select(own.max(noise.diagonal().real().array().min(typical)), own);
     if (equal_noise) {
         own = own.min(
             (powers.array() > quiet * powers.mean()).select(own, own.maxCoeff()).minCoeff());

@@ -150,7 +150,7 @@ TEST_P(hardware, dc_that_steps_or_settles)
         faulty.impairments.dc_start = block + 700;
         faulty.impairments.dc_settling = settling;
         // While it settles it takes up a direction, as one more transmitter would.
-        expect_as_if_perfect(scene(), faulty, { settling > 0 ? 3.0 : 1.0 });
+        expect_as_if_perfect(scene(), faulty, settling > 0 ? limits{ 3, 1, 5 } : limits{ 1 });
     }
 }
 

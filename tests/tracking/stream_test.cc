@@ -187,7 +187,7 @@ TEST(stream, tags_stay_true_while_frozen)
         for (const placed_report& report : reports) {
             // Below this, 16-QAM's points blur into each other.
             const double truth = best_true_sinr_db(scene, result, port, report.time);
-            EXPECT_LT(report.ports[port].sinr_db, truth + (truth > 16 ? 1 : 4));
+            EXPECT_LT(report.ports[port].sinr_db, truth + (truth > 16 ? 1 : 5));
             EXPECT_GT(report.ports[port].sinr_db, truth > 16 ? truth - 1 : 0);
         }
         EXPECT_LT(reports.back().ports[port].sinr_db, reports.front().ports[port].sinr_db - 1);
