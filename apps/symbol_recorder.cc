@@ -74,9 +74,8 @@ private:
         }
         capture::symbol_run run;
         run.facts = { pmt::symbol_to_string(value(keys.modulation)),
-                        pmt::to_double(value(keys.symbol_rate)),
-                        pmt::to_double(value(keys.carrier)),
-                        pmt::to_double(value(keys.input_offset)) };
+                      pmt::to_double(value(keys.symbol_rate)), pmt::to_double(value(keys.carrier)),
+                      pmt::to_double(value(keys.input_offset)) };
         run.sinr_db = pmt::to_double(value(keys.sinr));
         run.locked_share = pmt::is_true(value(keys.locked)) ? 1 : 0;
         file.start_block(run, pmt::is_true(value(keys.new_source)));

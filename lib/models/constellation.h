@@ -33,7 +33,7 @@ public:
     //! one's phase times that, weighted by what its ring knows of it.
     waveform carrier_harmonic(const waveform_view& symbols) const;
 
-//! Whether symbols at unit power cluster beside the points, or on only some of them.
+    //! Whether symbols at unit power cluster beside the points, or on only some of them.
     bool is_missed_by(const waveform_view& symbols) const;
 
 private:

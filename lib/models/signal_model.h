@@ -59,7 +59,10 @@ public:
     //! The model of the strongest term, were the signal a sum of simpler ones; else null.
     virtual model_ptr strongest_term() const { return nullptr; }
     //! Whether a close fit to `z` is only that of simpler signals, alone or summed.
-    virtual bool fits_simpler_signals(const waveform_view& /*z*/, std::int64_t /*start*/) const { return false; }
+    virtual bool fits_simpler_signals(const waveform_view& /*z*/, std::int64_t /*start*/) const
+    {
+        return false;
+    }
     //! Samples that it needs to judge an output.
     virtual Index shortest_window() const { return 96; }
 };

@@ -10,7 +10,6 @@
 #include "tracking/echoes.h"
 #include "tracking/identity.h"
 #include "tracking/noise_like.h"
-#include "tracking/trace.h"
 
 #include <functional>
 #include <numeric>
@@ -154,9 +153,6 @@ public:
                 least_evidence, d_present.count >= enough_to_cancel ? one.cleaned.evidence / 3 : 0);
         }
         for (candidate& one : found) {
-            TRACE("  candidate %s misfit %.4f ev %.0f rel %d id %d",
-                  one.cleaned.model->name().c_str(), one.cleaned.misfit, one.cleaned.evidence,
-                  one.cleaned.reliable, one.source.id);
             if (state.size() < state.antennas() &&
                 (one.cleaned.reliable ||
                  (!any_reliable && one.cleaned.evidence >= least_evidence)) &&
@@ -275,7 +271,6 @@ private:
                 adapt(first.state, first.samples,
                       { 0, first.state.reach() > 0 || first.state.is_moving(), settling_rounds },
                       d_settings);
-            TRACE_STATE("  settled", d_present.state);
         }
     }
 

@@ -188,7 +188,8 @@ std::vector<candidate> find_known(const std::vector<transmitter>& known,
     return found;
 }
 
-std::optional<cleaned_signal> find_strongest_term(const adaptation& present, int index, const tracking_settings& settings)
+std::optional<cleaned_signal>
+find_strongest_term(const adaptation& present, int index, const tracking_settings& settings)
 {
     const model_ptr model = present.references[index].model->strongest_term();
     if (!model) {

@@ -6,7 +6,6 @@
 #include "estimation/subspace.h"
 #include "kernels/streams.h"
 #include "tracking/combiner.h"
-#include "tracking/trace.h"
 
 namespace gr::bca {
 namespace {
@@ -95,14 +94,14 @@ bool change_detector::levels_hold(const signal_set& z, const window& samples)
         const output_watch& watch = d_outputs[k];
         if (watch.chunk > 0 &&
             !keeps_power(z.rows[k], z.length, watch.chunk, watch.power, 1 / power_tolerance)) {
-            TRACE("  level of output %d", int(k));
             return false;
         }
     }
     // A newcomer reaches most nulls, so they take turns. The others watch the block's end, since
     // one null in forty is deaf to a transmitter 16 dB over the noise.
     d_next_null = d_nulls.empty() ? 0 : (d_next_null + 1) % d_nulls.size();
-    const window last = samples.part(std::max(samples.start, samples.end() - steady_chunk), samples.end());
+    const window last =
+        samples.part(std::max(samples.start, samples.end() - steady_chunk), samples.end());
     for (std::size_t k = 0; k < d_nulls.size(); ++k) {
         const bool throughout = k == d_next_null || z.size() == 0;
         const waveforms noise = apply(d_nulls[k], (throughout ? samples : last).antennas);
@@ -144,7 +143,6 @@ bool change_detector::models_hold(estimate& state, const history& samples, insta
     alarm = std::max(alarm + count * (ratio * (1 - 1 / rise) - std::log(rise)), 0.0);
     if (!(alarm < -std::log(costly_alarm)) ||
         2 * ratio * count < least_chance_gain(count, costly_alarm)) {
-        TRACE("  misfit of output %d ratio %.2f", k, ratio);
         return false;
     }
     fit.model = cleaned.model;

@@ -8,7 +8,6 @@
 #include "tracking/plain_iteration.h"
 #include "tracking/port_filters.h"
 #include "tracking/range_step.h"
-#include "tracking/trace.h"
 
 namespace gr::bca {
 namespace {
@@ -137,7 +136,6 @@ void controller::follow(instant end)
             std::min(std::max({ at, begin, hops ? d_schedule.adapted() : at }), part.end - 1);
         const instant ahead = hops && fresh + hop * 5 / 4 < part.end ? fresh + hop : part.end;
         instant next = ahead < part.end ? std::max(ahead - hop, at + hop / 2 + 1) : part.block_end;
-        TRACE("block %ld..%ld (%ld)", at, next, ahead);
         std::optional<adaptation> result = try_adapting(fresh, ahead);
         if (!result && at > d_position) {
             return;
@@ -215,7 +213,6 @@ std::optional<adaptation> controller::try_adapting(instant fresh, instant end) c
     const auto unseen =
         static_cast<double>(std::clamp<Index>(end - d_schedule.adapted(), 0, samples.length()));
     adaptation result = adapt(d_estimate, samples, { unseen }, d_settings);
-    TRACE_STATE(" adapted", result.state);
     // A polynomial can bend a long way toward a change that is no motion.
     const bool jumps = result.state.is_moving() && !d_estimate.is_moving() &&
                        find_break(d_estimate, samples, std::max(fresh, samples.start));
@@ -276,7 +273,6 @@ void controller::review(adaptation& result)
     const instant end = result.samples.end();
     const instant begin =
         result.state.is_moving() ? end : std::max(end - review_window, d_schedule.scene_start());
-    TRACE(" review ..%ld", end);
     adaptation reviewed =
         reclassify(result.state, recent(std::min(begin, result.samples.start), end), d_settings);
     if (estimate state = reviewed.state; correct_radio(find_images(reviewed), state)) {
@@ -320,7 +316,6 @@ void controller::adopt(adaptation& result, bool same_transmitters)
         };
         d_paused.erase(std::remove_if(d_paused.begin(), d_paused.end(), is_forgotten),
                        d_paused.end());
-        TRACE_STATE(" ADOPT", state);
     }
     d_schedule.note_adaptation(result);
     d_estimate = state;

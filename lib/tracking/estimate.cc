@@ -121,8 +121,9 @@ Index estimate::longest_model_window() const
 
 int estimate::count_unreliable() const
 {
-    return static_cast<int>(std::count_if(transmitters.begin(), transmitters.end(),
-                                          [](const transmitter& one) { return !one.fit.reliable; }));
+    return static_cast<int>(
+        std::count_if(transmitters.begin(), transmitters.end(),
+                      [](const transmitter& one) { return !one.fit.reliable; }));
 }
 
 bool estimate::has_varying_power() const

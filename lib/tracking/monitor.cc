@@ -8,7 +8,6 @@
 #include "tracking/combiner.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
-#include "tracking/trace.h"
 
 namespace gr::bca {
 namespace {
@@ -300,7 +299,6 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
     double spread = 1;
     for (int k = 0; k < before.size(); ++k) {
         if (!keeps_fitting(before.transmitters[k], after, k, begin, length)) {
-            TRACE("  output %d no longer fits", k);
             return false;
         }
         spread = std::max(spread, after.references[k].correlation_length);
@@ -314,9 +312,11 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
         // Speech may rise by 20 dB, and what a model without decisions leaves scatters widely.
         const transmitter& one = after.state.transmitters[k];
         const model_fit& earlier = before.transmitters[k].fit;
-        const bool is_loose = earlier.model && !earlier.reliable &&
-                              !std::isfinite(earlier.model->tolerable_echo());
-        const double rise = one.noise_like.varying ? 100 : is_loose ? one.fit.misfit - earlier.misfit : 0;
+        const bool is_loose =
+            earlier.model && !earlier.reliable && !std::isfinite(earlier.model->tolerable_echo());
+        const double rise = one.noise_like.varying ? 100
+                            : is_loose             ? one.fit.misfit - earlier.misfit
+                                                   : 0;
         if (rise > 0) {
             known += rise * times_adjoint(one.channel.terms[0], one.channel.terms[0]);
         }
@@ -329,7 +329,6 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
         1 + (std::sqrt(antennas) + 2) *
                 std::sqrt(spread * (1 / std::max(count, 1.0) + 1 / (before.noise_memory + 1)));
     const double level = decompose(whitened).values.maxCoeff() / std::max(count, 1.0);
-    TRACE("  residual level %.2f of %.2f", level, 1.5 * scatter * scatter);
     return !leaks_appear(after, begin, length) &&
            level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
 }
@@ -369,8 +368,8 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         const double predicted = noise.size() > 0 ? predicted_disturbance(result, k, noise) : 0;
         ratings[k] = (state.transmitters[k].is_modelled() ? rate_modelled : rate_noise_like)(
             result, k, predicted, first, length);
-        TRACE("   rate %d pred %.1f -> %.1f single %d", k, -10*std::log10(predicted), -10*std::log10(ratings[k].disturbance), ratings[k].single);
-ratings[k].single = ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
+        ratings[k].single =
+            ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
     }
     return ratings;
 }

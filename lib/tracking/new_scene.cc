@@ -3,7 +3,6 @@
 
 #include "tracking/acquirer.h"
 #include "tracking/monitor.h"
-#include "tracking/trace.h"
 
 #include <cmath>
 
@@ -65,7 +64,6 @@ new_scene acquire_scene(const estimate& empty,
     const auto attempt = [&] {
         // A scene too short to show may hide at either edge.
         const Index edge = std::min(shortest_scene * 2 / 3, (part.end - start) / 6);
-        TRACE(" acquire %ld..%ld", start, part.end);
         return acquire(empty, known,
                        ahead.part(start + (follows_a_change ? edge : 0),
                                   part.end - (part.end < ahead.end() ? edge : 0)),
@@ -87,7 +85,6 @@ new_scene acquire_scene(const estimate& empty,
     for (instant further = part.end; further < ahead.end() && !is_resolved(found);) {
         const Index length = 4 * (further - start);
         further = start + length * 3 / 2 < ahead.end() ? start + length : ahead.end();
-        TRACE(" acquire further %ld..%ld", start, further);
         adaptation longer = acquire(empty, known, ahead.part(start, further), settings);
         if (is_resolved(longer) && fits_as_well(longer.state, found.state)) {
             found = std::move(longer);

@@ -122,8 +122,7 @@ Eigen::VectorXd receiver_noise(const channel_fit& fit, double time)
 {
     const estimate& state = fit.state;
     const subspace noise = split_subspace(state.noise[0], state.noise_memory + 1, 1);
-    const int uncertain =
-        state.count_unreliable();
+    const int uncertain = state.count_unreliable();
     const int occupied =
         state.size() < noise.size() ? state.size() : std::max(uncertain, noise.size() - 1);
     // A direction that only cancelling has emptied may still hold one transmitter too many.

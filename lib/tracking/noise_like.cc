@@ -7,7 +7,6 @@
 #include "models/cyclic_prefix.h"
 #include "models/varying_power.h"
 #include "tracking/noise.h"
-#include "tracking/trace.h"
 
 namespace gr::bca {
 namespace {

@@ -81,7 +81,8 @@ void schedule::note_adaptation(const adaptation& result)
 bool schedule::second_opinion_is_due(const std::vector<rating>& ratings, instant time)
 {
     d_poor_since = has_good_output(ratings) ? time : std::max(d_poor_since, d_scene_start);
-    if (time == d_poor_since || (time < d_next_opinion && d_next_opinion - time < time - d_poor_since)) {
+    if (time == d_poor_since ||
+        (time < d_next_opinion && d_next_opinion - time < time - d_poor_since)) {
         return false;
     }
     d_next_opinion = time + (time - d_poor_since) / 8;

@@ -38,7 +38,7 @@ public:
     //! Whether the filter may rest after this adaptation. If so, sets the time of the next.
     bool plan_rest(const estimate& state, const std::vector<rating>& ratings);
 
-//! Now and then, while no output is good.
+    //! Now and then, while no output is good.
     bool second_opinion_is_due(const std::vector<rating>& ratings, instant time);
 
 private:

@@ -110,8 +110,9 @@ TEST(honesty, more_transmitters_than_antennas_seldom_make_a_tag_boast)
     for (int draw = 0; draw < 16; ++draw) {
         const int antennas = 2 + draw % 2;
         sim::scene description =
-            draw % 4 < 2 ? mixed_scene(antennas, 25)
-                         : sim::make_scene(antennas, std::vector(antennas + 1, modulation::QPSK), 30, 0);
+            draw % 4 < 2
+                ? mixed_scene(antennas, 25)
+                : sim::make_scene(antennas, std::vector(antennas + 1, modulation::QPSK), 30, 0);
         description.seed = 16 * seed() + draw;
         const recording scene = record(description, 4 * block);
         const separation result = separate(scene.antennas, { antennas, antennas });

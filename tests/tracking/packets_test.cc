@@ -94,7 +94,8 @@ TEST(packets, a_ship_that_follows_another_without_a_gap_is_a_new_source)
         }
     }
     // On two antennas, about one ship in five lies too near its predecessor to tell.
-    EXPECT_NEAR(news / static_cast<double>(sim::transmissions(description, length).size()), 0.9, 0.3);
+    EXPECT_NEAR(news / static_cast<double>(sim::transmissions(description, length).size()), 0.9,
+                0.3);
 }
 
 TEST(packets, slots_with_guard_time_and_jitter)

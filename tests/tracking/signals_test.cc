@@ -161,7 +161,8 @@ TEST(signals, two_ofdm_signals_are_separated_and_locked)
 // Single scenes fail, where the two keep their pauses nearly in step.
 TEST(signals, two_voices_or_two_keyed_carriers_are_separated_in_most_scenes)
 {
-    for (const auto& [kind, period] : { std::pair(modulation::SSB, 3), std::pair(modulation::OOK, 8) }) {
+    for (const auto& [kind, period] :
+         { std::pair(modulation::SSB, 3), std::pair(modulation::OOK, 8) }) {
         int separated = 0;
         for (std::uint64_t draw = 0; draw < 8; ++draw) {
             const recording scene = unbounded_pair(kind, 3, period, 8 * seed() + draw);
