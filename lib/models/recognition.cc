@@ -49,12 +49,12 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
                 return best;
             }
         }
-        if (const auto clock = search.clock_of_square()) {
-            cleaned_signal other = clock->staggered ? fit_offset_qpsk(z, start, *clock)
-                                                    : fit_linear_modulation(z, start, *clock);
+        if (const auto found = search.clock_of_square()) {
+            cleaned_signal other = found->staggered ? fit_offset_qpsk(z, start, found->clock)
+                                                    : fit_linear_modulation(z, start, found->clock);
             // GMSK is offset QPSK but for its pulse, and only a close fit tells them apart.
             constexpr double close_misfit = 0.03;
-            if (!clock->staggered || other.misfit < close_misfit) {
+            if (!found->staggered || other.misfit < close_misfit) {
                 consider(std::move(other));
             }
         }

@@ -20,7 +20,8 @@ struct symbol_clock {
 };
 
 //! Of a signal whose square has lines: BPSK, or else a staggered modulation.
-struct improper_clock : symbol_clock {
+struct improper_clock {
+    symbol_clock clock;
     bool staggered;
 };
 

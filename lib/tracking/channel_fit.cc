@@ -53,9 +53,8 @@ public:
         int degree = d_sums.terms().empty() ? 0 : d_sums.terms().back().power;
         for (; degree > 0; --degree) {
             for (int k = 0; k < d_prior.size(); ++k) {
-                // Two carriers that stand still look like one that moves, and are the likelier.
                 if (d_references[k].model && moves(k, degree) &&
-                    (d_prior.is_moving() || !is_carrier(d_references[k].reference))) {
+                    (d_prior.is_moving() || may_start_moving(k))) {
                     return degree;
                 }
             }
@@ -126,6 +125,15 @@ public:
     }
 
 private:
+    //! Two signals that stand still look like one that moves, if they are carriers or if the window
+    //! is too short for them to differ.
+    bool may_start_moving(int k) const
+    {
+        constexpr double telling_window = 768;
+        return !is_carrier(d_references[k].reference) &&
+               d_sums.count() >= std::min(d_prior.transmitters[k].memory / 2, telling_window);
+    }
+
     bool moves(int k, int power)
     {
         const matrix terms =

@@ -11,6 +11,28 @@ namespace {
 // No radio is worse than -13 dB.
 constexpr double strongest_image = 0.05;
 
+double log_volume(const waveforms& signals)
+{
+    return cholesky(loaded(gram(signals), 1e-6)).log_determinant();
+}
+
+//! The residual, less the images that the transmitters send themselves, each from its direction.
+waveforms without_own_images(const adaptation& result)
+{
+    waveforms rest = result.residual;
+    for (int k = 0; k < result.state.size(); ++k) {
+        if (result.state.transmitters[k].is_modelled()) {
+            const waveform& reference = result.references[k].reference;
+            const waveform image = reference.conjugate();
+            const complex share =
+                inner(result.cleaned_outputs.col(k) - reference, image) / (energy(image) + 1e-30);
+            rest -= combine(share * result.state.transmitters[k].signature(result.samples.middle()),
+                            signal_set(waveform_view(image)));
+        }
+    }
+    return rest;
+}
+
 iq_correction no_correction(Index antennas)
 {
     return { Eigen::ArrayXcd::Ones(antennas), Eigen::ArrayXcd::Zero(antennas) };
@@ -73,13 +95,10 @@ std::optional<iq_correction> find_imbalance(const waveforms& centred)
         correction.mirrored(a) = -inner(centred.col(a), image) / (2 * energy(image) + 1e-30);
         corrected.col(a) += sample(correction.mirrored(a)) * image;
     }
-    const auto volume = [](const waveforms& signals) {
-        return cholesky(loaded(gram(signals), 1e-6)).log_determinant();
-    };
     // In nats: images as strong as the noise in two directions.
     constexpr double least_gain = 1.4;
     const bool pays = correction.mirrored.abs2().maxCoeff() < strongest_image &&
-                      volume(corrected) < volume(centred) - least_gain;
+                      log_volume(corrected) < log_volume(centred) - least_gain;
     return pays ? std::optional(correction) : std::nullopt;
 }
 
@@ -91,6 +110,7 @@ std::optional<iq_correction> find_images(const adaptation& result)
     }
     const waveforms centred = result.samples.centred(result.state.dc.terms[0]);
     iq_correction correction = no_correction(antennas);
+    waveforms corrected = result.residual;
     bool pays = false;
     for (Index a = 0; a < antennas; ++a) {
         const auto residual = result.residual.col(a);
@@ -102,9 +122,12 @@ std::optional<iq_correction> find_images(const adaptation& result)
             gain * result.count >
                 correlation_length(residual, image) * chance_gain(1, costly_alarm)) {
             correction.mirrored(a) = -share;
+            corrected.col(a) -= sample(share) * image;
             pays = pays || gain > tuning::worthwhile_gain;
         }
     }
+    pays = pays &&
+           log_volume(corrected) < log_volume(without_own_images(result)) - tuning::worthwhile_gain;
     return pays ? std::optional(correction) : std::nullopt;
 }
 

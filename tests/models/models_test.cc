@@ -149,7 +149,7 @@ TEST(clock_search, finds_the_rate_and_the_carrier)
             if (kind == modulation::OQPSK) {
                 const improper_clock found = search.clock_of_square().value();
                 EXPECT_TRUE(found.staggered);
-                clocks = { found };
+                clocks = { found.clock };
             }
             ASSERT_FALSE(clocks.empty()) << period;
             EXPECT_NEAR(clocks[0].rate, 1 / period, 0.2 / length);
