@@ -13,7 +13,7 @@ namespace gr::bca {
 namespace {
 
 // Samples from which each block's step of the range is taken.
-constexpr Index step_window = 128;
+constexpr Index step_window = 64;
 
 tracking_settings derive(const separator_settings& user, bool symbols_wanted)
 {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index shortest_moving_window = 192;
 // The longest waits while nothing changes.
-constexpr instant longest_rest = 1 << 18;
+constexpr instant longest_rest = 1 << 21;
 constexpr instant longest_review_wait = 1 << 24;
 
 double summed_misfit(const estimate& state)
@@ -106,9 +106,9 @@ bool schedule::plan_rest(const estimate& state, const std::vector<rating>& ratin
                                               ? one.fit.disturbance
                                               : std::min(ratings[k].disturbance, fair_disturbance));
     }
-    // A channel that has stood still for some time will not move far in as much again.
-    d_next_adaptation =
-        std::min(d_next_review, d_adapted + std::min(d_adapted - d_still_since, longest_rest));
+    // A channel that has stood still for some time will not move far in three times as much.
+    d_next_adaptation = std::min(
+        d_next_review, d_adapted + std::min(3 * (d_adapted - d_still_since), longest_rest));
     return settled;
 }
 
