@@ -119,8 +119,9 @@ public:
             complain("note: " + shift);
         }
         for (const std::string& error :
-             { d_source->error(), d_selector ? d_selector->error() : "", d_separator->error(),
-               sink->error(), symbols ? symbols->error() : "" }) {
+             { d_source->error(), d_aligner ? d_aligner->error() : "",
+               d_selector ? d_selector->error() : "", d_separator->error(), sink->error(),
+               symbols ? symbols->error() : "" }) {
             if (!error.empty()) {
                 throw std::runtime_error(error + "; " + consequence);
             }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/array_ports.h"
 #include "blocks/bypass.h"
+#include "blocks/first_error.h"
 #include "blocks/stream_keys.h"
 #include "blocks/tag_queue.h"
 #include "blocks/tag_values.h"
@@ -84,7 +85,7 @@ public:
                      gr_vector_int& available,
                      gr_vector_const_void_star& inputs,
                      gr_vector_void_star& outputs) override
-    {
+    try {
         if (!d_tracker && d_offsets.empty())
             shift(d_given);
         const std::size_t room =
@@ -112,7 +113,12 @@ public:
         if (d_tracker)
             watch(typed<const gr_complex>(outputs), length);
         return static_cast<int>(length);
+    } catch (const std::exception& failure) {
+        d_error.keep(*d_logger, failure);
+        return WORK_DONE;
     }
+
+    std::string error() const override { return d_error.message(); }
 
 private:
     struct port {
@@ -253,6 +259,7 @@ private:
     std::uint64_t d_samples_given = 0;
     std::function<void(const std::string&)> d_shift_handler;
 
+    first_error d_error;
     mutable std::mutex d_mutex; // guards the scheduler's writing against other threads' reading
     std::vector<int> d_offsets;
 };

@@ -84,6 +84,7 @@ void bind_array_blocks(py::module_& module)
         .def(py::init(&aligner_cc::make), py::arg("num_inputs"),
              py::arg("max_offset") = aligner_cc::default_max_offset,
              py::arg("offsets") = std::vector<int>())
+        .def("error", &aligner_cc::error, "Why the streams ended early; empty if they did not.")
         .def(
             "offsets", &aligner_cc::offsets,
             "By how many samples each input is now later than the earliest; empty until measured.");

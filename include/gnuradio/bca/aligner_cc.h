@@ -41,6 +41,9 @@ public:
 
     //! Gets the log's line for each shift, in the block's thread. Set it before the flowgraph runs.
     virtual void set_shift_handler(std::function<void(const std::string&)> handler) = 0;
+
+    //! Why the streams ended early, as when memory ran out; empty if they did not.
+    virtual std::string error() const = 0;
 };
 
 } // namespace gr::bca
