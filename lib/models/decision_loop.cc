@@ -30,7 +30,7 @@ public:
     //! Decides some symbols at the given phase, and returns the phase's error.
     double run(Index begin, Index count, double phase, kernels::decision_sums& sums)
     {
-        const complex turn = std::polar(1 / d_loop.gain, -phase);
+        const complex turn = std::polar(1.0, -phase) / d_loop.gain;
         auto upright = d_result.symbols.segment(begin, count);
         auto expected = d_result.expected.segment(begin, count);
         kernels::rotate(d_symbols.data() + begin, count, turn, 0, upright.data());

@@ -260,9 +260,9 @@ modem_state synchronise(const waveform_view& z, std::int64_t start, modem_state 
     }
     if (state.points != nullptr && energy(symbols) > 0) {
         const double gain = std::sqrt(count_samples(symbols) / energy(symbols));
-        symbols =
-            rotated(symbols, std::polar(gain, -state.symbol_turn * static_cast<double>(number % 8)),
-                    -state.symbol_turn);
+        symbols = rotated(
+            symbols, gain * std::polar(1.0, -state.symbol_turn * static_cast<double>(number % 8)),
+            -state.symbol_turn);
         state.carrier.phase += carrier_phase(symbols, state);
     }
     return state;

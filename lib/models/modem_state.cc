@@ -38,7 +38,8 @@ std::pair<kernels::symbol_times, std::int64_t> modem_state::peaks(std::int64_t s
 
 waveform modem_state::baseband(const waveform_view& z, std::int64_t start, double gain) const
 {
-    return rotated(z, std::polar(gain, -carrier.at(static_cast<double>(start))), -carrier.rate);
+    return rotated(z, gain * std::polar(1.0, -carrier.at(static_cast<double>(start))),
+                   -carrier.rate);
 }
 
 } // namespace gr::bca

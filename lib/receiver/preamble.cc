@@ -57,7 +57,7 @@ std::optional<double> match_preamble(const waveform_view& symbols,
     }
     const double step = two_pi / points.symmetry();
     const double turn = step * std::round(std::arg(along) / step);
-    const auto gain = sample(std::polar(std::abs(along) / known, turn));
+    const auto gain = sample(std::abs(along) / known * std::polar(1.0, turn));
     double sum = 0;
     for (Index k = 0; k < symbols.size(); ++k) {
         sum += evidence(symbols(k), gain * preamble(k), points, variance);
