@@ -91,6 +91,12 @@ pmt::pmt_t status_message(const Core& source, const block_report& report, std::u
     const auto add = [&](const char* key, const pmt::pmt_t& value) {
         status = pmt::dict_add(status, pmt::intern(key), value);
     };
+    if constexpr (std::is_same_v<Core, separator<std::complex<float>>>) {
+        const auto responses = pmt::make_vector(report.ports.size(), pmt::PMT_NIL);
+        for (std::size_t k = 0; k < report.ports.size(); ++k)
+            pmt::vector_set(responses, k, to_pmt(source.response(static_cast<int>(k))));
+        add("responses", responses);
+    }
     add("channel", to_pmt(source.channel()));
     add("separator", to_pmt(source.matrix()));
     add("delay", pmt::from_long(source.delay()));

@@ -406,6 +406,12 @@ matrix controller::channel() const
     return port_channels(d_estimate, d_ports, static_cast<double>(d_position));
 }
 
+matrix controller::response(int port) const
+{
+    const transmitter* source = transmitter_on(port);
+    return source != nullptr ? source->responses(static_cast<double>(d_position)) : matrix();
+}
+
 const transmitter* controller::transmitter_on(int port) const
 {
     const auto index = d_ports.transmitter_on(port);

@@ -32,6 +32,8 @@ public:
     matrix filters() const;
     //! A column for each port.
     matrix channel() const;
+    //! As separator::response().
+    matrix response(int port) const;
     //! Null if the port is idle. Valid until the next call that is not const.
     const transmitter* transmitter_on(int port) const;
     //! For the last samples given out: 0 where one was left out, as for an impulse, and else 1.

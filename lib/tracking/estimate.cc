@@ -73,6 +73,16 @@ column_vector transmitter::signature(double time) const
     return taps.cols() == 1 ? column_vector(taps) : response(taps, 0) / autocorrelation(0);
 }
 
+matrix transmitter::responses(double time) const
+{
+    const matrix taps = channel.at(time);
+    matrix rows = taps.transpose();
+    for (int tap = 0; taps.cols() > 1 && tap < taps.cols(); ++tap) {
+        rows.row(tap) = response(taps, channel.lags.first + tap) / autocorrelation(0);
+    }
+    return rows;
+}
+
 int estimate::reach() const
 {
     int longest = 0;

@@ -46,6 +46,8 @@ struct transmitter {
     column_vector response(const matrix& taps, int lag) const;
     //! How the antennas hear it in step with its output.
     column_vector signature(double time) const;
+    //! The same with a row for each lag of its channel.
+    matrix responses(double time) const;
 };
 
 //! z(n) = the sum over the lags of weights(lag) y(n - lag), plus the offsets.

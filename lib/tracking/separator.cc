@@ -150,6 +150,26 @@ std::vector<Sample> separator<Sample>::channel() const
     return row_major<Sample>(d_state->core.channel());
 }
 
+template <typename Sample>
+std::vector<Sample> separator<Sample>::response([[maybe_unused]] int port) const
+{
+    if constexpr (!std::is_floating_point_v<Sample>) {
+        return row_major<Sample>(d_state->core.response(port));
+    }
+    return {};
+}
+
+template <typename Sample>
+std::string separator<Sample>::model([[maybe_unused]] int port) const
+{
+    if constexpr (!std::is_floating_point_v<Sample>) {
+        if (const transmitter* source = d_state->core.transmitter_on(port)) {
+            return source->is_modelled() ? source->fit.model->name() : "noise-like";
+        }
+    }
+    return {};
+}
+
 template class separator<std::complex<float>>;
 template class separator<float>;
 

@@ -7,6 +7,7 @@
 #include <complex>
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace gr::bca {
@@ -87,6 +88,11 @@ public:
     std::vector<Sample> filters() const;
     //! Each port's transmitter as the antennas hear it, row-major: num_inputs by num_outputs.
     std::vector<Sample> channel() const;
+    //! One port's transmitter with its echoes: its correlation with the antennas at successive
+    //! lags, row-major, lags by num_inputs. Empty if the port is idle, or the samples are real.
+    std::vector<Sample> response(int port) const;
+    //! That transmitter's modulation, or else its family; empty likewise.
+    std::string model(int port) const;
 
 private:
     struct state;
