@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/joint_diagonalisation.h"
 
+#include "kernels/streams.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -12,30 +14,39 @@ cell_sums::cell_sums(Index signals)
 {
 }
 
-void cell_sums::add(const waveforms& values, Index cell, Index row, double weight)
+void cell_sums::add(const waveforms& values, Index cell, Index row, const Eigen::ArrayXf& weights)
 {
-    const Index cells = values.rows() / cell;
+    const Index cells = weights.size();
     if (cells == 0) {
         return;
     }
-    const auto by_cell = [&](const auto& products) {
-        return products.eval().reshaped(cell, cells).colwise().sum().eval();
-    };
     const auto own = values.col(row).head(cells * cell);
-    const auto energies = by_cell(own.abs2());
+    const Eigen::ArrayXf energies = cell_energies(own, cell);
     // A floor 40 dB down keeps one cell that is quiet by chance from deciding everything.
-    const auto precisions =
-        (static_cast<float>(cell) / (energies + 1e-4F * energies.mean() + 1e-30F)).eval();
+    const Eigen::ArrayXf precisions =
+        static_cast<float>(cell) / (energies + 1e-4F * energies.mean() + 1e-30F);
     for (Index j = 0; j < values.cols(); ++j) {
         const auto other = values.col(j).head(cells * cell);
-        const auto slopes = (by_cell(own * other.conjugate()) * precisions).eval();
-        const double bend = (by_cell(other.abs2()) * precisions).sum();
-        const double spread = slopes.abs2().sum();
-        gradient(row, j) += weight * complex(slopes.sum());
-        curvature(row, j) += weight * bend;
-        contrast(row, j) += weight * (j == row ? bend : bend - spread / static_cast<double>(cell));
-        scatter(row, j) += weight * weight * spread;
+        const double bend =
+            ((j == row ? energies : cell_energies(other, cell)) * precisions * weights).sum();
+        curvature(row, j) += bend;
+        contrast(row, j) += bend;
+        if (j != row) {
+            const waveform products = own * other.conjugate();
+            const waveform slopes =
+                products.reshaped(cell, cells).colwise().sum().transpose() * precisions;
+            gradient(row, j) += complex((slopes * weights).sum());
+            contrast(row, j) -= (slopes.abs2() * weights).sum() / static_cast<double>(cell);
+            scatter(row, j) += (slopes.abs2() * weights.square()).sum();
+        }
     }
+}
+
+Eigen::ArrayXf cell_energies(const waveform_view& z, Index cell)
+{
+    Eigen::ArrayXf energies(z.size() / cell);
+    kernels::chunk_energies(z.data(), energies.size() * cell, cell, energies.data());
+    return energies;
 }
 
 matrix solve_leaks(const matrix& gradient, const Eigen::MatrixXd& curvature)

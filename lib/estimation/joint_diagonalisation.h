@@ -12,8 +12,8 @@ namespace gr::bca {
 struct cell_sums {
     explicit cell_sums(Index signals);
 
-    //! Adds the cells of `cell` values in which signal `row` has one variance.
-    void add(const waveforms& values, Index cell, Index row, double weight);
+    //! Adds cells of `cell` values, each with a weight, in which signal `row` has one variance.
+    void add(const waveforms& values, Index cell, Index row, const Eigen::ArrayXf& weights);
 
     matrix gradient; //!< z_i conj(z_j) / variance_i
     Eigen::MatrixXd
@@ -21,6 +21,9 @@ struct cell_sums {
     Eigen::MatrixXd contrast; //!< the curvature less what estimating the variances adds to it
     Eigen::MatrixXd scatter;  //!< the variance of the gradient, by its cells
 };
+
+//! The sum of |z|^2 over each whole cell.
+Eigen::ArrayXf cell_energies(const waveform_view& z, Index cell);
 
 //! The leaks that Newton's method finds for each pair of signals.
 matrix solve_leaks(const matrix& gradient, const Eigen::MatrixXd& curvature);

@@ -84,6 +84,14 @@ double count_samples(const waveform_view& z)
     return count;
 }
 
+double mean_power(const waveform_view& z) { return energy(z) / std::max(count_samples(z), 1.0); }
+
+double coherence(const waveform_view& z, Index lag)
+{
+    const auto later = z.tail(std::max<Index>(z.size() - lag, 0));
+    return std::abs(inner(later, z.head(later.size()))) / (energy(later) + 1e-30);
+}
+
 waveforms combine(const matrix& weights, const signal_set& from, const column_vector& offsets)
 {
     waveforms result(from.length, weights.rows());
@@ -158,10 +166,6 @@ double correlation_length(const waveform_view& a, const waveform_view& b)
                       static_cast<double>(a.size()));
 }
 
-bool is_carrier(const waveform_view& z)
-{
-    const auto later = z.tail(z.size() - z.size() / 8);
-    return std::abs(inner(later, z.head(later.size()))) > energy(later) / 2;
-}
+bool is_carrier(const waveform_view& z) { return coherence(z, z.size() / 8) > 0.5; }
 
 } // namespace gr::bca

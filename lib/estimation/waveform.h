@@ -47,6 +47,10 @@ complex inner(const waveform_view& a, const waveform_view& b);
 double energy(const waveform_view& z);
 //! How many samples are not zero.
 double count_samples(const waveform_view& z);
+//! Of those samples.
+double mean_power(const waveform_view& z);
+//! The magnitude of the correlation between samples that are `lag` apart, from 0 to 1.
+double coherence(const waveform_view& z, Index lag);
 
 //! weights * from + offsets; there may be no offsets.
 waveforms combine(const matrix& weights, const signal_set& from, const column_vector& offsets = {});

@@ -52,6 +52,7 @@ public:
     virtual bool is_bounded() const { return true; }
     //! The power of the signal's own echoes from which they have to be equalised.
     virtual double tolerable_echo() const { return std::numeric_limits<double>::infinity(); }
+    bool has_symbols() const { return tolerable_echo() < std::numeric_limits<double>::infinity(); }
     //! The model of the same signal, turned by a phase.
     virtual model_ptr turned(double /*phase*/) const { return shared_from_this(); }
     //! The same model with a pulse that is `factor` times as blunt; null if there is none.

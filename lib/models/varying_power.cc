@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "models/varying_power.h"
 
+#include "estimation/joint_diagonalisation.h"
 #include "estimation/significance.h"
 #include "estimation/spectrum.h"
-#include "kernels/streams.h"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace gr::bca {
 namespace {
@@ -47,52 +48,67 @@ bool is_peaky(const waveform_view& z)
                              gaussian_quantile(costly_alarm) * deviation / std::sqrt(independent));
 }
 
-double lowest_power(const waveform_view& z)
+//! The power of the cells that lie between the quietest. Choosing a cell by its own energy would
+//! favour the interference's fades.
+double power_between_quiet_cells(const waveform_view& z, Index cell)
 {
-    // The mean of 8 samples of noise is below this share of its power in a tenth of the cells,
-    // which is what the quantile comes to if a third of them are pauses.
-    constexpr Index cell = 8;
-    constexpr double lowest_share = 0.03;
-    constexpr double bias = 0.6;
-    std::vector<float> energies(z.size() / cell);
-    kernels::chunk_energies(z.data(), z.size() / cell * cell, cell, energies.data());
-    std::vector<float> whole;
-    for (std::size_t k = 0; k < energies.size(); ++k) {
-        if (count_samples(z.segment(static_cast<Index>(k) * cell, cell)) == cell) {
-            whole.push_back(energies[k]);
+    constexpr double quietest_share = 0.05;
+    Eigen::ArrayXf energies = cell_energies(z, cell);
+    for (Index k = 0; k < energies.size() && count_samples(z) < static_cast<double>(z.size());
+         ++k) {
+        if (count_samples(z.segment(k * cell, cell)) < static_cast<double>(cell)) {
+            energies(k) = std::numeric_limits<float>::infinity();
         }
     }
-    return whole.empty()
-               ? energy(z) / std::max(count_samples(z), 1.0)
-               : quantile(Eigen::ArrayXf::Map(whole.data(), static_cast<Index>(whole.size())),
-                          lowest_share) /
-                     (bias * cell);
+    const Index inside = energies.size() - 2;
+    const Eigen::ArrayXf around = energies.head(inside) + energies.tail(inside);
+    const float limit = quantile(around, quietest_share);
+    std::vector<float> chosen;
+    for (Index k = 0; k < inside; ++k) {
+        if (around(k) <= limit) {
+            chosen.push_back(energies(k + 1));
+        }
+    }
+    return quantile(Eigen::ArrayXf::Map(chosen.data(), static_cast<Index>(chosen.size())), 0.5) /
+           chance_gain(static_cast<double>(cell), 0.5);
+}
+
+tiling weighted(waveforms values, Index cell)
+{
+    // Noise then has a fiftieth of the weight of a cell that is 10 dB stronger.
+    constexpr float knee = 4;
+    Eigen::ArrayXf weights = Eigen::ArrayXf::Zero(values.rows() / cell);
+    if (weights.size() > 0) {
+        for (Index k = 0; k < values.cols(); ++k) {
+            weights += cell_energies(values.col(k), cell);
+        }
+        weights = (weights / (knee * quantile(weights, 0.1) + 1e-6F * weights.mean() + 1e-30F))
+                      .square()
+                      .square();
+        weights /= 1 + weights;
+    }
+    return { std::move(values), cell, std::move(weights) };
 }
 
 } // namespace
 
-tiling tile_in_time(const waveforms& signals)
-{
-    return { signals.topRows(signals.rows() / time_cell * time_cell), time_cell };
-}
+tiling tile_in_time(const waveforms& signals) { return weighted(signals, time_cell); }
 
 tiling tile_in_time_and_frequency(const waveforms& signals)
 {
     // Frames overlap by half under a sine window, and count each sample twice.
     const Index groups = std::max<Index>(signals.rows() / (frame / 2) - 1, 0) / frames_a_cell;
     const Eigen::ArrayXf window = tukey_window(frame, 0.5).sqrt();
-    tiling result{ waveforms(groups * frames_a_cell * frame, signals.cols()),
-                   frames_a_cell * bins_a_cell };
+    waveforms values(groups * frames_a_cell * frame, signals.cols());
     for (Index k = 0; k < signals.cols(); ++k) {
         for (Index n = 0; n < groups * frames_a_cell; ++n) {
             waveform part = signals.col(k).segment(n * frame / 2, frame);
             weigh(part, window);
-            result.values.col(k)(
-                Eigen::seqN(n / frames_a_cell * frames_a_cell * frame + n % frames_a_cell, frame,
-                            frames_a_cell)) = fourier(part, frame);
+            values.col(k)(Eigen::seqN(n / frames_a_cell * frames_a_cell * frame + n % frames_a_cell,
+                                      frame, frames_a_cell)) = fourier(part, frame);
         }
     }
-    return result;
+    return weighted(std::move(values), frames_a_cell * bins_a_cell);
 }
 
 bool has_varying_power(const waveform_view& z)
@@ -103,9 +119,40 @@ bool has_varying_power(const waveform_view& z)
 
 double power_in_pauses(const waveform_view& z)
 {
-    // Beside a carrier, the pauses are those of the message. A steady narrow signal has none.
-    const waveform message = z.size() > 1 ? innovations(z) : waveform();
-    return is_peaky(z) || !is_peaky(message) ? lowest_power(z) : lowest_power(message);
+    // Longer cells see more of narrow interference, until they outlast the pauses: a far larger
+    // jump.
+    constexpr double largest_rise = 10;
+    constexpr Index fewest_cells = 16;
+    double power = mean_power(z);
+    for (const Index cell : { 2, 8, 32 }) {
+        if (z.size() < fewest_cells * cell) {
+            break;
+        }
+        const double longer = power_between_quiet_cells(z, cell);
+        if (!(longer < largest_rise * power)) {
+            break;
+        }
+        power = longer;
+    }
+    return power;
+}
+
+double power_in_quadrature(const waveform_view& z)
+{
+    // The product of a sample and the conjugate of an earlier one has one phase, but for its sign.
+    // The interference spreads that phase once the lag is beyond its correlation.
+    const double power = mean_power(z);
+    const waveform squares = (z * static_cast<float>(1 / std::sqrt(power + 1e-30))).square();
+    const Eigen::ArrayXf sizes = squares.abs2().sqrt();
+    double spread = 0;
+    for (const Index parts : { 128, 23, 7 }) {
+        const Index pairs = std::max<Index>(z.size() - z.size() / parts - 1, 0);
+        const double all = (sizes.head(pairs) * sizes.tail(pairs)).sum();
+        spread =
+            std::max(spread, (all - std::abs(inner(squares.head(pairs), squares.tail(pairs)))) /
+                                 (count_samples(squares.head(pairs)) + 1e-30));
+    }
+    return power * (1 - std::sqrt(std::max(1 - spread, 0.0)));
 }
 
 } // namespace gr::bca

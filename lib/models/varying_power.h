@@ -12,6 +12,8 @@ namespace gr::bca {
 struct tiling {
     waveforms values;
     Index cell;
+    //! For each cell, up to 1. Noise tells nothing of the leaks, so a quiet cell gets little.
+    Eigen::ArrayXf weights;
 };
 
 tiling tile_in_time(const waveforms& signals);
@@ -20,7 +22,12 @@ tiling tile_in_time_and_frequency(const waveforms& signals);
 //! Whether a signal, or what is new in each of its samples, is quiet more often than noise is.
 bool has_varying_power(const waveform_view& z);
 
-//! The power of all else in the signal's pauses. Without pauses it is near the signal's own.
+// Two upper bounds on the power of all else in an output. Each is near the output's own power if
+// the signal lacks the property that it rests on.
+
+//! From the signal's pauses.
 double power_in_pauses(const waveform_view& z);
+//! From what is in quadrature to the carrier, as neither AM's message nor keying is.
+double power_in_quadrature(const waveform_view& z);
 
 } // namespace gr::bca

@@ -51,6 +51,14 @@ bool is_known_carrier(const transmitter& source, const waveform_view& z)
     return source.id != 0 && is_carrier(z);
 }
 
+//! Whether what an envelope's model leaves of a carrier is a message, and not white noise.
+bool is_modulated_carrier(const cleaned_signal& cleaned, const waveform_view& z)
+{
+    constexpr double faintest_message = 0.002; // a depth of 3 %
+    return !cleaned.model->has_symbols() && cleaned.misfit > faintest_message && is_carrier(z) &&
+           coherence(z - static_cast<float>(cleaned.gain) * cleaned.reference, 1) > 0.5;
+}
+
 //! Puts a new reference in step with its transmitter's strongest path.
 void follow_strongest_path(waveform& reference, const adaptation& present)
 {
@@ -224,9 +232,24 @@ public:
         std::vector<cleaned_signal> references = d_present.references;
         const int noise_like =
             count_noise_like(d_present, static_cast<int>(state.antennas()) - state.size());
+        // A filter can join two AM stations' carriers into one, and leave their messages beside it.
+        for (int k = 0; k < state.size() && noise_like > 0; ++k) {
+            const auto z = d_present.cleaned_outputs.col(k);
+            if (!references[k].model->has_symbols() && is_carrier(z) &&
+                power_in_quadrature(z) > 2 * references[k].disturbance * mean_power(z)) {
+                state.transmitters[k].fit = references[k] = {};
+                state.transmitters[k].channel = {
+                    {}, { state.transmitters[k].signature(d_present.samples.middle()) }, {}
+                };
+            }
+        }
+        state.carrier_share = noise_like > 0 ? 1 : 0; // until it is measured
         if (noise_like > 0) {
             for (const transmitter& one : known) { // so that they stay near where they were
-                if (!one.is_modelled() && state.size() < d_present.state.size() + noise_like) {
+                const auto is_same = [&](const transmitter& other) { return other.id == one.id; };
+                if (!one.is_modelled() &&
+                    std::none_of(state.transmitters.begin(), state.transmitters.end(), is_same) &&
+                    state.size() < d_present.state.size() + noise_like) {
                     state.transmitters.push_back(one);
                 }
             }
@@ -244,8 +267,7 @@ private:
     static bool is_final(const model_fit& fit)
     {
         constexpr double exact_misfit = 0.01;
-        return fit.reliable && std::isfinite(fit.model->tolerable_echo()) &&
-               fit.misfit < exact_misfit;
+        return fit.reliable && fit.model->has_symbols() && fit.misfit < exact_misfit;
     }
 
     //! For references of which the last may be new.
@@ -287,6 +309,7 @@ private:
             const cleaned_signal& one = d_present.references[k];
             const auto z = d_present.cleaned_outputs.col(k);
             if (is_plausible(one, static_cast<double>(order.size())) && suits(one, z) &&
+                !is_modulated_carrier(one, z) &&
                 ((one.reliable && is_known_carrier(d_present.state.transmitters[k], z)) ||
                  !is_copy(z, references))) {
                 kept.push_back(k);
@@ -339,8 +362,7 @@ adaptation
 reclassify(const estimate& state, const window& samples, const tracking_settings& settings)
 {
     const auto is_reliable = [](const transmitter& one) { return one.fit.reliable; };
-    const auto modelled = std::count_if(state.transmitters.begin(), state.transmitters.end(),
-                                        std::mem_fn(&transmitter::is_modelled));
+    const int modelled = state.count_modelled();
     acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
     improved.sharpen();
     improved.search();
@@ -373,7 +395,7 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
         }
     }
     // What tells signals of varying power apart may not show again in any one window.
-    const int noise_like = state.size() - static_cast<int>(modelled);
+    const int noise_like = state.size() - modelled;
     if (noise_like > 1 && state.has_varying_power() && found.size() == modelled &&
         found.reach() == state.reach() &&
         count_noise_like(improved.present(), static_cast<int>(state.antennas() - modelled)) <=

@@ -64,7 +64,7 @@ void release_carriers(estimate& state, double time)
 {
     // Of a DC at random, one spare antenna in three gets less than this share once in 250.
     constexpr double least_share = 0.002;
-    if (state.size() == 0 || state.size() == state.antennas()) {
+    if (state.size() == 0 || state.size() == state.antennas() || state.has_carriers()) {
         return;
     }
     matrix directions(state.size(), state.antennas());
@@ -159,7 +159,7 @@ adaptation learn(const estimate& prior,
     };
     if (result.count > 0) {
         update_moments(result, plan.fresh, settings);
-        result.state = follow_noise_like(result, plan.fresh);
+        result.state = follow_noise_like(result, plan.fresh, settings.remove_dc);
         release_carriers(result.state, samples.middle());
         result.state.filter =
             design_filter(result.state, static_cast<double>(samples.end()), settings.filter_limits);
@@ -189,14 +189,23 @@ adaptation adapt(const estimate& prior,
                             degree, plan.fresh };
         result = learn(prior, samples, std::move(references), fit, settings);
         result.cleaned_outputs = std::move(z);
-        if (round == plan.most_rounds || result.count == 0) {
+        if (result.count == 0 ||
+            (round == plan.most_rounds && result.state.count_modelled() == result.state.size())) {
             return result;
         }
         z = usable_outputs(result.state, samples, settings);
-        if (stands_still(result, z) && result.state.degree() <= degree) {
-            return result;
+        if (round == plan.most_rounds ||
+            (stands_still(result, z) && result.state.degree() <= degree)) {
+            break;
         }
     }
+    for (int k = 0; k < result.state.size(); ++k) {
+        if (transmitter& one = result.state.transmitters[k]; !one.is_modelled()) {
+            result.cleaned_outputs.col(k) = z.col(k);
+            one.noise_like = describe_noise_like(result.state, k, z.col(k), plan.fresh);
+        }
+    }
+    return result;
 }
 
 } // namespace gr::bca

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/candidates.h"
 
+#include "estimation/carriers.h"
 #include "estimation/significance.h"
 #include "models/constant_envelope.h"
+#include "models/cyclic_prefix.h"
 #include "models/linear_modulation.h"
 #include "models/recognition.h"
 #include "models/varying_power.h"
@@ -107,7 +109,7 @@ find_by_zero_forcing(const std::vector<transmitter>& known, const waveforms& cen
     for (Index k = 0; k < z.cols(); ++k) {
         // Any stranger comes out of some rows, but seldom within 1.5 dB of the right gain.
         constexpr double tolerance = 1.41;
-        const double power = energy(z.col(k)) / std::max(count_samples(z.col(k)), 1.0);
+        const double power = mean_power(z.col(k));
         if (known[k].fit.reliable && std::abs(std::log(power)) < std::log(tolerance)) {
             cleaned_signal cleaned = clean(*known[k].fit.model, z.col(k), start);
             if (cleaned.reliable && cleaned.evidence > chance_gain(0.5, costly_alarm)) {
@@ -139,9 +141,19 @@ bool is_plausible(const model_fit& fit, double parameters)
 
 bool suits(const model_fit& fit, const waveform_view& z)
 {
-    const bool has_symbols = std::isfinite(fit.model->tolerable_echo());
-    return (fit.reliable && has_symbols) ||
-           (fit.disturbance < unknown_disturbance && (fit.misfit < 0.02 || !has_varying_power(z)));
+    if (fit.reliable && fit.model->has_symbols()) {
+        return true;
+    }
+    // OFDM is just sub-Gaussian enough to show, but its prefix tells far more.
+    constexpr double faint_misfit = 0.8;
+    // The carriers of AM beat in a mixture, which then fills a disc.
+    const auto is_beat = [&] {
+        return !fit.reliable && coherence(z, 1) > 0.75 &&
+               energy(fit_carriers(z).sidebands) < energy(z) / 4;
+    };
+    return fit.disturbance < unknown_disturbance && !is_beat() &&
+           (fit.misfit < 0.02 || !has_varying_power(z)) &&
+           (fit.misfit < faint_misfit || find_prefix_lag(z) == 0);
 }
 
 std::vector<candidate> find_known(const std::vector<transmitter>& known,
@@ -233,6 +245,10 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     const waveforms z = combine(find_beams(whitened, settings).rowwise().normalized(), whitened);
     std::vector<candidate> found;
     for (int k = 0; k < rank; ++k) {
+        // In a pause, AM has a constant envelope.
+        if (present.state.has_carriers() && is_carrier(z.col(k))) {
+            continue;
+        }
         cleaned_signal cleaned = recognise_usable(z.col(k), start);
         if ((directions.rank > 0 ? is_plausible(cleaned, rank) : is_evident(cleaned, rank)) &&
             suits(cleaned, z.col(k))) {

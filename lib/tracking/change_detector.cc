@@ -82,7 +82,7 @@ change_detector::change_detector(const adaptation& last) : d_nulls(find_nulls(la
         const double spread =
             std::min(correlation_length(z.col(k), z.col(k)),
                      fit.reliable ? static_cast<double>(fit.model->shortest_window()) / 64 : 1e3);
-        d_outputs.push_back({ energy(z.col(k)) / std::max(count_samples(z.col(k)), 1.0),
+        d_outputs.push_back({ mean_power(z.col(k)),
                               steady ? static_cast<Index>(steady_chunk * spread) / 16 * 16 : 0 });
         d_context = std::max(d_context, fit.reliable ? fit.model->shortest_window() : 0);
     }

@@ -86,12 +86,15 @@ public:
                 continue;
             }
             const matrix information = d_sums.gram()(own, own);
+            const double count = d_sums.count() * telling_share(k);
             double innovation =
                 likelihood_gain(free(antennas, own) - known, information, d_precision);
             const auto parameters = static_cast<double>(known.size());
             const double chance =
-                chance_gain(parameters, costly_alarm) * (1 + d_sums.count() / memory);
-            if (innovation > chance && (k != term::dc || shows_dc())) {
+                chance_gain(parameters, costly_alarm) * (1 + count / memory) / telling_share(k);
+            constexpr double least_share = 0.1;
+            if (innovation > chance &&
+                (k == term::dc ? shows_dc() : telling_share(k) > least_share)) {
                 // Terms that resemble each other, as DC and a slow carrier do, share what they
                 // know.
                 const matrix apart =
@@ -100,11 +103,12 @@ public:
                         .inverse();
                 innovation = likelihood_gain(free(antennas, own) - known, apart, d_precision) /
                              correlation_length_of(k);
-                memory =
-                    innovation > chance ? d_sums.count() / (innovation / parameters - 1) : memory;
+                memory = innovation > chance
+                             ? count / (innovation * telling_share(k) / parameters - 1)
+                             : memory;
             }
-            gram(own, own) += information * (memory / d_sums.count());
-            cross(antennas, own) += times(known, information) * (memory / d_sums.count());
+            gram(own, own) += information * (memory / count);
+            cross(antennas, own) += times(known, information) * (memory / count);
         }
         return cholesky(gram).divide(cross);
     }
@@ -124,14 +128,42 @@ public:
         return share > least_share - 4 / std::sqrt(d_sums.count()) ? share : 0;
     }
 
+    //! The share of the samples' worth that is left for one channel. Noisy references that keep in
+    //! step, as the carriers of two pausing voices do, bias each other's.
+    double telling_share(int k) const
+    {
+        if (k == term::dc || !d_references[k].reliable || d_references[k].model->has_symbols()) {
+            return 1;
+        }
+        const matrix& gram = d_sums.gram();
+        double shared = 0;
+        for (int j = 0, own = main_term(k); j < d_prior.size(); ++j) {
+            if (j != k && d_references[j].model) {
+                const int other = main_term(j);
+                shared = std::max(shared, std::norm(gram(own, other)) /
+                                              (gram(own, own) * gram(other, other)).real());
+            }
+        }
+        // The squared bias over the variance.
+        return 1 / (1 + d_sums.count() * d_references[k].misfit * shared /
+                            std::pow(1 - shared + 1e-3, 2));
+    }
+
 private:
+    int main_term(int k) const
+    {
+        const std::vector<int> own = d_sums.terms_of(k);
+        return own[-d_sums.terms()[own[0]].lag];
+    }
+
     //! Two signals that stand still look like one that moves, if they are carriers or if the window
     //! is too short for them to differ.
     bool may_start_moving(int k) const
     {
         constexpr double telling_window = 768;
         return !is_carrier(d_references[k].reference) &&
-               d_sums.count() >= std::min(d_prior.transmitters[k].memory / 2, telling_window);
+               d_sums.count() * telling_share(k) >=
+                   std::min(d_prior.transmitters[k].memory / 2, telling_window);
     }
 
     bool moves(int k, int power)
@@ -142,8 +174,7 @@ private:
         double gain = weighted.cwiseProduct(terms.conjugate()).sum().real();
         // A poor fit cannot tell a fade from a change of the signal's own level.
         if (!d_references[k].reliable) {
-            const auto main =
-                d_innovations.col(d_sums.terms_of(k)[-d_sums.terms()[d_sums.terms_of(k)[0]].lag]);
+            const auto main = d_innovations.col(main_term(k));
             gain -= (main.adjoint() * weighted).squaredNorm() / main.dot(d_precision * main).real();
         }
         const auto parameters = static_cast<double>(terms.size());
@@ -288,7 +319,8 @@ channel_fit fit_channels(const estimate& prior,
 {
     const column_vector offsets = prior.dc.at(samples.middle());
     // Before any signal is known, a window's mean may as well be theirs.
-    const bool fits_dc = settings.remove_dc && (prior.size() > 0 || prior.noise_memory > 0);
+    const bool fits_dc =
+        settings.remove_dc && !prior.has_carriers() && (prior.size() > 0 || prior.noise_memory > 0);
     const regression sums(samples, offsets, references,
                           list_terms(references, plan, samples.length(), fits_dc));
     estimate state = prior;
@@ -311,10 +343,11 @@ channel_fit fit_channels(const estimate& prior,
 
     // The rest is averaged over the shortest memory, so that it belongs to the same channels.
     state.noise_memory = std::min(state.noise_memory, degree > 0 ? 0 : longest_memory);
-    for (transmitter& one : state.transmitters) {
+    for (int k = 0; k < state.size(); ++k) {
+        transmitter& one = state.transmitters[k];
         state.noise_memory =
             one.is_modelled() ? std::min(state.noise_memory, one.memory) : state.noise_memory;
-        one.memory = std::min(one.memory + plan.fresh, longest_memory);
+        one.memory = std::min(one.memory + plan.fresh * fitter.telling_share(k), longest_memory);
         if (one.channel.degree() > 0) {
             slow_rotation(one);
         }

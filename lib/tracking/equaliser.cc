@@ -66,9 +66,9 @@ waveform blind_equaliser::converge(waveform z, model_ptr model, int rounds) cons
         waveform next = filtered(
             d_covariance.divide(cross_sum(signal_set(waveform_view(reference)), d_delays)));
         next *= static_cast<float>(std::sqrt(d_usable.sum() / (energy(next) + 1e-30)));
-        const double coherence = std::norm(inner(next, z)) / (energy(next) * energy(z));
+        const double shared = std::norm(inner(next, z)) / (energy(next) * energy(z));
         z = std::move(next);
-        if (!(1 - coherence > 0.002 * cleaned.misfit)) {
+        if (!(1 - shared > 0.002 * cleaned.misfit)) {
             break;
         }
     }

@@ -113,7 +113,8 @@ void estimate::scale(int index, complex factor)
         source.fit.model = source.fit.model->turned(std::arg(factor));
     }
     source.autocorrelation *= std::norm(factor);
-    source.noise_like.pauses *= std::norm(factor);
+    source.noise_like.unwanted *= std::norm(factor);
+
     correlation.row(index) *= factor;
     correlation.col(index) *= std::conj(factor);
     filter.weights.row(index) *= factor;
@@ -127,6 +128,13 @@ Index estimate::longest_model_window() const
         longest = std::max(longest, one.is_modelled() ? one.fit.model->shortest_window() : 0);
     }
     return longest;
+}
+
+int estimate::count_modelled() const
+{
+    return static_cast<int>(
+        std::count_if(transmitters.begin(), transmitters.end(),
+                      [](const transmitter& one) { return one.is_modelled(); }));
 }
 
 int estimate::count_unreliable() const

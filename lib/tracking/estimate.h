@@ -5,6 +5,7 @@
 //
 //     y(t) = the sum over the transmitters of h(t) * s(t), plus DC, plus noise.
 
+#include "estimation/running_minimum.h"
 #include "models/signal_model.h"
 #include "tracking/channel.h"
 
@@ -27,7 +28,9 @@ struct tracking_settings {
 struct noise_like_fit {
     bool varying = false; //!< in power
     int prefix_lag = 0;   //!< 0 without a cyclic prefix
-    double pauses = 0;    //!< its output's power where it is silent; 0 if it never is
+    //! The power of all else in its output, from its prefix or its quadrature; 0 without either.
+    double unwanted = 0;
+    running_minimum pauses; //!< the power in them, over the filter's gain for white noise
 };
 
 struct transmitter {
@@ -64,6 +67,8 @@ struct estimate {
     matrix correlation; //!< between their references, where the channels are flat
     //! What the past has shown of the leaks between those without a model; see cell_sums.
     Eigen::MatrixXd contrast;
+    //! Of the power of those without a model. DC is fitted beside carriers, not by the regression.
+    double carrier_share = 0;
     channel dc;
     double dc_memory = 0;
     //! The autocovariance, from lag 0, of all that the references leave.
@@ -78,7 +83,11 @@ struct estimate {
     //! Of the longest channel; 0 if all are flat.
     int reach() const;
 
+    bool has_carriers() const { return carrier_share > 0; }
+    //! As AM has. A keyed carrier holds half of its signal's power at most.
+    bool has_steady_carriers() const { return carrier_share > 0.75; }
     bool has_varying_power() const;
+    int count_modelled() const;
     int count_unreliable() const;
     //! Samples that the slowest model needs.
     Index longest_model_window() const;

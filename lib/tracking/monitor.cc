@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/monitor.h"
 
+#include "estimation/carriers.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "estimation/spectrum.h"
@@ -37,7 +38,7 @@ local_power compare_part(const waveform_view& signal, Index begin, Index length)
 {
     const auto part = signal.segment(begin, length);
     const double count = count_samples(part);
-    const double whole = energy(signal) / std::max(count_samples(signal), 1.0);
+    const double whole = mean_power(signal);
     return { count > 0 && whole > 0 ? energy(part) / (count * whole) : 1, count };
 }
 
@@ -101,7 +102,7 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
         (weights.cwiseAbs2().reshaped(noise.size(), state.filter.lags.size()).transpose() * noise)
             .sum();
     const double memory = std::max(source.memory, result.count) / (state.degree() + 1);
-    if (state.dc_memory > 0) { // the signal's own mean passes for DC
+    if (state.dc_memory > 0 && !state.has_carriers()) { // the signal's own mean passes for DC
         sum +=
             source.fit.misfit * source.fit.correlation_length / std::max(state.dc_memory, memory);
     }
@@ -162,6 +163,15 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
             fills_a_box(z, std::pow((1 + noise) / (1 + ripple), 2))) {
             return { noise, true };
         }
+        // Symbols that fill a box this sharply, with so little beside their pulses, are one
+        // signal's, whichever its constellation.
+        constexpr double sharp_disturbance = 0.05;
+        if (cleaned.model->has_symbols() && cleaned.model->tolerable_echo() > 0 &&
+            disturbance < sharp_disturbance) {
+            const bool is_spare =
+                has_spare && !result.filter_is_given && state.size() < state.antennas();
+            return { is_spare ? predicted : std::max(noise, disturbance), true };
+        }
         // Noise that explains the poor fit leaves no room for a second transmitter.
         constexpr double telling_share = 0.4;
         if (noise > telling_share * cleaned.disturbance) {
@@ -182,7 +192,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     if (cleaned.model->tolerable_echo() == 0 || result.state.is_moving()) {
         return { disturbance, true };
     }
-    if (std::isfinite(cleaned.model->tolerable_echo())) {
+    if (cleaned.model->has_symbols()) {
         disturbance *= unfiltered_share(residual, cleaned.reference);
     }
     // What comes from the transmitter's own direction and is no signal is its own distortion.
@@ -198,11 +208,14 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     const estimate& state = result.state;
     const noise_like_fit& fit = state.transmitters[k].noise_like;
     const auto z = result.cleaned_outputs.col(k).segment(begin, length);
-    const double power = energy(z) / std::max(count_samples(z), 1.0);
+    const double power = mean_power(z);
     const double leak = leak_among_noise_like(state, k);
     // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
-    const bool has_spare = predicted > 0;
-    const double unwanted = leak + (has_spare ? predicted : fit.pauses > 0 ? fit.pauses : power);
+    // Those of speech may not have come yet.
+    const double shown = std::min(fit.unwanted > 0 ? fit.unwanted : power,
+                                  fit.pauses.value() * state.filter.weights.row(k).squaredNorm());
+    const double unwanted =
+        predicted == 0 ? leak + shown : std::max(leak + predicted, fit.unwanted > 0 ? shown : 0);
     const double wanted = power - unwanted;
     return { wanted > 0 ? unwanted / wanted : unknown_disturbance,
              result.count > 4 * static_cast<double>(state.antennas()) &&
@@ -224,19 +237,24 @@ bool leaks_appear(const adaptation& result, Index begin, Index length)
     const estimate& state = result.state;
     // Stretches short enough for one newcomer to be alone in.
     constexpr Index stretch = 512;
-    for (Index at = begin; state.has_varying_power() && at < begin + length; at += stretch) {
-        const signal_set z =
-            signal_set(result.cleaned_outputs).part(at, std::min(stretch, begin + length - at));
+    if (!state.has_varying_power() || state.size() < 2) {
+        return false;
+    }
+    // Carriers keep in step by chance.
+    const waveforms outputs = state.has_carriers() ? fit_carriers(result.cleaned_outputs).sidebands
+                                                   : result.cleaned_outputs;
+    for (Index at = begin; at < begin + length; at += stretch) {
+        const signal_set z = signal_set(outputs).part(at, std::min(stretch, begin + length - at));
         const matrix products = gram(z);
         for (Index i = 0; i < z.size(); ++i) {
             for (Index j = 0; j < i; ++j) {
                 const double first = products(i, i).real();
                 const double second = products(j, j).real();
-                const double coherence = std::norm(products(i, j)) / (first * second);
+                const double shared = std::norm(products(i, j)) / (first * second);
                 const double independent =
                     static_cast<double>(z.length) / correlation_length(z[i], z[j]);
-                if (coherence > 0.8 && std::min(first, second) > 0.03 * std::max(first, second) &&
-                    -std::log1p(-coherence) * (independent - 1) > -std::log(harmful_alarm)) {
+                if (shared > 0.8 && std::min(first, second) > 0.03 * std::max(first, second) &&
+                    -std::log1p(-shared) * (independent - 1) > -std::log(harmful_alarm)) {
                     return true;
                 }
             }
@@ -256,8 +274,7 @@ bool keeps_fitting(
     const double spread =
         correlation_length(after.cleaned_outputs.col(k), after.cleaned_outputs.col(k));
     const double independent = level.count / (before.fit.reliable ? std::min(spread, 4.0) : spread);
-    const double power = level.ratio * energy(after.cleaned_outputs.col(k)) /
-                         std::max(count_samples(after.cleaned_outputs.col(k)), 1.0);
+    const double power = level.ratio * mean_power(after.cleaned_outputs.col(k));
     // 6 dB down for a whole stretch is a pause.
     if (power * independent <
         0.25 * least_chance_gain(independent, costly_alarm) * before.autocorrelation(0).real()) {
@@ -315,8 +332,7 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
         // Speech may rise by 20 dB, and what a model without decisions leaves scatters widely.
         const transmitter& one = after.state.transmitters[k];
         const model_fit& earlier = before.transmitters[k].fit;
-        const bool is_loose =
-            earlier.model && !earlier.reliable && !std::isfinite(earlier.model->tolerable_echo());
+        const bool is_loose = earlier.model && !earlier.reliable && !earlier.model->has_symbols();
         const double rise = one.noise_like.varying ? 100
                             : is_loose             ? one.fit.misfit - earlier.misfit
                                                    : 0;
@@ -344,8 +360,8 @@ bool is_resolved(const adaptation& result)
     for (int k = 0; k < result.state.size(); ++k) {
         const transmitter& one = result.state.transmitters[k];
         const bool understood =
-            one.is_modelled() ? one.fit.reliable && (one.fit.misfit < clear_misfit ||
-                                                     std::isfinite(one.fit.model->tolerable_echo()))
+            one.is_modelled() ? one.fit.reliable &&
+                                    (one.fit.misfit < clear_misfit || one.fit.model->has_symbols())
                               : one.noise_like.varying || one.noise_like.prefix_lag > 0;
         if (!understood || !ratings[k].single) {
             return false;
@@ -367,12 +383,22 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
     const bool heard =
         result.samples.kept().segment(first, length).sum() > 0 || length < longest_reach;
-    for (int k = 0; k < state.size() && heard; ++k) {
-        const double predicted = noise.size() > 0 ? predicted_disturbance(result, k, noise) : 0;
-        ratings[k] = (state.transmitters[k].is_modelled() ? rate_modelled : rate_noise_like)(
-            result, k, predicted, first, length);
-        ratings[k].single =
-            ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
+    // A mixture on a modelled output means that its channel, and so its null, is wrong.
+    bool nulls_hold = true;
+    for (const bool modelled : { true, false }) {
+        for (int k = 0; k < state.size() && heard; ++k) {
+            if (state.transmitters[k].is_modelled() != modelled) {
+                continue;
+            }
+            const double predicted = noise.size() > 0 && (modelled || nulls_hold)
+                                         ? predicted_disturbance(result, k, noise)
+                                         : 0;
+            ratings[k] =
+                (modelled ? rate_modelled : rate_noise_like)(result, k, predicted, first, length);
+            nulls_hold = nulls_hold && (ratings[k].single || !modelled);
+            ratings[k].single =
+                ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
+        }
     }
     return ratings;
 }

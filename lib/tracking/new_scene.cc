@@ -82,11 +82,18 @@ new_scene acquire_scene(const estimate& empty,
     }
 
     // What cut the scene short may have been motion, or a signal's own changes of power.
-    for (instant further = part.end; further < ahead.end() && !is_resolved(found);) {
+    for (instant further = part.end;
+         further < ahead.end() && (found.state.has_varying_power() || !is_resolved(found));) {
         const Index length = 4 * (further - start);
         further = start + length * 3 / 2 < ahead.end() ? start + length : ahead.end();
         adaptation longer = acquire(empty, known, ahead.part(start, further), settings);
-        if (is_resolved(longer) && fits_as_well(longer.state, found.state)) {
+        // Speech may need more than any one block to be resolved. In a short stretch, carriers that
+        // beat pass for one.
+        const bool is_speech = longer.state.has_varying_power() &&
+                               longer.state.size() >= found.state.size() &&
+                               (found.state.count_unreliable() == found.state.size() ||
+                                longer.state.has_steady_carriers());
+        if (is_speech || (is_resolved(longer) && fits_as_well(longer.state, found.state))) {
             found = std::move(longer);
             part = segment::until(further);
         }

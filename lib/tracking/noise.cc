@@ -22,12 +22,14 @@ bool is_white_noise(const waveform& z)
     const double count = count_samples(z);
     const double power = energy(z);
     const double chance = gaussian_quantile(costly_alarm) / std::sqrt(count);
-    const double colour = std::abs(inner(z.tail(z.size() - 1), z.head(z.size() - 1))) / power;
     const double kurtosis = count * (z.abs2() / static_cast<float>(power)).square().sum() - 2;
-    return colour < 0.25 + chance && std::abs(kurtosis) < 0.15 + 2 * chance;
+    // Only flatness tells: the errors of a limiter are peaky.
+    return coherence(z, 1) < 0.25 + chance && kurtosis > -0.15 - 2 * chance;
 }
 
-subspace directions_above(const estimate& state, double samples, bool equal_noise)
+enum class expecting { OWN_NOISE, EQUAL_NOISE, MODELS_UNCANCELLED };
+
+subspace directions_above(const estimate& state, double samples, expecting assumed)
 {
     // The part of an antenna's noise that the others cannot predict bounds its own (Guttman).
     const matrix& noise = state.noise[0];
@@ -40,8 +42,8 @@ subspace directions_above(const estimate& state, double samples, bool equal_nois
     std::sort(sorted.begin(), sorted.end());
     const double typical = sorted(sorted.size() / 2);
     own = (own < 1e-3 * typical).select(own.max(noise.diagonal().real().array().min(typical)), own);
-    if (equal_noise) {
-        own = own.min(
+    if (assumed == expecting::EQUAL_NOISE) {
+        own.setConstant(
             (powers.array() > quiet * powers.mean()).select(own, own.maxCoeff()).minCoeff());
     }
     matrix expected = own.matrix().cast<complex>().asDiagonal();
@@ -54,10 +56,13 @@ subspace directions_above(const estimate& state, double samples, bool equal_nois
             }
             // Decided symbols leave only what the pulse gets wrong; the rest of the misfit is
             // noise.
-            const bool decided =
-                source.fit.reliable && std::isfinite(source.fit.model->tolerable_echo());
+            const bool decided = source.fit.reliable && source.fit.model->has_symbols();
             const double misfit = std::min(source.fit.misfit, decided ? 0.05 : 0.95);
             expected += times_adjoint(responses, taps) * (misfit / (1 - misfit));
+            if (assumed == expecting::MODELS_UNCANCELLED) {
+                const column_vector signature = source.signature(state.dc.axis.middle);
+                expected += times_adjoint(signature, signature) * 100;
+            }
         }
     }
     const matrix whitener = cholesky(loaded(expected, 1e-12)).whitener();
@@ -110,12 +115,17 @@ std::vector<matrix> measure_noise(const waveforms& residual, double count, int r
 
 subspace unexplained_directions(const estimate& state, double samples)
 {
-    return directions_above(state, samples, false);
+    return directions_above(state, samples, expecting::OWN_NOISE);
 }
 
 subspace strongest_directions(const estimate& state, double samples)
 {
-    return directions_above(state, samples, true);
+    return directions_above(state, samples, expecting::EQUAL_NOISE);
+}
+
+subspace directions_beside_models(const estimate& state, double samples)
+{
+    return directions_above(state, samples, expecting::MODELS_UNCANCELLED);
 }
 
 Eigen::VectorXd receiver_noise(const channel_fit& fit, double time)

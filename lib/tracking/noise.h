@@ -23,6 +23,9 @@ subspace unexplained_directions(const estimate& state, double samples);
 //! levels may mislead, but a signal's own direction comes out truer.
 subspace strongest_directions(const estimate& state, double samples);
 
+//! The first of these for beams that null every transmitter that has a model.
+subspace directions_beside_models(const estimate& state, double samples);
+
 //! Each antenna's own noise power, where some direction is known to hold nothing else; or empty.
 Eigen::VectorXd receiver_noise(const channel_fit& fit, double time);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/noise_like.h"
 
+#include "estimation/carriers.h"
 #include "estimation/joint_diagonalisation.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
@@ -15,11 +16,29 @@ constexpr int most_steps = 25;
 // A step that moves every output by less than -50 dB is the last.
 constexpr double negligible_step = 1e-5;
 
+//! Whether a window shows leaks beyond its own scatter, and has the contrast to show any.
+bool contradicts(const cell_sums& sums)
+{
+    // Neighbouring cells are not independent, hence the margin.
+    const double allowed = 4 * chance_gain(1, harmful_alarm);
+    const matrix leaks = solve_leaks(sums.gradient, sums.curvature);
+    for (Index i = 0; i < leaks.rows(); ++i) {
+        for (Index j = 0; j < leaks.cols(); ++j) {
+            if (i != j && std::norm(sums.gradient(i, j)) > allowed * sums.scatter(i, j) &&
+                std::norm(leaks(i, j)) > allowed * leak_variance(sums.contrast, i, j)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 class cell_separator
 {
 public:
-    cell_separator(waveforms signals, std::vector<int> prefix_lags)
-        : d_signals(std::move(signals)),
+    //! `carriers` has a row for each that belongs to one signal alone.
+    cell_separator(waveforms signals, waveforms carriers, std::vector<int> prefix_lags)
+        : d_signals(std::move(signals)), d_carriers(std::move(carriers)),
           d_prefix_lags(std::move(prefix_lags)), d_tilings{ tile_in_time(d_signals),
                                                             tile_in_time_and_frequency(d_signals) }
     {
@@ -31,17 +50,24 @@ public:
         for (const tiling& tiles : d_tilings) {
             const waveforms z = combine(rows, tiles.values);
             // Both hold the same samples, so that each counts for half.
-            const double weight = 0.5 * static_cast<double>(d_signals.rows()) /
-                                  static_cast<double>(std::max<Index>(z.rows(), 1));
+            const Eigen::ArrayXf weights = tiles.weights * static_cast<float>(d_signals.rows()) /
+                                           static_cast<float>(2 * std::max<Index>(z.rows(), 1));
             for (Index k = 0; k < rows.rows(); ++k) {
-                sums.add(z, tiles.cell, k, weight);
+                sums.add(z, tiles.cell, k, weights);
             }
         }
         for (Index k = 0; k < rows.rows(); ++k) {
+            if (d_carriers.rows() > 0) {
+                // Then a carrier pins a leak to -40 dB for each 256 samples, as at an SNR of 16 dB.
+                const auto weight = static_cast<float>(d_signals.rows()) / 256;
+                sums.add(combine(rows, d_carriers), 1, k,
+                         Eigen::ArrayXf::Constant(d_carriers.rows(), weight));
+            }
             if (d_prefix_lags[k] > 0) {
-                const tiling tiles =
-                    tile_in_time(prefix_differences(combine(rows, d_signals), k, d_prefix_lags[k]));
-                sums.add(tiles.values, tiles.cell, k, 1);
+                const waveforms z =
+                    prefix_differences(combine(rows, d_signals), k, d_prefix_lags[k]);
+                const Index cell = d_tilings[0].cell;
+                sums.add(z, cell, k, Eigen::ArrayXf::Ones(z.rows() / cell));
             }
         }
         return sums;
@@ -53,11 +79,7 @@ public:
     {
         const Index size = rows.rows();
         cell_sums sums = measure(rows);
-        const Eigen::ArrayXXd surprise =
-            sums.gradient.array().abs2() / (sums.scatter.array() + 1e-30);
-        // Neighbouring cells are not independent, hence the margin.
-        const double allowed = 4 * chance_gain(1, harmful_alarm);
-        if ((surprise * (1 - Eigen::MatrixXd::Identity(size, size).array())).maxCoeff() > allowed) {
+        if (contradicts(sums)) {
             known *= std::min(1.0, sums.curvature(0, 0) / (known(0, 0) + 1));
         }
         matrix moved = matrix::Zero(size, size);
@@ -77,6 +99,7 @@ public:
 
 private:
     waveforms d_signals;
+    waveforms d_carriers;
     std::vector<int> d_prefix_lags;
     std::array<tiling, 2> d_tilings;
 };
@@ -92,55 +115,53 @@ std::vector<int> noise_like_indices(const estimate& state)
     return indices;
 }
 
-void describe(noise_like_fit& fit, const waveforms& z, Index column, double share)
-{
-    fit.varying = fit.varying || has_varying_power(z.col(column));
-    if (!fit.varying && fit.prefix_lag == 0) {
-        return;
-    }
-    const double pauses =
-        fit.prefix_lag > 0 && z.rows() > 2 * Index{ fit.prefix_lag }
-            ? power_in_pauses(prefix_differences(z, column, fit.prefix_lag).col(column))
-            : power_in_pauses(z.col(column));
-    // A window without pauses reads far too high, and says nothing.
-    constexpr double plausible_rise = 2;
-    const bool known = fit.pauses > 0 && pauses * plausible_rise > fit.pauses;
-    fit.pauses =
-        known ? fit.pauses + share * (std::min(pauses, plausible_rise * fit.pauses) - fit.pauses)
-              : pauses;
-}
-
 } // namespace
 
 int count_noise_like(const channel_fit& fit, int most)
 {
-    const subspace directions = unexplained_directions(fit.state, fit.count);
-    most = std::min(most, directions.size());
-    int count = std::min(directions.rank, most);
-    // Signals that fill the array leave no noise to stand out from, but noise has no structure.
-    for (; count < most; ++count) {
-        const matrix beam = directions.whitener(count + 1).row(count);
-        double modelled = 0;
-        for (const transmitter& one : fit.state.transmitters) {
-            modelled +=
-                one.fit.misfit * times(beam, one.signature(fit.state.dc.axis.middle)).squaredNorm();
+    const estimate& state = fit.state;
+    const subspace directions = unexplained_directions(state, fit.count);
+    const subspace beside = directions_beside_models(state, fit.count);
+    most = std::min({ most, directions.size(), beside.size() });
+    if (most <= 0) {
+        return 0;
+    }
+    const auto signal_in = [&](const subspace& space, int index) {
+        return waveform(combine(space.whitener(index + 1).row(index), fit.residual));
+    };
+    // Echoes and motion reach the other directions too, with whatever their model gets wrong.
+    const bool is_flat = state.reach() == 0 && !state.is_moving();
+    const auto holds_echoes = [&](int index) {
+        const matrix beam = beside.whitener(index + 1).row(index);
+        double share = 0;
+        for (const transmitter& one : state.transmitters) {
+            share += one.fit.misfit * times(beam, one.channel.terms[0]).squaredNorm();
         }
-        const waveform z = combine(beam, fit.residual);
-        // One last direction has no noise to be compared with, and is given the benefit of the
-        // doubt.
-        const double colour =
-            std::abs(inner(z.tail(z.size() - 1), z.head(z.size() - 1))) / energy(z);
-        const bool in_doubt =
-            count > 0 && count + 1 == most &&
-            colour > 0.1 + gaussian_quantile(harmful_alarm) / std::sqrt(fit.count);
-        if (!(modelled < 0.1) || (!in_doubt && !has_varying_power(z) && find_prefix_lag(z) == 0)) {
+        return !is_flat && !(share < 0.1);
+    };
+    // Signals that fill the array leave no noise to stand out from. But noise has no structure,
+    // and one spectrum in all directions, which fills half the band unless they all agree on less.
+    const int last = directions.size() - 1;
+    const double chance = gaussian_quantile(harmful_alarm) / std::sqrt(fit.count);
+    const double weakest = coherence(signal_in(directions, last), 1);
+    const bool agree =
+        last > 0 && state.size() + directions.rank > 0 &&
+        std::abs(coherence(signal_in(directions, last - 1), 1) - weakest) < chance / 2;
+    const double noise_colour = agree || weakest < M_2_PI ? weakest : 0;
+
+    int count = std::min(std::max(directions.rank, is_flat ? beside.rank : 0), most);
+    for (; count < most && !holds_echoes(count); ++count) {
+        const waveform z = signal_in(beside, count);
+        // The last direction has no noise to be compared with, and gets the benefit of the doubt.
+        const double least_colour = 0.1 + chance + (count == last && count > 0 ? 0 : noise_colour);
+        if (coherence(z, 1) < least_colour && !has_varying_power(z) && find_prefix_lag(z) == 0) {
             break;
         }
     }
     return count;
 }
 
-estimate follow_noise_like(const channel_fit& fit, double fresh)
+estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
 {
     estimate state = fit.state;
     const std::vector<int> indices = noise_like_indices(state);
@@ -162,6 +183,19 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
         state.contrast.setZero(count, count);
     }
 
+    const carrier_fit carriers =
+        state.has_carriers() || fresh == 0 ? fit_carriers(whitened) : carrier_fit{};
+    state.carrier_share = carriers.frequencies.empty()
+                              ? 0
+                              : 1 - energy(carriers.sidebands.col(0)) / energy(whitened.col(0));
+    // Only a review's window is long enough to tell a slow carrier from DC.
+    if (state.has_carriers() && remove_dc && fresh == 0) {
+        state.dc.terms[0] += dc_beside_carriers(fit.residual, carriers.frequencies);
+    }
+    // Steady carriers keep in step for long, and so look like leaks. Without keyed ones, the pauses
+    // would fill.
+    const bool steady = state.has_steady_carriers();
+
     std::vector<int> prefix_lags;
     const waveforms before = combine(rows, whitened);
     for (int k = 0; k < count; ++k) {
@@ -171,7 +205,12 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
         prefix_lags.push_back(known.prefix_lag);
     }
     if (count > 1) {
-        const cell_sums sums = cell_separator(whitened, prefix_lags).climb(rows, state.contrast);
+        const cell_sums sums =
+            cell_separator(steady ? carriers.sidebands : whitened,
+                           steady && carriers.amplitudes.rows() == count ? carriers.amplitudes
+                                                                         : waveforms(),
+                           prefix_lags)
+                .climb(rows, state.contrast);
         state.contrast += sums.contrast * std::min(fresh / fit.count, 1.0);
     }
     for (int k = 0; k < count; ++k) {
@@ -188,7 +227,7 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
             const double peakiness =
                 powers.square().sum() * fit.count / std::pow(powers.sum() + 1e-30, 2);
             rows.row(k) /= std::sqrt(std::max(peakiness / 2, 1.0));
-            state.transmitters[indices[k]].noise_like.pauses = 0;
+            state.transmitters[indices[k]].noise_like.pauses = {};
         }
     }
 
@@ -199,9 +238,25 @@ estimate follow_noise_like(const channel_fit& fit, double fresh)
         source.channel.terms = { channels.col(k) };
         source.autocorrelation = column_vector::Constant(1, rows.row(k).squaredNorm());
         source.fit.correlation_length = correlation_length(z.col(k), z.col(k));
-        describe(source.noise_like, z, k, std::min(fresh / 8192, 0.25));
     }
     return state;
+}
+
+noise_like_fit
+describe_noise_like(const estimate& state, int index, const waveform& z, double fresh)
+{
+    noise_like_fit fit = state.transmitters[index].noise_like;
+    // A carrier that has no constant envelope is modulated, if not now then soon.
+    fit.varying = fit.varying || (state.has_carriers() && is_carrier(z)) || has_varying_power(z);
+    if (fit.prefix_lag > 0 && z.size() > 2 * Index{ fit.prefix_lag }) {
+        fit.unwanted = power_in_pauses(prefix_differences(z, 0, fit.prefix_lag).col(0));
+    } else if (fit.varying) {
+        const double noise_gain = state.filter.weights.row(index).squaredNorm();
+        fit.pauses = fit.pauses.after(power_in_pauses(z) / noise_gain, fresh);
+        const bool has_carrier = state.has_carriers() && coherence(z, z.size() / 8) > 0.25;
+        fit.unwanted = has_carrier ? power_in_quadrature(z) : 0;
+    }
+    return fit;
 }
 
 double leak_among_noise_like(const estimate& state, int index)

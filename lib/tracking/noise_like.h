@@ -11,8 +11,12 @@ namespace gr::bca {
 //! How many such transmitters the residual holds, of `most`.
 int count_noise_like(const channel_fit& fit, int most);
 
-//! Their channels, and what is known of their signals, after one more window.
-estimate follow_noise_like(const channel_fit& fit, double fresh);
+//! Their channels after one more window.
+estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc);
+
+//! What is known of one's signal after one more window of its output.
+noise_like_fit
+describe_noise_like(const estimate& state, int index, const waveform& z, double fresh);
 
 //! The power that the others are expected to leak into one of them.
 double leak_among_noise_like(const estimate& state, int index);

@@ -290,7 +290,12 @@ TEST(varying_power, is_what_speech_and_keying_have_and_their_pauses_show_the_noi
     for (const modulation kind : { modulation::AM, modulation::SSB, modulation::OOK }) {
         const reception air(shaped(kind, kind == modulation::OOK ? 30 : 4), 25, 16 * length);
         EXPECT_TRUE(has_varying_power(air.z)) << static_cast<int>(kind);
-        EXPECT_NEAR(decibels(power_in_pauses(air.z)), -25, 2) << static_cast<int>(kind);
+        if (kind != modulation::AM) {
+            EXPECT_NEAR(decibels(power_in_pauses(air.z)), -25, 2) << static_cast<int>(kind);
+        }
+        if (kind != modulation::SSB) {
+            EXPECT_NEAR(decibels(power_in_quadrature(air.z)), -25, 0.5) << static_cast<int>(kind);
+        }
     }
     for (const modulation kind : { modulation::NOISE, modulation::QAM16, modulation::OFDM }) {
         EXPECT_FALSE(has_varying_power(reception(shaped(kind), 25).z)) << static_cast<int>(kind);
@@ -303,7 +308,7 @@ TEST(varying_power, tilings_are_linear_and_gather_a_tone_in_few_cells)
     signals.col(0) = reception(shaped(modulation::TONE), 40).z;
     signals.col(1) = signals.col(0) * sample(0, 2);
     EXPECT_TRUE((tile_in_time(signals).values == signals).all());
-    const auto [values, cell] = tile_in_time_and_frequency(signals);
+    const auto [values, cell, weights] = tile_in_time_and_frequency(signals);
     EXPECT_TRUE(values.col(1).isApprox(values.col(0) * sample(0, 2)));
     const Eigen::ArrayXf energies =
         values.col(0).abs2().reshaped(cell, values.rows() / cell).colwise().sum();

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// Spectral lines that several signals share, as the carriers of AM and of keyed transmitters.
+
+#include "estimation/waveform.h"
+
+namespace gr::bca {
+
+struct carrier_fit {
+    std::vector<double> frequencies; //!< radians a sample
+    waveforms sidebands;             //!< the signals without them
+    //! A row for each carrier and a column for each signal; empty if two are too near to tell.
+    waveforms amplitudes;
+};
+
+//! At most one line more than there are signals. One that does not turn is DC, and no carrier.
+carrier_fit fit_carriers(const waveforms& signals);
+
+//! The least-squares DC beside carriers of about these frequencies; zero unless it is beyond doubt.
+column_vector dc_beside_carriers(const waveforms& signals, const std::vector<double>& frequencies);
+
+} // namespace gr::bca
