@@ -22,11 +22,12 @@ public:
     //! L^-1
     matrix whitener() const;
     matrix inverse() const;
-    double log_determinant() const { return d_log_determinant; }
+    double log_determinant() const;
 
 private:
+    void substitute_rows(matrix& rows, bool transposed) const;
+
     matrix d_factor;
-    double d_log_determinant = 0;
 };
 
 //! With each diagonal entry larger by that share of itself.

@@ -10,6 +10,52 @@ namespace {
 
 kernels::streams streams_of(const signal_set& set) { return { set.rows.data(), set.size() }; }
 
+matrix lower_gram(const signal_set& a)
+{
+    matrix sums(a.size(), a.size());
+    kernels::cross_correlate(streams_of(a), streams_of(a), a.length, true, sums.data());
+    return sums;
+}
+
+//! Delaying two signals by a sample changes their sum of products by one product at each end.
+matrix lower_gram_of_delays(const signal_set& a)
+{
+    std::vector<Index> earlier(a.size()); // the row that is one sample less late, or else itself
+    std::vector<Index> leading;
+    signal_set leaders({}, a.length);
+    for (Index i = 0; i < a.size(); ++i) {
+        earlier[i] = std::find(a.rows.begin(), a.rows.begin() + i, a.rows[i] + 1) - a.rows.begin();
+        if (earlier[i] == i) {
+            leading.push_back(i);
+            leaders.rows.push_back(a.rows[i]);
+        }
+    }
+    if (2 * leaders.size() > a.size()) {
+        return lower_gram(a);
+    }
+    matrix sums(a.size(), a.size());
+    const matrix columns = cross_sum(a, leaders);
+    for (Index k = 0; k < leaders.size(); ++k) {
+        sums.col(leading[k]) = columns.col(k);
+        sums.row(leading[k]) = columns.col(k).adjoint();
+    }
+    column_vector gained(a.size());
+    column_vector lost(a.size());
+    for (Index i = 0; i < a.size(); ++i) {
+        gained(i) = a.rows[i][0];
+        lost(i) = a.rows[earlier[i]][a.length - 1];
+    }
+    for (Index j = 0; j < a.size(); ++j) {
+        for (Index i = 0; i < a.size() && earlier[j] != j; ++i) {
+            if (earlier[i] != i) {
+                sums(i, j) = sums(earlier[i], earlier[j]) + gained(i) * std::conj(gained(j)) -
+                             lost(i) * std::conj(lost(j));
+            }
+        }
+    }
+    return sums;
+}
+
 } // namespace
 
 signal_set::signal_set(std::vector<const sample*> starts, Index samples)
@@ -56,32 +102,36 @@ matrix cross_sum(const signal_set& a, const signal_set& b)
 
 matrix gram(const signal_set& a)
 {
-    matrix sums(a.size(), a.size());
-    kernels::cross_correlate(streams_of(a), streams_of(a), a.length, true, sums.data());
+    // From here on it pays to look for signals that are delays of others.
+    constexpr Index many = 8;
+    matrix sums = a.size() < many || a.length == 0 ? lower_gram(a) : lower_gram_of_delays(a);
     sums.triangularView<Eigen::StrictlyUpper>() = sums.adjoint();
     sums.diagonal().imag().setZero();
     return sums;
 }
 
+matrix gram(const signal_set& a, const Eigen::Ref<const Eigen::ArrayXf>& used)
+{
+    matrix sum = matrix::Zero(a.size(), a.size());
+    const float* const last = used.data() + used.size();
+    for (const float* begin = used.data(); (begin = std::find(begin, last, 1)) != last;) {
+        const float* end = std::find(begin, last, 0);
+        sum += gram(a.part(begin - used.data(), end - begin));
+        begin = end;
+    }
+    return sum;
+}
+
 complex inner(const waveform_view& a, const waveform_view& b)
 {
-    const sample* first = a.data();
-    const sample* second = b.data();
-    complex sum;
-    kernels::cross_correlate({ &first, 1 }, { &second, 1 }, a.size(), false, &sum);
-    return sum;
+    return kernels::inner(a.data(), b.data(), a.size());
 }
 
 double energy(const waveform_view& z) { return inner(z, z).real(); }
 
 double count_samples(const waveform_view& z)
 {
-    const auto* rails = reinterpret_cast<const float*>(z.data());
-    int count = 0;
-    for (Index n = 0; n < z.size(); ++n) {
-        count += std::abs(rails[2 * n]) + std::abs(rails[2 * n + 1]) > 0 ? 1 : 0;
-    }
-    return count;
+    return static_cast<double>(kernels::count_nonzero(z.data(), z.size()));
 }
 
 double mean_power(const waveform_view& z) { return energy(z) / std::max(count_samples(z), 1.0); }
@@ -125,12 +175,13 @@ waveform rotated(const waveform_view& z, complex gain, double frequency)
 void weigh(Eigen::Ref<waveforms> signals, const Eigen::Ref<const Eigen::ArrayXf>& weights)
 {
     for (Index k = 0; k < signals.cols(); ++k) {
-        auto* rails = reinterpret_cast<float*>(signals.col(k).data());
-        for (Index n = 0; n < signals.rows(); ++n) {
-            rails[2 * n] *= weights(n);
-            rails[2 * n + 1] *= weights(n);
-        }
+        kernels::weigh(signals.col(k).data(), weights.data(), signals.rows());
     }
+}
+
+void keep_known(Eigen::Ref<waveform> z, const waveform_view& known)
+{
+    kernels::keep_known(z.data(), known.data(), z.size());
 }
 
 waveforms padded(const Eigen::Ref<const waveforms>& signals, Index zeros)

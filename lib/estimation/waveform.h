@@ -42,6 +42,8 @@ struct signal_set {
 matrix cross_sum(const signal_set& a, const signal_set& b);
 //! The sum of a a^H.
 matrix gram(const signal_set& a);
+//! The same over the samples for which `used` is 1.
+matrix gram(const signal_set& a, const Eigen::Ref<const Eigen::ArrayXf>& used);
 //! The sum of a conj(b).
 complex inner(const waveform_view& a, const waveform_view& b);
 double energy(const waveform_view& z);
@@ -64,6 +66,9 @@ waveform rotated(const waveform_view& z, complex gain, double frequency);
 
 //! Each column times the weights.
 void weigh(Eigen::Ref<waveforms> signals, const Eigen::Ref<const Eigen::ArrayXf>& weights);
+
+//! Zeroes z wherever `known` is zero.
+void keep_known(Eigen::Ref<waveform> z, const waveform_view& known);
 
 //! With `zeros` zeros before and after each column.
 waveforms padded(const Eigen::Ref<const waveforms>& signals, Index zeros);

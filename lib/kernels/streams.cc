@@ -160,6 +160,63 @@ void cross_correlate(
     }
 }
 
+std::complex<double> inner(const sample* a, const sample* b, std::ptrdiff_t length)
+{
+    constexpr int chains = 4; // they hide the latency of a multiply-add
+    std::complex<double> sum;
+    for (std::ptrdiff_t n = 0; n < length;) {
+        const std::ptrdiff_t end = std::min(n + chains * pass_length, length);
+        vec re[chains] = { zero(), zero(), zero(), zero() };
+        vec im[chains] = { zero(), zero(), zero(), zero() };
+        const auto add = [&](int chain, std::ptrdiff_t at, std::ptrdiff_t left) HWY_ATTR {
+            const vec x = load_some(a + at, left);
+            const vec y = load_some(b + at, left);
+            re[chain] = hn::MulAdd(x, y, re[chain]);
+            im[chain] = hn::MulAdd(x, swap_rails(y), im[chain]);
+        };
+        for (; n + chains * pairs <= end; n += chains * pairs) {
+#pragma GCC unroll 4
+            for (int chain = 0; chain < chains; ++chain) {
+                add(chain, n + chain * pairs, pairs);
+            }
+        }
+        for (; n < end; n += pairs) {
+            add(0, n, end - n);
+        }
+        sum += std::complex<double>(total(re[0] + re[1] + re[2] + re[3]),
+                                    total((im[0] + im[1] + im[2] + im[3]) * repeat({ -1, 1 })));
+    }
+    return sum;
+}
+
+HWY_INLINE auto is_nonzero(vec z) { return hn::Abs(z) + hn::Abs(swap_rails(z)) > zero(); }
+
+std::ptrdiff_t count_nonzero(const sample* z, std::ptrdiff_t length)
+{
+    std::size_t rails = 0;
+    for (std::ptrdiff_t n = 0; n < length; n += pairs) {
+        rails += hn::CountTrue(tag, is_nonzero(load_some(z + n, length - n)));
+    }
+    return static_cast<std::ptrdiff_t>(rails / 2);
+}
+
+void weigh(sample* z, const float* weights, std::ptrdiff_t length)
+{
+    auto* rails = reinterpret_cast<float*>(z);
+    for (std::ptrdiff_t n = 0; n < length; ++n) {
+        rails[2 * n] *= weights[n];
+        rails[2 * n + 1] *= weights[n];
+    }
+}
+
+void keep_known(sample* z, const sample* known, std::ptrdiff_t length)
+{
+    for (std::ptrdiff_t n = 0; n < length; n += pairs) {
+        const auto kept = is_nonzero(load_some(known + n, length - n));
+        store_some(hn::IfThenElseZero(kept, load_some(z + n, length - n)), z + n, length - n);
+    }
+}
+
 void chunk_energies(const sample* z, std::ptrdiff_t length, std::ptrdiff_t chunk, float* energies)
 {
     for (std::ptrdiff_t n = 0; n < length;) {
@@ -206,6 +263,10 @@ namespace gr::bca::kernels {
 
 HWY_EXPORT(combine);
 HWY_EXPORT(cross_correlate);
+HWY_EXPORT(inner);
+HWY_EXPORT(count_nonzero);
+HWY_EXPORT(weigh);
+HWY_EXPORT(keep_known);
 HWY_EXPORT(chunk_energies);
 HWY_EXPORT(rotate);
 
@@ -223,6 +284,26 @@ void cross_correlate(
     streams a, streams b, std::ptrdiff_t length, bool lower, std::complex<double>* sums)
 {
     HWY_DYNAMIC_DISPATCH(cross_correlate)(a, b, length, lower, sums);
+}
+
+std::complex<double> inner(const sample* a, const sample* b, std::ptrdiff_t length)
+{
+    return HWY_DYNAMIC_DISPATCH(inner)(a, b, length);
+}
+
+std::ptrdiff_t count_nonzero(const sample* z, std::ptrdiff_t length)
+{
+    return HWY_DYNAMIC_DISPATCH(count_nonzero)(z, length);
+}
+
+void weigh(sample* z, const float* weights, std::ptrdiff_t length)
+{
+    HWY_DYNAMIC_DISPATCH(weigh)(z, weights, length);
+}
+
+void keep_known(sample* z, const sample* known, std::ptrdiff_t length)
+{
+    HWY_DYNAMIC_DISPATCH(keep_known)(z, known, length);
 }
 
 void chunk_energies(const sample* z, std::ptrdiff_t length, std::ptrdiff_t chunk, float* energies)

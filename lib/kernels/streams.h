@@ -28,6 +28,18 @@ void combine(streams from,
 void cross_correlate(
     streams a, streams b, std::ptrdiff_t length, bool lower, std::complex<double>* sums);
 
+//! The sum of a conj(b).
+std::complex<double> inner(const sample* a, const sample* b, std::ptrdiff_t length);
+
+//! How many samples are not zero.
+std::ptrdiff_t count_nonzero(const sample* z, std::ptrdiff_t length);
+
+//! z[n] *= weights[n]
+void weigh(sample* z, const float* weights, std::ptrdiff_t length);
+
+//! z[n] becomes zero where known[n] is.
+void keep_known(sample* z, const sample* known, std::ptrdiff_t length);
+
 //! The sum of |z|^2 over each `chunk` samples, the last of which may be fewer.
 void chunk_energies(const sample* z, std::ptrdiff_t length, std::ptrdiff_t chunk, float* energies);
 

@@ -54,8 +54,8 @@ double power_between_quiet_cells(const waveform_view& z, Index cell)
 {
     constexpr double quietest_share = 0.05;
     Eigen::ArrayXf energies = cell_energies(z, cell);
-    for (Index k = 0; k < energies.size() && count_samples(z) < static_cast<double>(z.size());
-         ++k) {
+    const bool has_gaps = count_samples(z) < static_cast<double>(z.size());
+    for (Index k = 0; k < energies.size() && has_gaps; ++k) {
         if (count_samples(z.segment(k * cell, cell)) < static_cast<double>(cell)) {
             energies(k) = std::numeric_limits<float>::infinity();
         }

@@ -52,11 +52,11 @@ bool is_known_carrier(const transmitter& source, const waveform_view& z)
 }
 
 //! Whether what an envelope's model leaves of a carrier is a message, and not white noise.
-bool is_modulated_carrier(const cleaned_signal& cleaned, const waveform_view& z)
+bool is_modulated_carrier(const cleaned_signal& cleaned, const waveform_view& z, double least_share)
 {
     constexpr double faintest_message = 0.002; // a depth of 3 %
     return !cleaned.model->has_symbols() && cleaned.misfit > faintest_message && is_carrier(z) &&
-           coherence(z - static_cast<float>(cleaned.gain) * cleaned.reference, 1) > 0.5;
+           coherence(z - static_cast<float>(cleaned.gain) * cleaned.reference, 1) > least_share;
 }
 
 //! Puts a new reference in step with its transmitter's strongest path.
@@ -178,7 +178,7 @@ public:
             return false;
         }
         settle(std::move(state), std::move(references));
-        sharpen();
+        sharpen(false);
         return d_present.state.size() > before;
     }
 
@@ -190,7 +190,8 @@ public:
     }
 
     //! Better outputs may show sharper models, and those give better outputs.
-    void sharpen()
+    //! Close fits of known transmitters are only questioned in a review.
+    void sharpen(bool reviewing)
     {
         constexpr int most_rounds = 4;
         for (int round = 0; round < most_rounds && d_present.count > 0; ++round) {
@@ -198,6 +199,10 @@ public:
             bool changed = false;
             bool split = false;
             for (int k = 0; k < d_present.state.size(); ++k) {
+                if (!reviewing && d_present.state.transmitters[k].id != 0 &&
+                    references[k].reliable) {
+                    continue;
+                }
                 if (auto term =
                         split ? std::nullopt : find_strongest_term(d_present, k, d_settings)) {
                     references[k] = std::move(*term);
@@ -235,8 +240,7 @@ public:
         // A filter can join two AM stations' carriers into one, and leave their messages beside it.
         for (int k = 0; k < state.size() && noise_like > 0; ++k) {
             const auto z = d_present.cleaned_outputs.col(k);
-            if (!references[k].model->has_symbols() && is_carrier(z) &&
-                power_in_quadrature(z) > 2 * references[k].disturbance * mean_power(z)) {
+            if (is_modulated_carrier(references[k], z, 0.2)) {
                 state.transmitters[k].fit = references[k] = {};
                 state.transmitters[k].channel = {
                     {}, { state.transmitters[k].signature(d_present.samples.middle()) }, {}
@@ -309,7 +313,7 @@ private:
             const cleaned_signal& one = d_present.references[k];
             const auto z = d_present.cleaned_outputs.col(k);
             if (is_plausible(one, static_cast<double>(order.size())) && suits(one, z) &&
-                !is_modulated_carrier(one, z) &&
+                !is_modulated_carrier(one, z, 0.5) &&
                 ((one.reliable && is_known_carrier(d_present.state.transmitters[k], z)) ||
                  !is_copy(z, references))) {
                 kept.push_back(k);
@@ -364,7 +368,7 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     const auto is_reliable = [](const transmitter& one) { return one.fit.reliable; };
     const int modelled = state.count_modelled();
     acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
-    improved.sharpen();
+    improved.sharpen(true);
     improved.search();
     const estimate& found = improved.present().state;
     const bool has_noise_like = modelled < state.size() && !state.has_varying_power();

@@ -84,7 +84,26 @@ void release_carriers(estimate& state, double time)
     }
 }
 
-//! Whether no output has moved by enough to clean better.
+//! A delay may be the channel's or the signal's own, and in a moving channel no memory holds the
+//! two apart. So the reference is drawn, too slowly to show, toward the path that it is nearest to.
+void keep_in_step(waveform& reference, const transmitter& source, double time)
+{
+    constexpr double loop_gain = 0.1;
+    constexpr double longest_step = 0.03; // samples: -35 dB at three samples a symbol
+    const Eigen::Array3d powers =
+        source.response(source.channel.at(time), -1, 3).colwise().squaredNorm();
+    const double late =
+        (powers(2) - powers(0)) / (2 * std::abs(2 * powers(1) - powers(0) - powers(2)) + 1e-30);
+    const Index inside = reference.size() - 2;
+    waveform slope = reference.head(inside) - reference.tail(inside);
+    keep_known(slope, reference.segment(1, inside));
+    keep_known(slope, reference.head(inside));
+    keep_known(slope, reference.tail(inside));
+    reference.segment(1, inside) +=
+        static_cast<float>(std::clamp(loop_gain * late, -longest_step, longest_step) / 2) * slope;
+}
+
+//! Whether no output has moved by enough to clean better, judged by its last samples.
 bool stands_still(const adaptation& result, const waveforms& after)
 {
     // A twentieth of the misfit is 0.2 dB. Weak models get more from small changes than it shows.
@@ -93,7 +112,7 @@ bool stands_still(const adaptation& result, const waveforms& after)
     for (int k = 0; k < result.state.size(); ++k) {
         const model_fit& fit = result.references[k];
         const auto before = result.cleaned_outputs.col(k);
-        if (fit.model && energy(after.col(k) - before) >
+        if (fit.model && energy(after.col(k) - before.tail(after.rows())) >
                              share * std::min(fit.misfit, largest_misfit) * energy(before)) {
             return false;
         }
@@ -180,6 +199,10 @@ adaptation adapt(const estimate& prior,
         for (int k = 0; k < latest.size(); ++k) {
             if (const model_ptr& model = latest.transmitters[k].fit.model) {
                 references[k] = clean(*model, z.col(k), samples.start);
+                if (round == 1 && plan.fresh > 0 && prior.is_moving() &&
+                    prior.transmitters[k].channel.lags.size() > 1 && samples.length() > 2) {
+                    keep_in_step(references[k].reference, prior.transmitters[k], samples.middle());
+                }
             }
         }
         const int degree = latest.degree();
@@ -191,6 +214,16 @@ adaptation adapt(const estimate& prior,
         result.cleaned_outputs = std::move(z);
         if (result.count == 0 ||
             (round == plan.most_rounds && result.state.count_modelled() == result.state.size())) {
+            return result;
+        }
+        // A moving channel's older samples were fitted before, and hardly change.
+        const auto fresh = static_cast<Index>(plan.fresh);
+        if (round == 1 && prior.is_moving() && fresh > 0 && 2 * fresh < samples.length() &&
+            result.state.degree() <= degree &&
+            result.state.count_modelled() == result.state.size() &&
+            stands_still(result, usable_outputs(result.state,
+                                                samples.part(samples.end() - fresh, samples.end()),
+                                                settings))) {
             return result;
         }
         z = usable_outputs(result.state, samples, settings);

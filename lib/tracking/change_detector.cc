@@ -72,13 +72,38 @@ std::vector<filter> find_nulls(const adaptation& last)
 
 } // namespace
 
-change_detector::change_detector(const adaptation& last) : d_nulls(find_nulls(last))
+bool share_a_signal(const signal_set& outputs)
+{
+    // Stretches short enough for one newcomer to be alone in.
+    constexpr Index stretch = 512;
+    for (Index at = 0; at < outputs.length; at += stretch) {
+        const signal_set z = outputs.part(at, std::min(stretch, outputs.length - at));
+        const matrix products = gram(z);
+        for (Index i = 0; i < z.size(); ++i) {
+            for (Index j = 0; j < i; ++j) {
+                const auto [less, more] =
+                    std::minmax({ products(i, i).real(), products(j, j).real() });
+                const double shared = std::norm(products(i, j)) / (less * more);
+                if (shared > 0.8 && less > 0.03 * more &&
+                    -std::log1p(-shared) *
+                            (static_cast<double>(z.length) / correlation_length(z[i], z[j]) - 1) >
+                        -std::log(harmful_alarm)) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
+change_detector::change_detector(const adaptation& last)
+    : d_nulls(find_nulls(last)), d_watches_leaks(last.state.has_varying_power())
 {
     const estimate& state = last.state;
     const waveforms& z = last.cleaned_outputs;
     for (int k = 0; k < state.size(); ++k) {
         const model_fit& fit = state.transmitters[k].fit;
-        const bool steady = !fit.model || fit.model->is_bounded();
+        const bool steady = !state.transmitters[k].noise_like.varying;
         const double spread =
             std::min(correlation_length(z.col(k), z.col(k)),
                      fit.reliable ? static_cast<double>(fit.model->shortest_window()) / 64 : 1e3);
@@ -109,7 +134,7 @@ bool change_detector::levels_hold(const signal_set& z, const window& samples)
             return false;
         }
     }
-    return z.size() > 0 || !d_nulls.empty();
+    return (z.size() > 0 || !d_nulls.empty()) && !(d_watches_leaks && share_a_signal(z));
 }
 
 bool change_detector::models_hold(estimate& state, const history& samples, instant end, Index fresh)

@@ -6,6 +6,9 @@
 
 namespace gr::bca {
 
+//! Whether two outputs are, for a while, mostly the same signal.
+bool share_a_signal(const signal_set& outputs);
+
 //! Watches a scene that stands still for any sign of change, at a small part of an adaptation's
 //! work.
 class change_detector
@@ -37,6 +40,7 @@ private:
     int d_next_output = 0;
     Index d_credit = 0; //!< samples that may be cleaned
     Index d_context = 0;
+    bool d_watches_leaks;
 };
 
 } // namespace gr::bca

@@ -179,8 +179,13 @@ private:
         }
         const auto parameters = static_cast<double>(terms.size());
         const double chance = chance_gain(parameters, costly_alarm);
+        // No residual resembles a reference for twice as long as that does itself.
         return gain > chance && gain > parameters + tuning::worthwhile_gain * d_sums.count() &&
-               gain > chance * correlation_length_of(k);
+               (gain > 2 * chance *
+                           std::max(d_references[k].correlation_length,
+                                    correlation_length(d_references[k].reference,
+                                                       d_references[k].reference)) ||
+                gain > chance * correlation_length_of(k));
     }
 
     //! A carrier near the centre passes for DC in one window, unless a model accounts for it.
@@ -266,8 +271,10 @@ void slow_rotation(transmitter& source)
     std::vector<matrix>& terms = source.channel.terms;
     const Index main = -source.channel.lags.first;
     const bool has_spectrum = terms[0].cols() > 1 && source.autocorrelation.size() > 1;
-    const column_vector value = has_spectrum ? source.response(terms[0], 0) : terms[0].col(main);
-    const column_vector slope = has_spectrum ? source.response(terms[1], 0) : terms[1].col(main);
+    const column_vector value =
+        has_spectrum ? source.response(terms[0], 0) : matrix(terms[0].col(main));
+    const column_vector slope =
+        has_spectrum ? source.response(terms[1], 0) : matrix(terms[1].col(main));
     // The product is cut off at the same degree, which holds only for a small angle.
     constexpr double largest_angle = 0.05;
     const double rotation =

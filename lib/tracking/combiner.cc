@@ -58,13 +58,12 @@ private:
     {
         const transmitter& source = d_state.transmitters[k];
         const lag_range paths = source.channel.lags;
-        matrix responses(taps.rows(), d_lags.size() + paths.size() - 1);
-        for (int column = 0; column < responses.cols(); ++column) {
-            responses.col(column) = source.response(taps, paths.first + column);
-        }
+        const matrix responses =
+            source.response(taps, paths.first, d_lags.size() + paths.size() - 1);
+        const matrix targets = source.response(taps, -d_lags.last, d_lags.size());
         for (int lag = 0; lag < d_lags.size(); ++lag) {
             d_autocovariance[lag] += times_adjoint(responses.middleCols(lag, paths.size()), taps);
-            d_targets[lag].col(k) = source.response(taps, -(d_lags.first + lag));
+            d_targets[lag].col(k) = targets.col(d_lags.size() - 1 - lag);
         }
     }
 

@@ -8,6 +8,7 @@
 #include "tracking/plain_iteration.h"
 #include "tracking/port_filters.h"
 #include "tracking/range_step.h"
+#include "tracking/resumption.h"
 
 namespace gr::bca {
 namespace {
@@ -112,6 +113,9 @@ bool controller::coast(instant end)
     if (!d_detector->levels_hold(z, d_history.view(d_position, end))) {
         return false;
     }
+    for (int k = 0; k < d_estimate.size(); ++k) {
+        d_ratings[k] = d_ratings[k].with_output(z[k]);
+    }
     d_report.add(d_ports, d_ratings, end - d_position);
     return true;
 }
@@ -131,12 +135,17 @@ void controller::follow(instant end)
     for (instant at = d_position; at < part.block_end;) {
         // A polynomial is best well inside its window, so that reaches one hop further.
         const bool hops = d_estimate.is_moving();
-        const Index hop = d_schedule.moving_window() / 4 + 1;
+        const Index hop = d_schedule.moving_window() / 3 + 1;
         const instant fresh =
             std::min(std::max({ at, begin, hops ? d_schedule.adapted() : at }), part.end - 1);
         const instant ahead = hops && fresh + hop * 5 / 4 < part.end ? fresh + hop : part.end;
-        instant next = ahead < part.end ? std::max(ahead - hop, at + hop / 2 + 1) : part.block_end;
-        std::optional<adaptation> result = try_adapting(fresh, ahead);
+        instant next =
+            ahead < part.end ? std::max(ahead - hop * 3 / 4, at + hop / 2 + 1) : part.block_end;
+        std::optional<adaptation> result = cut_first ? try_resuming(begin, part.end) : std::nullopt;
+        const bool resumed = result.has_value();
+        if (!resumed) {
+            result = try_adapting(fresh, ahead);
+        }
         if (!result && at > d_position) {
             return;
         }
@@ -144,12 +153,12 @@ void controller::follow(instant end)
             result = try_shorter(begin, part, cut_first);
             next = end;
         }
-        const bool same =
-            result && (at > d_position || !d_schedule.review_is_due(result->samples.end()));
+        const bool same = result && !resumed &&
+                          (at > d_position || !d_schedule.review_is_due(result->samples.end()));
         if (!result) {
             result = reacquire(begin, part);
             next = d_history.end();
-        } else if (!same) {
+        } else if (!same && !resumed) {
             review(*result);
         }
         adopt(*result, same);
@@ -201,6 +210,19 @@ void controller::iterate(instant end)
     adopt(result.assessed, false);
     d_objective_value = result.objective_value;
     deliver(result.assessed, d_position, usable_end(end));
+}
+
+//! Nothing unless the samples begin a scene of known transmitters.
+std::optional<adaptation> controller::try_resuming(instant begin, instant end)
+{
+    const window samples = without_edges(
+        d_history.view(begin, std::min(end, begin + longest_window)), true, end < d_history.end());
+    std::optional<adaptation> result =
+        d_started ? resume(d_estimate, d_paused, samples, d_settings) : std::nullopt;
+    if (result) {
+        d_schedule.note_resumption(*result);
+    }
+    return result;
 }
 
 //! Nothing if the samples from `fresh` on belong to another scene.
@@ -264,7 +286,7 @@ adaptation controller::reacquire(instant begin, segment& part)
         scene = acquire_scene(empty, known, ahead, part, d_started, d_settings);
     }
     part = scene.part;
-    d_schedule.note_acquisition(scene.found.samples, d_user.block_length);
+    d_schedule.note_acquisition(scene.found, d_user.block_length);
     return std::move(scene.found);
 }
 
@@ -280,6 +302,10 @@ void controller::review(adaptation& result)
     }
     if (reviewed.count > 0) {
         result = std::move(reviewed);
+        for (transmitter& one : result.state.transmitters) { // also where it was cut
+            one.memory = std::max(
+                one.memory, one.fit.reliable && one.fit.model->has_symbols() ? result.count : 0);
+        }
     }
     d_schedule.note_review(result);
 }

@@ -50,6 +50,7 @@ private:
     void hold(instant end);
     void iterate(instant end);
 
+    std::optional<adaptation> try_resuming(instant begin, instant end);
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
     std::optional<adaptation> try_shorter(instant begin, segment& part, bool was_cut) const;
     adaptation reacquire(instant begin, segment& part);

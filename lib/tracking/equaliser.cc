@@ -12,26 +12,12 @@ Eigen::ArrayXf find_usable(const waveforms& storage, int reach)
         .segment(reach, storage.rows() - 2 * Index{ reach });
 }
 
-//! Of the samples whose whole filter is there: only then does a fit cancel their chance
-//! correlations.
-matrix usable_gram(const signal_set& delays, const Eigen::ArrayXf& usable)
-{
-    matrix sum = matrix::Zero(delays.size(), delays.size());
-    for (auto begin = usable.begin(); begin != usable.end();) {
-        begin = std::find(begin, usable.end(), 1);
-        const auto end = std::find(begin, usable.end(), 0);
-        sum += gram(delays.part(begin - usable.begin(), end - begin));
-        begin = end;
-    }
-    return loaded(sum, 2e-6);
-}
-
 } // namespace
 
 blind_equaliser::blind_equaliser(const waveforms& signals, int reach, instant start)
     : d_reach(reach), d_start(start), d_storage(padded(signals, reach)),
       d_delays(signal_set(d_storage).part(reach, signals.rows()).delays(-reach, reach)),
-      d_usable(find_usable(d_storage, reach)), d_covariance(usable_gram(d_delays, d_usable))
+      d_usable(find_usable(d_storage, reach)), d_covariance(loaded(gram(d_delays, d_usable), 2e-6))
 {
 }
 

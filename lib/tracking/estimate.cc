@@ -58,19 +58,27 @@ complex transmitter::autocorrelation_at(int lag) const
     return lag >= 0 ? autocorrelation(lag) : std::conj(autocorrelation(-lag));
 }
 
-column_vector transmitter::response(const matrix& taps, int lag) const
+matrix transmitter::response(const matrix& taps, int lag, int count) const
 {
-    column_vector sum = column_vector::Zero(taps.rows());
-    for (int tap = 0; tap < taps.cols(); ++tap) {
-        sum += taps.col(tap) * autocorrelation_at(lag - channel.lags.first - tap);
+    matrix shifts(taps.cols(), count);
+    for (int column = 0; column < count; ++column) {
+        for (int tap = 0; tap < taps.cols(); ++tap) {
+            shifts(tap, column) = autocorrelation_at(lag + column - channel.lags.first - tap);
+        }
     }
-    return sum;
+    return times(taps, shifts);
+}
+
+matrix transmitter::covariance(double time) const
+{
+    const matrix taps = channel.at(time);
+    return times_adjoint(response(taps, channel.lags.first, channel.lags.size()), taps);
 }
 
 column_vector transmitter::signature(double time) const
 {
     const matrix taps = channel.at(time);
-    return taps.cols() == 1 ? column_vector(taps) : response(taps, 0) / autocorrelation(0);
+    return taps.cols() == 1 ? taps : matrix(response(taps, 0) / autocorrelation(0));
 }
 
 matrix transmitter::responses(double time) const

@@ -45,8 +45,11 @@ struct transmitter {
 
     bool is_modelled() const { return fit.model != nullptr; }
     complex autocorrelation_at(int lag) const;
-    //! The mean of y(n) conj(s(n - lag)), given the channel's taps.
-    column_vector response(const matrix& taps, int lag) const;
+    //! The mean of y(n) conj(s(n - lag)), given the channel's taps: a column for each lag from
+    //! this.
+    matrix response(const matrix& taps, int lag, int count = 1) const;
+    //! Its part of the antennas' covariance.
+    matrix covariance(double time) const;
     //! How the antennas hear it in step with its output.
     column_vector signature(double time) const;
     //! The same with a row for each lag of its channel.

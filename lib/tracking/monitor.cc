@@ -6,6 +6,7 @@
 #include "estimation/significance.h"
 #include "estimation/spectrum.h"
 #include "models/constant_envelope.h"
+#include "tracking/change_detector.h"
 #include "tracking/combiner.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
@@ -23,9 +24,8 @@ waveform model_residual(const adaptation& result, int k)
     const auto z = result.cleaned_outputs.col(k);
     const complex gain = inner(z, cleaned.reference) / (energy(cleaned.reference) + 1e-30);
     waveform residual = z - sample(gain) * cleaned.reference;
-    for (Index n = 0; n < z.size(); ++n) {
-        residual(n) = z(n) == sample() || cleaned.reference(n) == sample() ? sample() : residual(n);
-    }
+    keep_known(residual, z);
+    keep_known(residual, cleaned.reference);
     return residual;
 }
 
@@ -208,18 +208,16 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     const estimate& state = result.state;
     const noise_like_fit& fit = state.transmitters[k].noise_like;
     const auto z = result.cleaned_outputs.col(k).segment(begin, length);
-    const double power = mean_power(z);
     const double leak = leak_among_noise_like(state, k);
     // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
     // Those of speech may not have come yet.
-    const double shown = std::min(fit.unwanted > 0 ? fit.unwanted : power,
+    const double shown = std::min(fit.unwanted > 0 ? fit.unwanted : unknown_disturbance,
                                   fit.pauses.value() * state.filter.weights.row(k).squaredNorm());
     const double unwanted =
         predicted == 0 ? leak + shown : std::max(leak + predicted, fit.unwanted > 0 ? shown : 0);
-    const double wanted = power - unwanted;
-    return { wanted > 0 ? unwanted / wanted : unknown_disturbance,
-             result.count > 4 * static_cast<double>(state.antennas()) &&
-                 leak < 0.1 * state.transmitters[k].autocorrelation(0).real() };
+    const bool single = result.count > 4 * static_cast<double>(state.antennas()) &&
+                        leak < 0.1 * state.transmitters[k].autocorrelation(0).real();
+    return rating{ unknown_disturbance, single, true, unwanted }.with_output(z);
 }
 
 //! A DC that settles keeps its phase, which no carrier does.
@@ -235,32 +233,15 @@ bool is_dc(const waveform_view& z)
 bool leaks_appear(const adaptation& result, Index begin, Index length)
 {
     const estimate& state = result.state;
-    // Stretches short enough for one newcomer to be alone in.
-    constexpr Index stretch = 512;
+
     if (!state.has_varying_power() || state.size() < 2) {
         return false;
     }
     // Carriers keep in step by chance.
-    const waveforms outputs = state.has_carriers() ? fit_carriers(result.cleaned_outputs).sidebands
-                                                   : result.cleaned_outputs;
-    for (Index at = begin; at < begin + length; at += stretch) {
-        const signal_set z = signal_set(outputs).part(at, std::min(stretch, begin + length - at));
-        const matrix products = gram(z);
-        for (Index i = 0; i < z.size(); ++i) {
-            for (Index j = 0; j < i; ++j) {
-                const double first = products(i, i).real();
-                const double second = products(j, j).real();
-                const double shared = std::norm(products(i, j)) / (first * second);
-                const double independent =
-                    static_cast<double>(z.length) / correlation_length(z[i], z[j]);
-                if (shared > 0.8 && std::min(first, second) > 0.03 * std::max(first, second) &&
-                    -std::log1p(-shared) * (independent - 1) > -std::log(harmful_alarm)) {
-                    return true;
-                }
-            }
-        }
-    }
-    return false;
+    return state.has_steady_carriers()
+               ? share_a_signal(
+                     signal_set(fit_carriers(result.cleaned_outputs).sidebands).part(begin, length))
+               : share_a_signal(signal_set(result.cleaned_outputs).part(begin, length));
 }
 
 bool keeps_fitting(
@@ -312,22 +293,40 @@ bool keeps_fitting(
 
 } // namespace
 
+rating rating::with_output(const waveform_view& z) const
+{
+    rating result = *this;
+    if (unwanted > 0) {
+        const double wanted = mean_power(z) - unwanted;
+        result.disturbance = wanted > 0 ? unwanted / wanted : unknown_disturbance;
+    }
+    return result;
+}
+
 bool continues(const estimate& before, const adaptation& after, instant fresh)
 {
     const Index begin = std::max<Index>(fresh - after.samples.start, 0);
     const Index length = after.samples.length() - begin;
-    double spread = 1;
     for (int k = 0; k < before.size(); ++k) {
         if (!keeps_fitting(before.transmitters[k], after, k, begin, length)) {
             return false;
         }
-        spread = std::max(spread, after.references[k].correlation_length);
+    }
+    return leaves_only_noise(before, after, begin) && !leaks_appear(after, begin, length);
+}
+
+bool leaves_only_noise(const estimate& before, const adaptation& after, Index begin)
+{
+    const Index length = after.samples.length() - begin;
+    double spread = 1;
+    for (const cleaned_signal& one : after.references) {
+        spread = std::max(spread, one.correlation_length);
     }
     const signal_set residual = signal_set(after.residual).part(begin, length);
     const double count = count_samples(after.residual.col(0).segment(begin, length));
     matrix known = before.noise[0];
     known.diagonal() +=
-        1e-6 * known.diagonal() + 1e-9 * covariance(before, static_cast<double>(fresh)).diagonal();
+        1e-6 * known.diagonal() + 1e-9 * covariance(before, after.samples.middle()).diagonal();
     for (int k = 0; k < before.size(); ++k) {
         // Speech may rise by 20 dB, and what a model without decisions leaves scatters widely.
         const transmitter& one = after.state.transmitters[k];
@@ -348,8 +347,7 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
         1 + (std::sqrt(antennas) + 2) *
                 std::sqrt(spread * (1 / std::max(count, 1.0) + 1 / (before.noise_memory + 1)));
     const double level = decompose(whitened).values.maxCoeff() / std::max(count, 1.0);
-    return !leaks_appear(after, begin, length) &&
-           level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
+    return level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
 }
 
 bool is_resolved(const adaptation& result)

@@ -13,10 +13,18 @@ struct rating {
     double disturbance = unknown_disturbance; //!< 1/SINR
     bool single = false;                      //!< the output is known to hold one transmitter
     bool heard = true;                        //!< false if no sample counts
+    //! The power of all else, where the signal's own power varies; or else 0.
+    double unwanted = 0;
+
+    //! For another stretch of the same output.
+    rating with_output(const waveform_view& z) const;
 };
 
 //! Whether the samples from `fresh` on, adapted to, are still the scene that `before` describes.
 bool continues(const estimate& before, const adaptation& after, instant fresh);
+
+//! Whether the residual, from this sample of the window on, is no more than `before` left.
+bool leaves_only_noise(const estimate& before, const adaptation& after, Index begin);
 
 //! Whether every output is known to hold one transmitter, whose signal is understood.
 bool is_resolved(const adaptation& result);

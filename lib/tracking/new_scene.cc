@@ -62,12 +62,10 @@ new_scene acquire_scene(const estimate& empty,
 {
     instant start = ahead.start;
     const auto attempt = [&] {
-        // A scene too short to show may hide at either edge.
-        const Index edge = std::min(shortest_scene * 2 / 3, (part.end - start) / 6);
-        return acquire(empty, known,
-                       ahead.part(start + (follows_a_change ? edge : 0),
-                                  part.end - (part.end < ahead.end() ? edge : 0)),
-                       settings);
+        return acquire(
+            empty, known,
+            without_edges(ahead.part(start, part.end), follows_a_change, part.end < ahead.end()),
+            settings);
     };
     part = part.end > ahead.end() ? segment::until(ahead.end()) : part;
     adaptation found = attempt();

@@ -49,16 +49,11 @@ subspace directions_above(const estimate& state, double samples, expecting assum
     matrix expected = own.matrix().cast<complex>().asDiagonal();
     for (const transmitter& source : state.transmitters) {
         if (source.is_modelled()) {
-            const matrix taps = source.channel.at(state.dc.axis.middle);
-            matrix responses(taps.rows(), taps.cols());
-            for (int tap = 0; tap < taps.cols(); ++tap) {
-                responses.col(tap) = source.response(taps, source.channel.lags.first + tap);
-            }
             // Decided symbols leave only what the pulse gets wrong; the rest of the misfit is
             // noise.
             const bool decided = source.fit.reliable && source.fit.model->has_symbols();
             const double misfit = std::min(source.fit.misfit, decided ? 0.05 : 0.95);
-            expected += times_adjoint(responses, taps) * (misfit / (1 - misfit));
+            expected += source.covariance(state.dc.axis.middle) * (misfit / (1 - misfit));
             if (assumed == expecting::MODELS_UNCANCELLED) {
                 const column_vector signature = source.signature(state.dc.axis.middle);
                 expected += times_adjoint(signature, signature) * 100;

@@ -205,12 +205,15 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
         prefix_lags.push_back(known.prefix_lag);
     }
     if (count > 1) {
+        const double known = state.contrast(0, 0);
         const cell_sums sums =
             cell_separator(steady ? carriers.sidebands : whitened,
                            steady && carriers.amplitudes.rows() == count ? carriers.amplitudes
                                                                          : waveforms(),
                            prefix_lags)
                 .climb(rows, state.contrast);
+        state.noise_memory = state.contrast(0, 0) < known ? std::min(state.noise_memory, fit.count)
+                                                          : state.noise_memory;
         state.contrast += sums.contrast * std::min(fresh / fit.count, 1.0);
     }
     for (int k = 0; k < count; ++k) {

@@ -16,10 +16,16 @@ find_used(const window& samples, const std::vector<cleaned_signal>& references, 
     Eigen::ArrayXf known = Eigen::ArrayXf::Zero(length + 2);
     known.segment(1, length).setOnes();
     for (const cleaned_signal& one : references) {
-        const auto* rails = reinterpret_cast<const float*>(one.reference.data());
-        for (Index n = 0; n < one.reference.size(); ++n) {
-            known(n + 1) =
-                std::abs(rails[2 * n]) + std::abs(rails[2 * n + 1]) > 0 ? known(n + 1) : 0;
+        // Most lack only their margins.
+        const Index size = one.reference.size();
+        const Index edge =
+            count_samples(one.reference.segment(one.margin, size - 2 * one.margin)) ==
+                    static_cast<double>(size - 2 * one.margin)
+                ? one.margin
+                : size;
+        for (Index n = 0; n < edge; ++n) {
+            known(n + 1) = one.reference(n) == sample() ? 0 : known(n + 1);
+            known(size - n) = one.reference(size - 1 - n) == sample() ? 0 : known(size - n);
         }
     }
     return erode(known, reach).segment(1, length) * samples.kept();
@@ -33,39 +39,39 @@ regression::regression(const window& samples,
                        std::vector<term> terms)
     : d_terms(std::move(terms)), d_axis{ samples.middle(),
                                          static_cast<double>(samples.length()) / 2 },
-      d_antennas(samples.centred(offsets)), d_design(samples.length(), d_terms.size())
+      d_antennas(samples.centred(offsets))
 {
     const Index length = samples.length();
-    int reach = 0;
     for (const term& one : d_terms) {
-        reach = std::max(reach, std::abs(one.lag));
+        d_reach = std::max(d_reach, std::abs(one.lag));
     }
-    d_used = find_used(samples, references, reach);
+    d_used = find_used(samples, references, d_reach);
     d_count = d_used.sum();
     weigh(d_antennas, d_used);
 
+    // A tap's polynomial is delayed with its reference, which makes all taps delays of one signal.
+    // That is as if the channel were a few samples older.
     const auto edge = static_cast<float>(d_axis(static_cast<double>(samples.end() - 1)));
-    std::vector<Eigen::ArrayXf> weights{ d_used };
-    for (Index j = 0; j < d_design.cols(); ++j) {
-        const auto [source, lag, power] = d_terms[j];
-        while (static_cast<int>(weights.size()) <= power) {
-            weights.emplace_back(weights.back() * Eigen::ArrayXf::LinSpaced(length, -edge, edge));
+    const Eigen::ArrayXf time = Eigen::ArrayXf::LinSpaced(length, -edge, edge);
+    const Index first = std::min<Index>(d_reach, length / 2);
+    d_design.length = length > 2 * Index{ d_reach } ? length - 2 * first : 0;
+    d_products.resize(references.size() + 1);
+    for (const auto [source, lag, power] : d_terms) {
+        std::vector<waveform>& products = d_products[source + 1];
+        while (static_cast<int>(products.size()) <= power) {
+            if (products.empty()) {
+                products.push_back(source == term::dc ? waveform::Ones(length)
+                                                      : references[source].reference);
+            } else {
+                products.push_back(products.back());
+                weigh(products.back(), time);
+            }
         }
-        auto column = d_design.col(j);
-        if (source == term::dc) {
-            column.setOnes();
-        } else if (length > 2 * Index{ reach }) {
-            column.head(reach).setZero();
-            column.segment(reach, length - 2 * Index{ reach }) =
-                references[source].reference.segment(reach - lag, length - 2 * Index{ reach });
-            column.tail(reach).setZero();
-        } else {
-            column.setZero();
-        }
-        weigh(column, weights[power]);
+        d_design.rows.push_back(products[power].data() + (d_design.length > 0 ? first - lag : 0));
     }
-    d_gram = loaded(bca::gram(d_design), reach > 0 ? rounding : 1e-10);
-    d_cross = cross_sum(d_antennas, d_design);
+    d_gram = loaded(bca::gram(d_design, d_used.segment(first, d_design.length)),
+                    d_reach > 0 ? rounding : 1e-10);
+    d_cross = cross_sum(signal_set(d_antennas).part(first, d_design.length), d_design);
     d_scatter = bca::gram(d_antennas);
 }
 
@@ -83,15 +89,20 @@ std::vector<int> regression::terms_of(int transmitter, int power) const
 matrix regression::precision(const matrix& explained) const
 {
     const double spare =
-        std::max(d_count - static_cast<double>(d_design.cols() + d_antennas.cols()), 1.0);
+        std::max(d_count - static_cast<double>(d_design.size() + d_antennas.cols()), 1.0);
     return cholesky((loaded(d_scatter, rounding) - explained) / spare).inverse();
 }
 
 waveforms regression::residual(const matrix& coefficients) const
 {
-    signal_set terms(d_design);
+    signal_set terms = d_design;
     terms.rows.resize(coefficients.cols());
-    return d_antennas - combine(coefficients, terms);
+    waveforms rest = d_antennas;
+    if (terms.length > 0) {
+        rest.middleRows(d_reach, terms.length) -= combine(coefficients, terms);
+        weigh(rest, d_used);
+    }
+    return rest;
 }
 
 double likelihood_gain(const matrix& coefficients, const matrix& gram, const matrix& precision)

@@ -27,6 +27,9 @@ public:
                const std::vector<cleaned_signal>& references,
                std::vector<term> terms);
 
+    regression(const regression&) = delete;
+    regression& operator=(const regression&) = delete;
+
     const std::vector<term>& terms() const { return d_terms; }
     //! The indices of one transmitter's terms with one power of the time.
     std::vector<int> terms_of(int transmitter, int power = 0) const;
@@ -51,7 +54,10 @@ private:
     Eigen::ArrayXf d_used;
     double d_count;
     waveforms d_antennas;
-    waveforms d_design;
+    int d_reach = 0;
+    //! For DC and each transmitter: its reference times each power of the time.
+    std::vector<std::vector<waveform>> d_products;
+    signal_set d_design; //!< in d_products, without d_reach samples at each end
     matrix d_gram;
     matrix d_cross;
     matrix d_scatter;

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/schedule.h"
 
+#include "tracking/noise_like.h"
+
 #include <cmath>
 
 namespace gr::bca {
 namespace {
 
 constexpr Index shortest_moving_window = 192;
+constexpr Index nearly_full_window = review_window * 7 / 8;
 // The longest waits while nothing changes.
 constexpr instant longest_rest = 1 << 21;
 constexpr instant longest_review_wait = 1 << 24;
@@ -20,6 +23,23 @@ double summed_misfit(const estimate& state)
     return sum;
 }
 
+//! Whether a review has little left to find: the fits are close, and rest on enough samples to show
+//! echoes.
+bool is_understood(const estimate& state)
+{
+    for (int k = 0; k < state.size(); ++k) {
+        const transmitter& one = state.transmitters[k];
+        const bool is_clear = one.is_modelled()
+                                  ? one.fit.reliable
+                                  : (one.noise_like.varying || one.noise_like.prefix_lag > 0) &&
+                                        leak_among_noise_like(state, k) < 1e-3;
+        if (!is_clear || one.memory < 1.5 * still_window) {
+            return false;
+        }
+    }
+    return state.size() > 0 && !state.is_moving() && !state.has_steady_carriers();
+}
+
 } // namespace
 
 instant schedule::window_start(const estimate& state, instant fresh, instant end) const
@@ -30,24 +50,37 @@ instant schedule::window_start(const estimate& state, instant fresh, instant end
                                              : std::clamp(still, still_window, longest_window)));
 }
 
-void schedule::note_acquisition(const window& samples, Index block_length)
+void schedule::note_acquisition(const adaptation& result, Index block_length)
 {
-    d_scene_start = d_still_since = samples.start;
+    const window& samples = result.samples;
+    d_scene_start = d_acquired = d_still_since = samples.start;
     d_moving_window = samples.length();
     d_reviewed_misfit = 0;
     d_next_review = samples.end() +
                     std::max(samples.length() / 2, std::min(shortest_moving_window, block_length));
+    if (is_understood(result.state)) {
+        d_next_review = std::max(d_next_review, d_acquired + nearly_full_window);
+    }
+}
+
+void schedule::note_resumption(const adaptation& result)
+{
+    d_scene_start = result.samples.start;
+    d_moving_window = result.samples.length();
+    d_memory = 0;
+    d_reviewed_misfit = summed_misfit(result.state);
 }
 
 void schedule::note_review(const adaptation& result)
 {
     // Often while the window still grows. After that, seldom where there is nothing left to find.
-    const std::vector<transmitter>& found = result.state.transmitters;
-    const bool understood = !found.empty() && !result.state.is_moving() &&
-                            std::all_of(found.begin(), found.end(),
-                                        [](const transmitter& one) { return one.fit.reliable; });
-    const instant age = result.samples.end() - d_scene_start;
-    const instant wait = age < review_window ? age / 3 : (understood ? 31 : 3) * age;
+    const bool understood = is_understood(result.state);
+    const instant age = result.samples.end() - d_acquired;
+    const instant young = understood ? nearly_full_window - age : age / 3;
+    const instant wait =
+        age < nearly_full_window
+            ? young
+            : (understood ? result.state.count_unreliable() > 0 ? 15 : 63 : 3) * age;
     d_next_review =
         result.samples.end() + std::min(wait, longest_review_wait / (understood ? 1 : 4));
     d_moving_window = result.samples.length();
@@ -58,8 +91,7 @@ void schedule::note_adaptation(const adaptation& result)
 {
     const estimate& state = result.state;
     d_adapted = result.samples.end();
-    d_still_since = state.noise_memory < d_memory ? result.samples.start
-                                                  : std::max(d_still_since, d_scene_start);
+    d_still_since = state.noise_memory < d_memory ? result.samples.start : d_still_since;
     d_memory = state.noise_memory;
     if (state.is_moving()) {
         // A cubic term means that the window is too long for the motion, and a line too short.
@@ -67,9 +99,11 @@ void schedule::note_adaptation(const adaptation& result)
         const Index wanted = state.degree() == highest_degree ? length * 7 / 8
                              : state.degree() == 1            ? length * 5 / 4
                                                               : std::max(length, d_moving_window);
-        d_moving_window =
-            std::min(std::max({ wanted, shortest_moving_window, state.longest_model_window() }),
-                     review_window);
+        // Beyond 1000 symbols a longer one would only cost time.
+        const Index longest =
+            std::clamp(16 * state.longest_model_window(), review_window / 2, review_window);
+        d_moving_window = std::min(
+            std::max({ wanted, shortest_moving_window, state.longest_model_window() }), longest);
     }
     // Echoes may have grown, too slowly to be a change: by 2 dB on one output, or less on several.
     constexpr double telling_rise = 0.5;
@@ -95,10 +129,16 @@ bool schedule::plan_rest(const estimate& state, const std::vector<rating>& ratin
     constexpr double tolerable_share = 0.02;
     // Assumed where nothing shows the real one.
     constexpr double fair_disturbance = 0.01;
-    bool settled = !state.is_moving() && !state.has_varying_power() &&
-                   d_adapted - d_scene_start >= review_window / 2;
+    bool settled = !state.is_moving() && !state.has_steady_carriers() &&
+                   d_adapted - d_acquired >= review_window / 2;
     for (int k = 0; k < state.size(); ++k) {
         const transmitter& one = state.transmitters[k];
+        if (one.noise_like.varying) {
+            settled = settled &&
+                      leak_among_noise_like(state, k) < tolerable_share * ratings[k].unwanted &&
+                      ratings[k].unwanted < 0.1 * one.autocorrelation(0).real();
+            continue;
+        }
         const double leaks = one.fit.misfit * one.fit.correlation_length * state.size() *
                              one.channel.lags.size() / one.memory;
         settled = settled && leaks < tolerable_share *
@@ -107,8 +147,10 @@ bool schedule::plan_rest(const estimate& state, const std::vector<rating>& ratin
                                               : std::min(ratings[k].disturbance, fair_disturbance));
     }
     // A channel that has stood still for some time will not move far in three times as much.
-    d_next_adaptation = std::min(
-        d_next_review, d_adapted + std::min(3 * (d_adapted - d_still_since), longest_rest));
+    d_next_adaptation =
+        std::min(d_next_review,
+                 d_adapted + std::min(3 * (d_adapted - d_still_since),
+                                      state.has_varying_power() ? longest_window : longest_rest));
     return settled;
 }
 

@@ -28,10 +28,11 @@ public:
     //! Where the window for an adaptation to the samples from `fresh` to `end` begins.
     instant window_start(const estimate& state, instant fresh, instant end) const;
 
-    void forget_before(instant time) { d_scene_start = time; }
+    void forget_before(instant time) { d_scene_start = d_acquired = d_still_since = time; }
     void review_at(instant time) { d_next_review = time; }
 
-    void note_acquisition(const window& samples, Index block_length);
+    void note_acquisition(const adaptation& result, Index block_length);
+    void note_resumption(const adaptation& result);
     void note_review(const adaptation& result);
     void note_adaptation(const adaptation& result);
 
@@ -43,6 +44,7 @@ public:
 
 private:
     instant d_scene_start = 0;
+    instant d_acquired = 0; //!< since when all transmitters are known
     instant d_adapted = 0;
     instant d_still_since = 0; //!< when a channel's memory was last cut
     instant d_next_adaptation = 0;

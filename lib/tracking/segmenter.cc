@@ -50,6 +50,12 @@ find_break_of(const estimate& state, int k, const window& samples, instant fresh
 
 } // namespace
 
+window without_edges(const window& samples, bool first, bool last)
+{
+    const Index edge = std::min(shortest_scene * 2 / 3, samples.length() / 6);
+    return samples.part(samples.start + (first ? edge : 0), samples.end() - (last ? edge : 0));
+}
+
 segment find_segment(const estimate& state, const window& samples)
 {
     // Unless a model knows better, what two signals at five samples a symbol give.

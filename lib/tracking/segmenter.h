@@ -21,6 +21,9 @@ struct segment {
     static segment until(instant time) { return { time, time, time }; }
 };
 
+//! Without the first or last samples, where a scene too short to show may hide.
+window without_edges(const window& samples, bool first, bool last);
+
 //! By the antennas' covariance.
 segment find_segment(const estimate& state, const window& samples);
 window longest_segment(const estimate& state, const window& samples);

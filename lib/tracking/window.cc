@@ -8,7 +8,10 @@ namespace gr::bca {
 Eigen::ArrayXf erode(const Eigen::Ref<const Eigen::ArrayXf>& flags, int reach)
 {
     Eigen::ArrayXf result = flags;
-    for (Index n = 0; reach > 0 && n < flags.size(); ++n) {
+    if (reach == 0 || flags.size() == 0 || flags.minCoeff() > 0) {
+        return result;
+    }
+    for (Index n = 0; n < flags.size(); ++n) {
         if (flags(n) == 0) {
             const Index first = std::max<Index>(n - reach, 0);
             result.segment(first, std::min(n + reach + 1, flags.size()) - first).setZero();
