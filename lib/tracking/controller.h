@@ -36,10 +36,10 @@ public:
     matrix response(int port) const;
     //! Null if the port is idle. Valid until the next call that is not const.
     const transmitter* transmitter_on(int port) const;
-    //! For the last samples given out: 0 where one was left out, as for an impulse, and else 1.
-    Eigen::ArrayXf kept(Index samples) const
+    //! The inputs of the last samples given out, with the radio's faults undone or flagged.
+    window last_inputs(Index samples) const
     {
-        return d_history.view(d_position - samples, d_position).kept();
+        return d_history.view(d_position - samples, d_position);
     }
 
 private:
