@@ -97,8 +97,15 @@ public:
             d_symbols.on_time.imag() = d_symbols.late.imag();
         }
         d_symbols.on_time *= static_cast<float>(1 / d_estimate.gain);
-        return { d_state, std::move(d_cleaned), std::move(d_symbols.on_time), d_grid.first_symbol,
-                 d_grid.peaks };
+        const oscillator carrier{ 0, before.carrier.at(static_cast<double>(start)),
+                                  before.carrier.rate };
+        return { d_state,
+                 std::move(d_cleaned),
+                 std::move(d_symbols.on_time),
+                 d_grid.first_symbol,
+                 d_grid.peaks,
+                 carrier,
+                 std::move(d_phase) };
     }
 
 private:
@@ -194,6 +201,18 @@ private:
 };
 
 } // namespace
+
+waveform demodulation::phases() const
+{
+    waveform result = waveform::Ones(symbols.size());
+    if (result.size() > 0 && !state.upright) {
+        const double turn = state.symbol_turn * static_cast<double>(first_symbol % 8);
+        result = rotated(result, std::polar(1.0, carrier.at(peaks.first) + turn),
+                         carrier.rate * peaks.period + state.symbol_turn);
+        deviation.turn(result, 1, peaks.first, peaks.period);
+    }
+    return result;
+}
 
 demodulation demodulate(const waveform_view& z, std::int64_t start, const modem_state& state)
 {

@@ -5,6 +5,7 @@
 // its carrier.
 
 #include "models/modem_state.h"
+#include "models/phase_track.h"
 #include "models/signal_model.h"
 
 namespace gr::bca {
@@ -15,6 +16,11 @@ struct demodulation {
     waveform symbols;       //!< soft, at unit power and without the carrier
     std::int64_t first_symbol = 0;
     kernels::symbol_times peaks{}; //!< of the symbols, from z's first sample
+    oscillator carrier{};          //!< on which the reference lies, from z's first sample
+    phase_track deviation{};       //!< from that
+
+    //! For each symbol, the unit phasor with which the reference holds it at its peak.
+    waveform phases() const;
 };
 
 //! From a state whose phases are nearly right.

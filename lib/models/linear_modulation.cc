@@ -85,18 +85,6 @@ void classify(const waveform_view& z, std::int64_t start, modem_state& state)
                       state.carrier.rate + found.carrier.rate / peaks.period };
 }
 
-//! The next carrier up or down on which the symbols are the same points.
-modem_state alias(modem_state state, int direction)
-{
-    // Halfway between two of QPSK's lies pi/4-QPSK.
-    const bool halfway = state.points == &qpsk();
-    const double step = direction * (halfway ? M_PI_4 : two_pi / state.points->symmetry());
-    state.carrier.phase += step * std::fmod(state.clock.at(state.carrier.time), 8);
-    state.carrier.rate += step * state.clock.rate;
-    state.symbol_turn = halfway ? M_PI_4 - state.symbol_turn : 0;
-    return state;
-}
-
 //! The symbols leave the carrier's alias open. The samples between them tell it.
 void resolve_carrier(const waveform_view& z, std::int64_t start, modem_state& state)
 {
@@ -232,6 +220,17 @@ Index linear_modulation::shortest_window() const
     constexpr double symbols = 64;
     const int margins = d_state.pulse ? 2 * d_state.pulse->span() : 0;
     return static_cast<Index>(std::max(symbols + margins, 2.0 * margins) / d_state.clock.rate);
+}
+
+modem_state alias(modem_state state, int direction)
+{
+    // Halfway between two of QPSK's lies pi/4-QPSK.
+    const bool halfway = state.points == &qpsk();
+    const double step = direction * (halfway ? M_PI_4 : two_pi / state.points->symmetry());
+    state.carrier.phase += step * std::fmod(state.clock.at(state.carrier.time), 8);
+    state.carrier.rate += step * state.clock.rate;
+    state.symbol_turn = halfway ? M_PI_4 - state.symbol_turn : 0;
+    return state;
 }
 
 model_ptr fit_clock(const waveform_view& z, std::int64_t start, symbol_clock clock)

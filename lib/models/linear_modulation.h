@@ -31,6 +31,9 @@ private:
     modem_state d_state;
 };
 
+//! The next carrier up or down on which the symbols are the same points.
+modem_state alias(modem_state state, int direction);
+
 //! The model that knows only this clock.
 model_ptr fit_clock(const waveform_view& z, std::int64_t start, symbol_clock clock);
 
