@@ -97,6 +97,8 @@ pmt::pmt_t status_message(const Core& source, const block_report& report, std::u
             pmt::vector_set(responses, k, to_pmt(source.response(static_cast<int>(k))));
         add("responses", responses);
     }
+    if constexpr (std::is_same_v<Core, receiver>)
+        add("overloaded", pmt::from_bool(report.obstacle == obstacle::TOO_MANY_TRANSMITTERS));
     add("channel", to_pmt(source.channel()));
     add("separator", to_pmt(source.matrix()));
     add("delay", pmt::from_long(source.delay()));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/bca/receiver.h>
 
+#include "receiver/canceller.h"
 #include "receiver/preamble.h"
-#include "receiver/symbol_ports.h"
 #include "tracking/controller.h"
 
 #include <algorithm>
@@ -78,7 +78,8 @@ class receiver::state
 public:
     state(const separator_settings& chosen, const preamble_list& preambles)
         : settings(chosen), tracker(with_all_ports(chosen), /*symbols_wanted=*/true),
-          ports(chosen.num_outputs, preambles), d_linear(chosen.block_length, chosen.num_inputs)
+          ports(chosen.num_outputs, preambles), canceller(chosen, ports),
+          d_linear(chosen.block_length, chosen.num_inputs)
     {
         for (auto column : d_linear.colwise()) {
             d_columns.push_back(column.data());
@@ -89,19 +90,25 @@ public:
     {
         const block_report& tracked = tracker.process(inputs, d_columns.data(), available);
         const auto length = static_cast<Index>(tracked.length);
+        const window antennas = tracker.last_inputs(length);
         // The demodulator takes a zero for a gap, and fills it from its decisions.
-        weigh(d_linear.topRows(length), tracker.kept(length));
-        std::vector<symbol_ports::output> outputs;
-        for (const int k : clearest_first(tracked)) {
-            if (const transmitter* source = tracker.transmitter_on(k)) {
-                outputs.push_back({ source->id, d_linear.col(k).head(length), source->fit.model,
-                                    tracked.ports[k].locked });
+        weigh(d_linear.topRows(length), antennas.kept());
+        for (Index at = 0; at < length; at += canceller::longest_step) {
+            const Index count = std::min(length - at, canceller::longest_step);
+            std::vector<linear_output> outputs;
+            for (const int k : clearest_first(tracked)) {
+                if (const transmitter* source = tracker.transmitter_on(k)) {
+                    outputs.push_back(
+                        { *source, d_linear.col(k).segment(at, count), tracked.ports[k].locked });
+                }
             }
+            canceller.add(antennas.part(antennas.start + at, antennas.start + at + count), outputs,
+                          settings.refine && !frozen);
         }
-        ports.add(outputs, d_position - d_origin);
         d_position += length;
 
         d_report = tracked;
+        canceller.amend(d_report);
         d_report.ports.resize(settings.num_outputs);
         for (int port = 0; port < settings.num_outputs; ++port) {
             d_report.ports[port] = ports.take_report(port);
@@ -113,11 +120,11 @@ public:
 
     void reset()
     {
-        ports.flush();
+        canceller.flush();
         tracker.reset();
         if (!frozen) {
-            d_origin = d_position;
-            ports.restart(d_origin);
+            ports.restart(d_position);
+            canceller = bca::canceller(settings, ports);
         }
     }
 
@@ -146,6 +153,7 @@ public:
     separator_settings settings;
     controller tracker;
     symbol_ports ports;
+    bca::canceller canceller;
     bool frozen = false;
 
 private:
@@ -161,9 +169,10 @@ private:
 
     std::optional<int> tracker_port(int port) const
     {
+        const int id = canceller.names().tracker_id(ports.id_on(port));
         for (int k = 0; k < settings.num_inputs; ++k) {
             const transmitter* source = tracker.transmitter_on(k);
-            if (source != nullptr && source->id == ports.id_on(port)) {
+            if (source != nullptr && source->id == id) {
                 return k;
             }
         }
@@ -174,7 +183,6 @@ private:
     std::vector<sample*> d_columns;
     block_report d_report;
     std::int64_t d_position = 0;
-    std::int64_t d_origin = 0; //!< of the tracker's time, which starts anew at a reset
 };
 
 namespace {
@@ -200,7 +208,7 @@ const block_report& receiver::process(const sample_type* const* inputs, std::siz
     return d_state->process(inputs, available);
 }
 
-void receiver::flush() { d_state->ports.flush(); }
+void receiver::flush() { d_state->canceller.flush(); }
 
 std::vector<symbol_block> receiver::take_symbols() { return d_state->ports.take_symbols(); }
 
@@ -208,7 +216,7 @@ void receiver::reset() { d_state->reset(); }
 
 void receiver::shorten_memory()
 {
-    d_state->ports.flush();
+    d_state->canceller.flush();
     d_state->tracker.shorten_memory();
 }
 
@@ -250,7 +258,15 @@ std::vector<sample> receiver::filters() const
 
 std::vector<sample> receiver::channel() const
 {
-    return row_major(d_state->by_port(d_state->tracker.channel().transpose()).transpose());
+    bca::matrix columns = d_state->by_port(d_state->tracker.channel().transpose()).transpose();
+    for (int port = 0; port < settings().num_outputs; ++port) {
+        for (const user& one : d_state->canceller.users()) {
+            if (one.id != 0 && one.id == d_state->ports.id_on(port)) {
+                columns.col(port) = one.signature;
+            }
+        }
+    }
+    return row_major(columns);
 }
 
 } // namespace gr::bca

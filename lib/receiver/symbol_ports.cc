@@ -22,7 +22,7 @@ symbol_ports::symbol_ports(int ports, preamble_list preambles)
     }
 }
 
-void symbol_ports::add(const std::vector<output>& outputs, std::int64_t start)
+void symbol_ports::add(const std::vector<output>& outputs)
 {
     std::vector<int> heard;
     for (auto& [id, from] : d_sources) {
@@ -34,8 +34,8 @@ void symbol_ports::add(const std::vector<output>& outputs, std::int64_t start)
     }
     for (const output& one : outputs) {
         source& from = d_sources.try_emplace(one.id, d_preambles).first->second;
-        from.stream.append(one.samples, start, one.model, one.locked);
-        demodulate(from, false);
+        from.stream.append(one.samples, one.start, one.model, one.locked);
+        demodulate(from, one.ends);
         heard.push_back(one.id);
     }
     // Those known by a preamble first, since the others wait while such a port is vacant.

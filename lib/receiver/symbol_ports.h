@@ -7,7 +7,7 @@
 
 namespace gr::bca {
 
-//! Demodulates each transmitter's linear output, and decides which port gets its symbols.
+//! Demodulates each transmitter's output, and decides which port gets its symbols.
 class symbol_ports
 {
 public:
@@ -15,18 +15,20 @@ public:
     struct output {
         int id;
         waveform_view samples;
+        std::int64_t start; //!< as for symbol_stream::append()
         model_ptr model;
         bool locked;
+        bool ends = false; //!< the transmission does, with these samples
     };
 
     symbol_ports(int ports, preamble_list preambles);
     symbol_ports(const symbol_ports&) = delete;
     symbol_ports& operator=(const symbol_ports&) = delete;
 
-    //! All that are on the air from `start` on, the most wanted first. The others pause there.
-    void add(const std::vector<output>& outputs, std::int64_t start);
+    //! All that are on the air, the most wanted first. The others pause.
+    void add(const std::vector<output>& outputs);
     //! Ends every transmission.
-    void flush() { add({}, 0); }
+    void flush() { add({}); }
     //! After a flush: from here on, ids mean other transmitters, and time 0 is this input sample.
     void restart(std::int64_t origin);
     void reorder(const std::vector<int>& order);

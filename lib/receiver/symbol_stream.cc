@@ -4,6 +4,7 @@
 #include "estimation/significance.h"
 #include "models/recognition.h"
 #include "receiver/steady_symbols.h"
+#include "tracking/window.h"
 
 #include <algorithm>
 #include <cmath>
@@ -80,11 +81,10 @@ void symbol_stream::append(const waveform_view& z,
                            const model_ptr& model,
                            bool locked)
 {
-    if (d_samples.empty()) {
-        d_start = start;
-        d_next = static_cast<double>(start) - 0.5;
+    if (d_samples.empty() || start != end()) {
+        replace_samples(start);
     }
-    d_samples.insert(d_samples.end(), z.begin(), z.end());
+    d_samples.insert(d_samples.end(), z.data(), z.data() + z.size());
     d_output_locked = locked;
 
     const auto* linear = dynamic_cast<const linear_modulation*>(model.get());
@@ -96,6 +96,21 @@ void symbol_stream::append(const waveform_view& z,
     d_advice = linear->state();
     // The tracker's channel takes up the phase of an upright signal; here the carrier has to.
     d_advice->upright = false;
+}
+
+void symbol_stream::replace_samples(std::int64_t start)
+{
+    d_replaced = !d_samples.empty();
+    if (d_replaced) { // the state and the advice were those of another filter
+        d_state.reset();
+        d_advice.reset();
+    }
+    d_samples.clear();
+    d_start = start;
+    if (d_next < static_cast<double>(start) - 0.5) {
+        d_next = static_cast<double>(start) - 0.5;
+        d_tail.resize(0);
+    }
 }
 
 std::vector<demodulated_block> symbol_stream::take(bool ends)
@@ -201,7 +216,7 @@ demodulated_block symbol_stream::cut(demodulation& result, std::int64_t from, do
         const double number = std::ceil((time - first_peak) * d_state->clock.rate);
         return std::clamp<Index>(static_cast<Index>(number), 0, result.symbols.size());
     };
-    const Index begin = index(d_next);
+    const Index begin = d_replaced ? resume_at(result.symbols, index(d_next)) : index(d_next);
     const Index count = index(until) - begin;
     demodulated_block block;
     if (count <= 0) {
@@ -233,9 +248,31 @@ demodulated_block symbol_stream::cut(demodulation& result, std::int64_t from, do
     block.points = d_state->points;
     block.staggered = d_state->staggered;
 
+    d_replaced = false;
     d_tail = so_far.tail(std::min(so_far.size(), overlap));
     d_next = block.input_offset + (static_cast<double>(count) - 0.5) * result.peaks.period;
     return block;
+}
+
+//! The symbol that follows the last ones given. Another filter may follow another path.
+Index symbol_stream::resume_at(const waveform& symbols, Index expected) const
+{
+    // Unrelated symbols are that alike once in 10^7.
+    double closest = 0.5;
+    const auto reach = static_cast<Index>(longest_reach * d_state->clock.rate) + 1;
+    Index best = expected;
+    for (Index next = std::max(expected - reach, overlap);
+         d_tail.size() == overlap && next <= std::min(expected + reach, symbols.size()); ++next) {
+        const auto before = symbols.segment(next - overlap, overlap);
+        // Symbols that repeat are no reason to move.
+        const double likeness = std::norm(inner(d_tail, before)) /
+                                (energy(d_tail) * energy(before)) * (next == expected ? 1.5 : 1);
+        if (likeness > closest) {
+            closest = likeness;
+            best = next;
+        }
+    }
+    return best;
 }
 
 void symbol_stream::forget_before(double time)

@@ -38,6 +38,27 @@ def test_the_block_gives_what_receive_does(heard, most_items):
         assert played.tagged("new_source", index) == [(0, True)][:len(port.symbols)]
 
 
+@pytest.mark.parametrize("modulations, power_db, overloaded", [
+    (["qpsk", "qpsk"], [8, 0], False), (["16qam", "16qam"], [0, 0], True)])
+def test_two_on_one_antenna_are_resolved_or_the_status_says_overloaded(modulations, power_db,
+                                                                       overloaded):
+    simulator = bca.simulator_c(1, modulations, 15, power_db=power_db, samples_per_symbol=PERIODS,
+                                channel=np.ones((1, 2)))
+    rows = simulate(simulator, LENGTH)[0]
+    block, listener = bca.receiver_cc(1, 2), blocks.message_debug()
+    block.set_status_interval(4096)
+    top = feed(block, rows)
+    top.msg_connect(block, "status", listener, "store")
+    played = collect(top, [(block, 0), (block, 1)], max_noutput_items=300)
+    status = pmt.to_python(listener.get_message(listener.num_messages() - 1))
+    assert status["overloaded"] == overloaded
+    assert list(status["locked"]) == 2 * [not overloaded]
+    if not overloaded:
+        assert sorted(abs(status["channel"])) == pytest.approx([1, 10**(8 / 20)], 0.05)
+    for stream, port in zip(played.streams, bca.receive(rows, 2)):
+        np.testing.assert_array_equal(stream, port.symbols)
+
+
 def test_upstream_tags_move_to_the_nearest_symbol(heard):
     rate = 1e6
     tags = [tag(0, "rx_rate", rate), rx_time(0, 2.5), tag(9001, "mark", 7)]

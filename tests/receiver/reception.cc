@@ -12,14 +12,18 @@ std::vector<port_blocks> receive(const sim::scene& scene,
                                  std::size_t length,
                                  int ports,
                                  const preamble_list& preambles,
-                                 int block_length)
+                                 int block_length,
+                                 block_report* last_report)
 {
     const streams antennas = record(scene, static_cast<Eigen::Index>(length)).antennas;
     receiver tested({ scene.num_antennas, ports, block_length }, preambles);
     for (std::size_t at = 0; at < length;) {
         const auto inputs = row_pointers(antennas, static_cast<Eigen::Index>(at));
-        at +=
-            tested.process(inputs.data(), std::min<std::size_t>(block_length, length - at)).length;
+        const block_report& report =
+            tested.process(inputs.data(), std::min<std::size_t>(block_length, length - at));
+        at += report.length;
+        if (last_report != nullptr)
+            *last_report = report;
     }
     tested.flush();
     std::vector<port_blocks> heard(ports);

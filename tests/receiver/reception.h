@@ -13,7 +13,8 @@ std::vector<port_blocks> receive(const sim::scene& scene,
                                  std::size_t length,
                                  int ports,
                                  const preamble_list& preambles = {},
-                                 int block_length = default_block_length);
+                                 int block_length = default_block_length,
+                                 block_report* last_report = nullptr);
 
 //! A transmitter's symbols as a port should give them, but for a turn.
 std::vector<sim::symbol> expected_symbols(const sim::scene& scene, int index, std::size_t length);
