@@ -163,7 +163,11 @@ write_folder(const input& from, const separator_settings& settings, const separa
     say_notes(from);
     conclude(result, from, settings, options.output);
     throw_if_interrupted();
-    return has_transmitter(result) ? DONE : NOTHING_FOUND;
+    // The receiver may have resolved what the separator could not.
+    const bool has_symbols =
+        result.symbols && std::any_of(result.symbols->begin(), result.symbols->end(),
+                                      [](auto& one) { return one.main_run.locked_share > 0; });
+    return has_transmitter(result) || has_symbols ? DONE : NOTHING_FOUND;
 }
 
 exit_status write_pipe(const input& from,

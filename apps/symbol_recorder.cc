@@ -84,14 +84,18 @@ private:
 
 symbol_recorder::symbol_recorder(const separator_settings& settings, capture::path folder)
     : d_folder(std::move(folder)),
-      d_receiver(
-          receiver_cc::make(settings.num_inputs, settings.num_outputs, settings.block_length))
+      // Unless fewer are asked for, there is room for those that only cancelling finds.
+      d_receiver(receiver_cc::make(settings.num_inputs,
+                                   settings.num_outputs < settings.num_inputs
+                                       ? settings.num_outputs
+                                       : std::min(2 * settings.num_inputs + 1, max_inputs),
+                                   settings.block_length))
 {
     d_receiver->set_objective(settings.objective);
     d_receiver->set_alpha(settings.alpha);
     // The separator beside it tells of the same obstacles.
     d_receiver->set_log_level("error");
-    for (int port = 0; port < settings.num_outputs; ++port) {
+    for (int port = 0; port < d_receiver->settings().num_outputs; ++port) {
         d_sinks.push_back(gnuradio::make_block_sptr<sink>(
             d_folder / fmt::format("symbols.part-{}-{}", getpid(), port)));
     }

@@ -51,6 +51,14 @@ def test_one_antenna_will_do_and_force_leaves_no_stale_symbols():
     assert symbol_files() == []
 
 
+def test_there_may_be_more_symbols_than_antennas():
+    bench.simulate("--modulation", "qpsk,8psk", "--samples-per-symbol", "4,2.5", "--power", "9,0",
+                   "--antennas", 1, "--sources", 2, "--samples", 20000)
+    bench.separate("scene", "--symbols")
+    found = {bench.metadata(f"out/symbols{k}")["global"]["bca:modulation"] for k in range(2)}
+    assert found == {"qpsk", "8psk"} and len(symbol_files()) == 4
+
+
 def test_symbols_need_a_folder_and_complex_samples():
     np.save("real.npy", np.random.default_rng(1).uniform(size=(2, 5000)).astype(np.float32))
     assert "complex" in bench.separate("real.npy", "--symbols", status=2)
