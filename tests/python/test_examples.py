@@ -128,17 +128,22 @@ def test_the_live_demo_follows_its_controls(compiled):
         sys.executable, "-c", DRIVE_LIVE_DEMO, QT_QPA_PLATFORM="offscreen", PYTHONPATH=path)
 
 
-def texts_received(folder):
-    printed = output_of(sys.executable, folder / "text_receiver.py")
-    return [re.findall(f"^output {port}: '(.*)'$", printed, re.MULTILINE) for port in range(2)]
+def texts_received(folder, name="text_receiver", ports=2):
+    printed = output_of(sys.executable, folder / f"{name}.py")
+    return [re.findall(f"^output {port}: '(.*)'$", printed, re.MULTILINE) for port in range(ports)]
 
 
 TEXTS = [[f"{text} ({number} of 50)" for number in range(1, 51)] for text in (
-    "Harbour radio: wind west 4, visibility good", "Survey buoy: water 11.5 C, waves 0.8 m")]
+    "Harbour radio: wind west 4, visibility good", "Survey buoy: water 11.5 C, waves 0.8 m",
+    "Pilot boat: leaving berth 7, back at noon")]
 
 
 def test_every_text_arrives_without_a_bit_error(compiled):
-    assert sorted(texts_received(compiled)) == TEXTS
+    assert sorted(texts_received(compiled)) == TEXTS[:2]
+
+
+def test_three_texts_arrive_on_two_antennas(compiled):
+    assert sorted(texts_received(compiled, "three_texts", 3)) == sorted(TEXTS)
 
 
 def test_no_text_arrives_from_one_antenna(tmp_path):
