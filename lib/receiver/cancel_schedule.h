@@ -32,7 +32,7 @@ public:
     }
 
 private:
-    static constexpr Index longest_wait = 1 << 20;
+    static constexpr Index longest_wait = 1 << 22;
     // However often the scene changes, one sample in `price` is searched, after a first few
     // windows.
     static constexpr Index price = 8;

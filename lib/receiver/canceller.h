@@ -25,6 +25,11 @@ public:
     //! Empty while nothing is cancelled.
     const std::vector<user>& users() const { return d_users; }
     const port_names& names() const { return d_selector.names(); }
+    //! Whether it has resolved more transmitters than any filter could part.
+    bool replaces_tracker() const
+    {
+        return static_cast<int>(d_users.size()) > d_num_antennas && d_resolved;
+    }
     //! Corrects the tracker's count of transmitters and its obstacle.
     void amend(block_report& report) const;
 

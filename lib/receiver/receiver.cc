@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 namespace gr::bca {
 namespace {
@@ -88,6 +89,11 @@ public:
 
     const block_report& process(const sample* const* inputs, std::size_t available)
     {
+        // On mixtures the tracker would search again and again, and in vain.
+        const bool rests = frozen || canceller.replaces_tracker();
+        if (std::exchange(d_tracker_rests, rests) != rests) {
+            tracker.set_frozen(rests);
+        }
         const block_report& tracked = tracker.process(inputs, d_columns.data(), available);
         const auto length = static_cast<Index>(tracked.length);
         const window antennas = tracker.last_inputs(length);
@@ -121,6 +127,7 @@ public:
     void reset()
     {
         canceller.flush();
+        tracker.set_frozen(d_tracker_rests = frozen);
         tracker.reset();
         if (!frozen) {
             ports.restart(d_position);
@@ -182,6 +189,7 @@ private:
     waveforms d_linear;
     std::vector<sample*> d_columns;
     block_report d_report;
+    bool d_tracker_rests = false;
     std::int64_t d_position = 0;
 };
 
@@ -220,11 +228,7 @@ void receiver::shorten_memory()
     d_state->tracker.shorten_memory();
 }
 
-void receiver::set_frozen(bool frozen)
-{
-    d_state->tracker.set_frozen(frozen);
-    d_state->frozen = frozen;
-}
+void receiver::set_frozen(bool frozen) { d_state->frozen = frozen; }
 
 void receiver::set_alpha(double alpha) { d_state->change(&separator_settings::alpha, alpha); }
 

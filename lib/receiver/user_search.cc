@@ -80,12 +80,25 @@ search_residual(const joint_detector& detector, stretch where, tracking_settings
     return find_new(adapt(empty_estimate(rest, settings), rest, {}, settings), settings);
 }
 
-//! Adds the reliable candidates, or else the clearest. Returns whether there was any.
-bool add_users(joint_detector& detector, const tracking_settings& settings)
+//! Whether the residual is as strong in all of an array's directions, as its own noise is.
+bool is_noise(const joint_detector& detector, stretch where)
 {
-    const stretch where = loudest_stretch(detector);
+    // What 64 samples a symbol add to their direction at an Es/N0 of 8 dB.
+    constexpr double tolerance = 1.1;
+    const signal_set rest = signal_set(detector.residual()).part(where.begin, where.length());
+    const subspace directions =
+        split_subspace(gram(rest), static_cast<double>(where.length()), tolerance);
+    return detector.size() > 0 && directions.size() > 1 && directions.rank == 0;
+}
+
+//! Adds the reliable candidates, or else the clearest. Returns whether there was any.
+bool add_users(joint_detector& detector,
+               const std::vector<candidate>& found,
+               stretch where,
+               const tracking_settings& settings)
+{
     const int before = detector.size();
-    for (const candidate& one : search_residual(detector, where, settings)) {
+    for (const candidate& one : found) {
         waveform z = waveform::Zero(detector.length());
         where.of(z) = one.cleaned.reference;
         if (detector.size() < settings.expected_transmitters && can_be_rebuilt(one.cleaned) &&
@@ -95,6 +108,21 @@ bool add_users(joint_detector& detector, const tracking_settings& settings)
         }
     }
     return detector.size() > before;
+}
+
+bool find_users(joint_detector& detector, const tracking_settings& settings)
+{
+    const stretch where = loudest_stretch(detector);
+    if (is_noise(detector, where)) {
+        return false;
+    }
+    // An equaliser would leave a delay that the channel has to undo, so it is the last resort.
+    tracking_settings flat = settings;
+    flat.filter_limits = {};
+    const std::vector<candidate> found = search_residual(detector, where, flat);
+    return !found.empty() &&
+           (add_users(detector, found, where, settings) ||
+            add_users(detector, search_residual(detector, where, settings), where, settings));
 }
 
 /*!
@@ -210,13 +238,10 @@ void merge_terms(joint_detector& detector)
 
 void search(joint_detector& detector, const tracking_settings& settings)
 {
-    // An equaliser would leave a delay that the channel has to undo, so it is the last resort.
-    tracking_settings flat = settings;
-    flat.filter_limits = {};
     for (int guesses = 0;
          guesses < most_guesses && detector.size() < settings.expected_transmitters;) {
         const int reliable = count_reliable(detector);
-        if (!add_users(detector, flat) && !add_users(detector, settings)) {
+        if (!find_users(detector, settings)) {
             return;
         }
         detector.settle();
@@ -270,7 +295,12 @@ void review(joint_detector& detector, const tracking_settings& settings)
 {
     detector.choose_shapes();
     detector.settle();
-    sharpen(detector);
+    // Clear outputs of the tracker need nothing more, unless someone is found beneath them.
+    if (std::any_of(detector.users().begin(), detector.users().end(), [](const detection& one) {
+            return one.first.model || !is_errorless(one.fit);
+        })) {
+        sharpen(detector);
+    }
     split_sums(detector, settings);
     const int known = detector.size();
     search(detector, settings);
