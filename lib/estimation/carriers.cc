@@ -11,6 +11,9 @@ namespace gr::bca {
 namespace {
 
 constexpr double rounding = 1e-6;
+// Radians over the window, and samples, by which a carrier is told from DC.
+constexpr double least_turn = 0.1;
+constexpr Index shortest = 256;
 
 //! Each carrier times each power of the time, and then a constant. Zero where the signals are.
 waveforms
@@ -38,10 +41,10 @@ carrier_fit fit_carriers(const waveforms& signals)
 {
     // Of the power that is left. A carrier that is keyed on for a fifth of the time has as much.
     constexpr double least_share = 0.2;
-    constexpr double least_turn = 0.1; // radians over the window
+
     // A cubic also takes out a second carrier that is too near to be a line of its own.
     constexpr int degree = 3;
-    constexpr Index shortest = 256;
+
     carrier_fit fit{ {}, signals, {} };
     bool resolved = true;
     for (Index k = 0; k < signals.cols() && signals.rows() >= shortest;) {
@@ -68,6 +71,24 @@ carrier_fit fit_carriers(const waveforms& signals)
             amplitudes(Eigen::seqN(0, signals.cols()), steady).transpose().cast<sample>();
     }
     return fit;
+}
+
+bool is_drifting_dc(const waveform_view& z)
+{
+    if (z.size() < shortest) {
+        return false;
+    }
+    // Without the noise.
+    constexpr Index parts = 16;
+    const Index part = z.size() / parts;
+    const waveform means = z.head(parts * part).reshaped(part, parts).colwise().mean().transpose();
+    const double power = energy(means);
+    // A carrier that turns by x over the window has x^2 / 6 of its power off the line.
+    return power * static_cast<double>(part) > energy(z) / 2 &&
+           std::abs(means.square().sum()) >
+               (1 - least_turn * least_turn / 6) * power -
+                   2 * (energy(z) - power * static_cast<double>(part)) /
+                       static_cast<double>(part * part);
 }
 
 column_vector dc_beside_carriers(const waveforms& signals, const std::vector<double>& frequencies)

@@ -17,6 +17,9 @@ struct carrier_fit {
 //! At most one line more than there are signals. One that does not turn is DC, and no carrier.
 carrier_fit fit_carriers(const waveforms& signals);
 
+//! Whether z changes slowly and along one line, as DC does while it settles and no carrier does.
+bool is_drifting_dc(const waveform_view& z);
+
 //! The least-squares DC beside carriers of about these frequencies; zero unless it is beyond doubt.
 column_vector dc_beside_carriers(const waveforms& signals, const std::vector<double>& frequencies);
 

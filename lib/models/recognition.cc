@@ -17,6 +17,7 @@ bool is_better(const model_fit& challenger, const model_fit& holder)
     const bool contradicts = holder.reliable && challenger.disturbance > 1.2 * holder.disturbance &&
                              holder.misfit > 1.5 * holder.disturbance;
     return challenger.model && challenger.evidence > chance_gain(1, costly_alarm) && !contradicts &&
+           (challenger.reliable || !holder.reliable) &&
            challenger.misfit < clear_gain * holder.misfit;
 }
 

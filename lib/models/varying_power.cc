@@ -12,6 +12,7 @@
 namespace gr::bca {
 namespace {
 
+constexpr double fewest_samples = 32;
 constexpr Index time_cell = 4;
 constexpr Index frame = 64;
 constexpr Index frames_a_cell = 4;
@@ -46,31 +47,6 @@ bool is_peaky(const waveform_view& z)
     const double independent = count / std::min(correlation_length(z, z), 16.0);
     return excess > std::max(least_excess,
                              gaussian_quantile(costly_alarm) * deviation / std::sqrt(independent));
-}
-
-//! The power of the cells that lie between the quietest. Choosing a cell by its own energy would
-//! favour the interference's fades.
-double power_between_quiet_cells(const waveform_view& z, Index cell)
-{
-    constexpr double quietest_share = 0.05;
-    Eigen::ArrayXf energies = cell_energies(z, cell);
-    const bool has_gaps = count_samples(z) < static_cast<double>(z.size());
-    for (Index k = 0; k < energies.size() && has_gaps; ++k) {
-        if (count_samples(z.segment(k * cell, cell)) < static_cast<double>(cell)) {
-            energies(k) = std::numeric_limits<float>::infinity();
-        }
-    }
-    const Index inside = energies.size() - 2;
-    const Eigen::ArrayXf around = energies.head(inside) + energies.tail(inside);
-    const float limit = quantile(around, quietest_share);
-    std::vector<float> chosen;
-    for (Index k = 0; k < inside; ++k) {
-        if (around(k) <= limit) {
-            chosen.push_back(energies(k + 1));
-        }
-    }
-    return quantile(Eigen::ArrayXf::Map(chosen.data(), static_cast<Index>(chosen.size())), 0.5) /
-           chance_gain(static_cast<double>(cell), 0.5);
 }
 
 tiling weighted(waveforms values, Index cell)
@@ -111,10 +87,37 @@ tiling tile_in_time_and_frequency(const waveforms& signals)
     return weighted(std::move(values), frames_a_cell * bins_a_cell);
 }
 
+bool has_pauses(const waveform_view& z)
+{
+    return count_samples(z) >= fewest_samples && is_peaky(z);
+}
+
 bool has_varying_power(const waveform_view& z)
 {
-    constexpr double fewest = 32;
-    return count_samples(z) >= fewest && (is_peaky(z) || is_peaky(innovations(z)));
+    return count_samples(z) >= fewest_samples && (is_peaky(z) || is_peaky(innovations(z)));
+}
+
+double power_between_quiet_cells(const waveform_view& z, Index cell)
+{
+    constexpr double quietest_share = 0.05;
+    Eigen::ArrayXf energies = cell_energies(z, cell);
+    const bool has_gaps = count_samples(z) < static_cast<double>(z.size());
+    for (Index k = 0; k < energies.size() && has_gaps; ++k) {
+        if (count_samples(z.segment(k * cell, cell)) < static_cast<double>(cell)) {
+            energies(k) = std::numeric_limits<float>::infinity();
+        }
+    }
+    const Index inside = energies.size() - 2;
+    const Eigen::ArrayXf around = energies.head(inside) + energies.tail(inside);
+    const float limit = quantile(around, quietest_share);
+    std::vector<float> chosen;
+    for (Index k = 0; k < inside; ++k) {
+        if (around(k) <= limit) {
+            chosen.push_back(energies(k + 1));
+        }
+    }
+    return quantile(Eigen::ArrayXf::Map(chosen.data(), static_cast<Index>(chosen.size())), 0.5) /
+           chance_gain(static_cast<double>(cell), 0.5);
 }
 
 double power_in_pauses(const waveform_view& z)
@@ -122,12 +125,13 @@ double power_in_pauses(const waveform_view& z)
     // Longer cells see more of narrow interference, until they outlast the pauses: a far larger
     // jump.
     constexpr double largest_rise = 10;
-    constexpr Index fewest_cells = 16;
+    // The quietest of these tell the power to within 1 dB.
+    constexpr double fewest = 512;
     double power = mean_power(z);
+    if (count_samples(z) < fewest) {
+        return power;
+    }
     for (const Index cell : { 2, 8, 32 }) {
-        if (z.size() < fewest_cells * cell) {
-            break;
-        }
         const double longer = power_between_quiet_cells(z, cell);
         if (!(longer < largest_rise * power)) {
             break;

@@ -19,14 +19,19 @@ struct tiling {
 tiling tile_in_time(const waveforms& signals);
 tiling tile_in_time_and_frequency(const waveforms& signals);
 
-//! Whether a signal, or what is new in each of its samples, is quiet more often than noise is.
+//! Whether a signal is quiet more often than noise is.
+bool has_pauses(const waveform_view& z);
+//! Whether it, or what is new in each of its samples, has pauses.
 bool has_varying_power(const waveform_view& z);
 
-// Two upper bounds on the power of all else in an output. Each is near the output's own power if
+// Upper bounds on the power of all else in an output. Each is near the output's own power if
 // the signal lacks the property that it rests on.
 
 //! From the signal's pauses.
 double power_in_pauses(const waveform_view& z);
+//! The same for pauses of three cells or more, from the cells that lie between the quietest.
+//! Choosing a cell by its own energy would favour the interference's fades. It needs three cells.
+double power_between_quiet_cells(const waveform_view& z, Index cell);
 //! From what is in quadrature to the carrier, as neither AM's message nor keying is.
 double power_in_quadrature(const waveform_view& z);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/acquirer.h"
 
+#include "estimation/carriers.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "models/recognition.h"
@@ -55,8 +56,12 @@ bool is_known_carrier(const transmitter& source, const waveform_view& z)
 bool is_modulated_carrier(const cleaned_signal& cleaned, const waveform_view& z, double least_share)
 {
     constexpr double faintest_message = 0.002; // a depth of 3 %
-    return !cleaned.model->has_symbols() && cleaned.misfit > faintest_message && is_carrier(z) &&
-           coherence(z - static_cast<float>(cleaned.gain) * cleaned.reference, 1) > least_share;
+    if (cleaned.model->has_symbols() || cleaned.misfit < faintest_message || !is_carrier(z)) {
+        return false;
+    }
+    // A fade is far slower than any message.
+    const waveform ripple = z - static_cast<float>(cleaned.gain) * cleaned.reference;
+    return coherence(ripple, 1) - coherence(ripple, z.size() / 16) > least_share;
 }
 
 //! Puts a new reference in step with its transmitter's strongest path.
@@ -199,8 +204,9 @@ public:
             bool changed = false;
             bool split = false;
             for (int k = 0; k < d_present.state.size(); ++k) {
+                constexpr double close_misfit = 0.03;
                 if (!reviewing && d_present.state.transmitters[k].id != 0 &&
-                    references[k].reliable) {
+                    references[k].reliable && references[k].misfit < close_misfit) {
                     continue;
                 }
                 if (auto term =
@@ -235,10 +241,9 @@ public:
             return d_present;
         }
         std::vector<cleaned_signal> references = d_present.references;
-        const int noise_like =
-            count_noise_like(d_present, static_cast<int>(state.antennas()) - state.size());
+        const int noise_like = count_noise_like(d_present, d_settings.remove_dc);
         // A filter can join two AM stations' carriers into one, and leave their messages beside it.
-        for (int k = 0; k < state.size() && noise_like > 0; ++k) {
+        for (int k = 0; k < state.size() && noise_like > 0 && !state.is_moving(); ++k) {
             const auto z = d_present.cleaned_outputs.col(k);
             if (is_modulated_carrier(references[k], z, 0.2)) {
                 state.transmitters[k].fit = references[k] = {};
@@ -313,7 +318,8 @@ private:
             const cleaned_signal& one = d_present.references[k];
             const auto z = d_present.cleaned_outputs.col(k);
             if (is_plausible(one, static_cast<double>(order.size())) && suits(one, z) &&
-                !is_modulated_carrier(one, z, 0.5) &&
+                !is_modulated_carrier(one, z, 0.4) &&
+                !(d_settings.remove_dc && is_drifting_dc(z)) &&
                 ((one.reliable && is_known_carrier(d_present.state.transmitters[k], z)) ||
                  !is_copy(z, references))) {
                 kept.push_back(k);
@@ -402,8 +408,7 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     const int noise_like = state.size() - modelled;
     if (noise_like > 1 && state.has_varying_power() && found.size() == modelled &&
         found.reach() == state.reach() &&
-        count_noise_like(improved.present(), static_cast<int>(state.antennas() - modelled)) <=
-            noise_like) {
+        count_noise_like(improved.present(), settings.remove_dc) <= noise_like) {
         return adapt(state, samples, {}, settings);
     }
     return improved.finish(state.transmitters, 0);

@@ -148,11 +148,13 @@ bool suits(const model_fit& fit, const waveform_view& z)
     constexpr double faint_misfit = 0.8;
     // The carriers of AM beat in a mixture, which then fills a disc.
     const auto is_beat = [&] {
-        return !fit.reliable && coherence(z, 1) > 0.75 &&
-               energy(fit_carriers(z).sidebands) < energy(z) / 4;
+        const carrier_fit lines = coherence(z, 1) > 0.75 ? fit_carriers(z) : carrier_fit{};
+        return lines.frequencies.size() > 1 && energy(lines.sidebands) < energy(z) / 4;
     };
-    return fit.disturbance < unknown_disturbance && !is_beat() &&
-           (fit.misfit < 0.02 || !has_varying_power(z)) &&
+    if (fit.reliable) {
+        return fit.misfit < 0.02 || !has_pauses(z);
+    }
+    return fit.disturbance < unknown_disturbance && !is_beat() && !has_varying_power(z) &&
            (fit.misfit < faint_misfit || find_prefix_lag(z) == 0);
 }
 
@@ -246,7 +248,8 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     std::vector<candidate> found;
     for (int k = 0; k < rank; ++k) {
         // In a pause, AM has a constant envelope.
-        if (present.state.has_carriers() && is_carrier(z.col(k))) {
+        if ((present.state.has_carriers() && !present.state.is_moving() && is_carrier(z.col(k))) ||
+            (settings.remove_dc && is_drifting_dc(z.col(k)))) {
             continue;
         }
         cleaned_signal cleaned = recognise_usable(z.col(k), start);

@@ -13,6 +13,8 @@ namespace {
 // Over this many independent samples, the power of noise strays by a factor of two once in 10^10.
 constexpr Index steady_chunk = 128;
 constexpr double power_tolerance = 2;
+// Keyed signals that overlap by chance share less.
+constexpr double least_shared_power = 0.4;
 // One sample in this many is checked against a model, and more where no null keeps watch.
 constexpr Index checked_share = 48;
 constexpr Index unwatched_share = 4;
@@ -72,28 +74,32 @@ std::vector<filter> find_nulls(const adaptation& last)
 
 } // namespace
 
-bool share_a_signal(const signal_set& outputs)
+double shared_power(const signal_set& outputs)
 {
     // Stretches short enough for one newcomer to be alone in.
     constexpr Index stretch = 512;
+    // Outputs have about unit power. Far below that they hold noise, which the filter correlates.
+    constexpr double on_the_air = 0.1;
+    double most = 0;
     for (Index at = 0; at < outputs.length; at += stretch) {
         const signal_set z = outputs.part(at, std::min(stretch, outputs.length - at));
-        const matrix products = gram(z);
+        const matrix products = gram(z) / static_cast<double>(z.length);
         for (Index i = 0; i < z.size(); ++i) {
             for (Index j = 0; j < i; ++j) {
                 const auto [less, more] =
                     std::minmax({ products(i, i).real(), products(j, j).real() });
                 const double shared = std::norm(products(i, j)) / (less * more);
-                if (shared > 0.8 && less > 0.03 * more &&
+                if (shared > std::max(most, least_shared_power) && more > on_the_air &&
+                    less > 0.03 * more &&
                     -std::log1p(-shared) *
                             (static_cast<double>(z.length) / correlation_length(z[i], z[j]) - 1) >
                         -std::log(harmful_alarm)) {
-                    return true;
+                    most = shared;
                 }
             }
         }
     }
-    return false;
+    return most;
 }
 
 change_detector::change_detector(const adaptation& last)
@@ -134,7 +140,7 @@ bool change_detector::levels_hold(const signal_set& z, const window& samples)
             return false;
         }
     }
-    return (z.size() > 0 || !d_nulls.empty()) && !(d_watches_leaks && share_a_signal(z));
+    return (z.size() > 0 || !d_nulls.empty()) && !(d_watches_leaks && shared_power(z) > 0);
 }
 
 bool change_detector::models_hold(estimate& state, const history& samples, instant end, Index fresh)

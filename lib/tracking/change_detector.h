@@ -6,8 +6,8 @@
 
 namespace gr::bca {
 
-//! Whether two outputs are, for a while, mostly the same signal.
-bool share_a_signal(const signal_set& outputs);
+//! The largest share of their power that two outputs have in common for a while; 0 within chance.
+double shared_power(const signal_set& outputs);
 
 //! Watches a scene that stands still for any sign of change, at a small part of an adaptation's
 //! work.

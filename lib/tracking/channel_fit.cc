@@ -359,6 +359,9 @@ channel_fit fit_channels(const estimate& prior,
             slow_rotation(one);
         }
     }
+    state.noise_memory = state.dc_memory < prior.dc_memory
+                             ? std::min(state.noise_memory, state.dc_memory)
+                             : state.noise_memory;
     state.dc_memory = std::min(state.dc_memory + plan.fresh * fitter.dc_share(), longest_memory);
     const double share = sums.count() / (sums.count() + state.noise_memory);
     state.correlation += share * (correlate_references(sums, references) - state.correlation);

@@ -125,7 +125,11 @@ void controller::follow(instant end)
 {
     const instant begin = std::min(std::max(d_position, d_past_change), end - 1);
     const window offered = d_history.view(begin, end);
-    d_started = d_started && !mistakes_packets(offered);
+    const bool in_doubt = d_estimate.is_moving() || d_estimate.count_unreliable() > 0;
+    if (in_doubt && d_schedule.restart_is_due(d_ratings, begin) &&
+        holds_packets(offered, d_settings)) {
+        d_started = false;
+    }
     if (!d_started) {
         d_estimate = empty_estimate(offered, d_settings);
     }
@@ -173,23 +177,6 @@ void controller::follow(instant end)
         }
     }
     d_past_change = part.end < end ? part.next : part.block_end;
-}
-
-//! Packets can pass for motion or speech. Then no output is good, but one stretch alone is clear.
-bool controller::mistakes_packets(const window& samples)
-{
-    if ((!d_estimate.is_moving() && d_estimate.count_unreliable() == 0) ||
-        !d_schedule.second_opinion_is_due(d_ratings, samples.start)) {
-        return false;
-    }
-    const window part = longest_segment(d_estimate, samples);
-    if (part.length() == samples.length()) {
-        return false;
-    }
-    const adaptation found = acquire(empty_estimate(samples, d_settings), {}, part, d_settings);
-    return found.state.size() > 0 && found.state.count_unreliable() == 0 &&
-           !found.state.is_moving() && is_resolved(found) &&
-           has_good_output(rate(found, part.start, part.end()));
 }
 
 void controller::hold(instant end)
@@ -343,7 +330,12 @@ void controller::adopt(adaptation& result, bool same_transmitters)
         d_paused.erase(std::remove_if(d_paused.begin(), d_paused.end(), is_forgotten),
                        d_paused.end());
     }
-    d_schedule.note_adaptation(result);
+    // No later window may span a step of the DC.
+    if (same_transmitters && (state.dc.terms[0] - d_estimate.dc.terms[0]).squaredNorm() >
+                                 d_estimate.noise[0].trace().real()) {
+        d_schedule.forget_before(std::max(d_position, d_schedule.scene_start()));
+    }
+    d_schedule.note_adaptation(result, same_transmitters);
     d_estimate = state;
     d_started = true;
 }

@@ -46,7 +46,7 @@ private:
     // The four ways through a block.
     bool coast(instant end);
     void follow(instant end);
-    bool mistakes_packets(const window& samples);
+
     void hold(instant end);
     void iterate(instant end);
 

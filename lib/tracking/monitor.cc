@@ -164,13 +164,14 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
             return { noise, true };
         }
         // Symbols that fill a box this sharply, with so little beside their pulses, are one
-        // signal's, whichever its constellation.
+        // signal's, whichever its constellation. In a full array, two of one symbol rate may do the
+        // same.
+        const bool is_spare =
+            has_spare && !result.filter_is_given && state.size() < state.antennas();
         constexpr double sharp_disturbance = 0.05;
-        if (cleaned.model->has_symbols() && cleaned.model->tolerable_echo() > 0 &&
+        if (is_spare && cleaned.model->has_symbols() && cleaned.model->tolerable_echo() > 0 &&
             disturbance < sharp_disturbance) {
-            const bool is_spare =
-                has_spare && !result.filter_is_given && state.size() < state.antennas();
-            return { is_spare ? predicted : std::max(noise, disturbance), true };
+            return { predicted, true };
         }
         // Noise that explains the poor fit leaves no room for a second transmitter.
         constexpr double telling_share = 0.4;
@@ -183,8 +184,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         // A mixture takes two outputs, unless its terms share a direction. Those would ripple more,
         // or else the stronger one would fit its model.
         constexpr double ripple_of_a_pulse = 0.2;
-        if (has_spare && !result.filter_is_given && state.size() < state.antennas() &&
-            state.count_unreliable() == 1 && ripple < ripple_of_a_pulse) {
+        if (is_spare && state.count_unreliable() == 1 && ripple < ripple_of_a_pulse) {
             return { noise, true };
         }
         return { std::max(disturbance, ripple), false };
@@ -211,8 +211,10 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     const double leak = leak_among_noise_like(state, k);
     // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
     // Those of speech may not have come yet.
-    const double shown = std::min(fit.unwanted > 0 ? fit.unwanted : unknown_disturbance,
-                                  fit.pauses.value() * state.filter.weights.row(k).squaredNorm());
+    const double pauses = fit.pauses.value() * state.filter.weights.row(k).squaredNorm();
+    // The lowest of many readings is a dB or two too low.
+    const double shown = fit.unwanted > 0 ? std::min(fit.unwanted, 1.5 * pauses)
+                                          : std::min(pauses, unknown_disturbance);
     const double unwanted =
         predicted == 0 ? leak + shown : std::max(leak + predicted, fit.unwanted > 0 ? shown : 0);
     const bool single = result.count > 4 * static_cast<double>(state.antennas()) &&
@@ -229,19 +231,18 @@ bool is_dc(const waveform_view& z)
            std::norm(z.sum()) > 0.7 * count_samples(z) * energy(z);
 }
 
-//! Whether an output of varying power has taken in a part of another.
-bool leaks_appear(const adaptation& result, Index begin, Index length)
+//! As shared_power(), where the signals' power varies and so no model would show a leak.
+double shared_by_outputs(const adaptation& result, Index begin, Index length)
 {
     const estimate& state = result.state;
-
     if (!state.has_varying_power() || state.size() < 2) {
-        return false;
+        return 0;
     }
     // Carriers keep in step by chance.
     return state.has_steady_carriers()
-               ? share_a_signal(
+               ? shared_power(
                      signal_set(fit_carriers(result.cleaned_outputs).sidebands).part(begin, length))
-               : share_a_signal(signal_set(result.cleaned_outputs).part(begin, length));
+               : shared_power(signal_set(result.cleaned_outputs).part(begin, length));
 }
 
 bool keeps_fitting(
@@ -312,7 +313,7 @@ bool continues(const estimate& before, const adaptation& after, instant fresh)
             return false;
         }
     }
-    return leaves_only_noise(before, after, begin) && !leaks_appear(after, begin, length);
+    return leaves_only_noise(before, after, begin) && shared_by_outputs(after, begin, length) < 0.8;
 }
 
 bool leaves_only_noise(const estimate& before, const adaptation& after, Index begin)
@@ -365,7 +366,7 @@ bool is_resolved(const adaptation& result)
             return false;
         }
     }
-    return result.count > 0 && !leaks_appear(result, 0, result.samples.length());
+    return result.count > 0;
 }
 
 std::vector<rating> rate(const adaptation& result, instant begin, instant end)
@@ -381,6 +382,8 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
     const bool heard =
         result.samples.kept().segment(first, length).sum() > 0 || length < longest_reach;
+    const bool has_leaks =
+        !state.has_steady_carriers() && shared_by_outputs(result, first, length) > 0;
     // A mixture on a modelled output means that its channel, and so its null, is wrong.
     bool nulls_hold = true;
     for (const bool modelled : { true, false }) {
@@ -393,6 +396,9 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
                                          : 0;
             ratings[k] =
                 (modelled ? rate_modelled : rate_noise_like)(result, k, predicted, first, length);
+            if (has_leaks && !modelled) {
+                ratings[k] = {};
+            }
             nulls_hold = nulls_hold && (ratings[k].single || !modelled);
             ratings[k].single =
                 ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));

@@ -27,6 +27,14 @@ bool fits_as_well(const estimate& longer, const estimate& shorter)
     return longer.size() >= shorter.size() && worst < 1.26 * worst_before && close >= close_before;
 }
 
+bool has_bounded_signal(const estimate& state)
+{
+    // A short stretch of speech fits a model no better than this.
+    constexpr double chance_misfit = 0.6;
+    return std::any_of(state.transmitters.begin(), state.transmitters.end(),
+                       [](const transmitter& one) { return one.fit.misfit < chance_misfit; });
+}
+
 bool all_have_returned(const estimate& state)
 {
     return state.size() > 0 &&
@@ -51,6 +59,19 @@ empty_scene(const estimate& before, const window& samples, const tracking_settin
         empty.dc_memory = before.dc_memory;
     }
     return empty;
+}
+
+bool holds_packets(const window& samples, const tracking_settings& settings)
+{
+    const estimate empty = empty_estimate(samples, settings);
+    const window part = longest_segment(empty, samples);
+    if (part.length() == samples.length()) {
+        return false;
+    }
+    const adaptation found = acquire(empty, {}, part, settings);
+    return found.state.size() > 0 && found.state.count_unreliable() == 0 &&
+           !found.state.is_moving() && is_resolved(found) &&
+           has_good_output(rate(found, part.start, part.end()));
 }
 
 new_scene acquire_scene(const estimate& empty,
@@ -87,11 +108,14 @@ new_scene acquire_scene(const estimate& empty,
         adaptation longer = acquire(empty, known, ahead.part(start, further), settings);
         // Speech may need more than any one block to be resolved. In a short stretch, carriers that
         // beat pass for one.
-        const bool is_speech = longer.state.has_varying_power() &&
-                               longer.state.size() >= found.state.size() &&
-                               (found.state.count_unreliable() == found.state.size() ||
-                                longer.state.has_steady_carriers());
+        const bool is_speech =
+            longer.state.has_varying_power() && longer.state.size() >= found.state.size() &&
+            (!has_bounded_signal(found.state) || longer.state.has_steady_carriers());
         if (is_speech || (is_resolved(longer) && fits_as_well(longer.state, found.state))) {
+            if (longer.state.has_varying_power() && !longer.state.has_steady_carriers() &&
+                holds_packets(longer.samples, settings)) {
+                break;
+            }
             found = std::move(longer);
             part = segment::until(further);
         }

@@ -12,6 +12,9 @@ namespace gr::bca {
 estimate
 empty_scene(const estimate& before, const window& samples, const tracking_settings& settings);
 
+//! Packets can pass for motion or speech. But then their longest stretch alone is clear.
+bool holds_packets(const window& samples, const tracking_settings& settings);
+
 struct new_scene {
     adaptation found;
     segment part;

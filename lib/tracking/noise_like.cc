@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/noise_like.h"
 
+#include "estimation/assignment.h"
 #include "estimation/carriers.h"
 #include "estimation/joint_diagonalisation.h"
 #include "estimation/linear_algebra.h"
@@ -9,10 +10,14 @@
 #include "models/varying_power.h"
 #include "tracking/noise.h"
 
+#include <optional>
+
 namespace gr::bca {
 namespace {
 
 constexpr int most_steps = 25;
+// Independent signals are orthogonal once whitened. Rows with less are one signal twice.
+constexpr double least_determinant = 0.01;
 // A step that moves every output by less than -50 dB is the last.
 constexpr double negligible_step = 1e-5;
 
@@ -97,6 +102,52 @@ public:
         return sums;
     }
 
+    //! The negative log-likelihood of a value, up to a constant.
+    double cost(const matrix& rows) const
+    {
+        double sum = 0;
+        double weight = 1e-30;
+        for (const tiling& tiles : d_tilings) {
+            const waveforms z = combine(rows, tiles.values);
+            for (Index k = 0; k < z.cols() && tiles.weights.size() > 0; ++k) {
+                const Eigen::ArrayXf energies = cell_energies(z.col(k), tiles.cell);
+                sum += ((energies + 1e-4F * energies.mean() + 1e-30F).log() * tiles.weights).mean();
+            }
+            weight += tiles.weights.size() > 0 ? tiles.weights.mean() : 0;
+        }
+        return sum / weight - 2 * log_abs_determinant(rows);
+    }
+
+    //! Carriers leave local maxima. Returns a clearly higher one, if a fresh start finds it.
+    std::optional<matrix> restart(const matrix& rows) const
+    {
+        if (d_carriers.rows() > 0) {
+            const Eigen::ArrayXXf powers = combine(rows, d_carriers).abs2();
+            const bool is_mixed =
+                (powers.colwise().maxCoeff() < 0.99F * powers.colwise().sum()).any();
+            return is_mixed ? std::optional<matrix>(
+                                  inverse(d_carriers.transpose().cast<complex>().matrix())
+                                      .rowwise()
+                                      .normalized())
+                            : std::nullopt;
+        }
+        constexpr unsigned starts = 3;
+        constexpr double clear_gain = 0.2; // nats
+        const auto size = static_cast<int>(rows.rows());
+        std::optional<matrix> best;
+        double least = cost(rows) - clear_gain;
+        for (unsigned start = 0; start < starts; ++start) {
+            matrix other = nearest_unitary(random_matrix(size, size, 2, start));
+            Eigen::MatrixXd unknown = Eigen::MatrixXd::Zero(size, size);
+            climb(other, unknown);
+            if (const double value = cost(other); value < least) {
+                least = value - clear_gain;
+                best = other.rowwise().normalized();
+            }
+        }
+        return best;
+    }
+
 private:
     waveforms d_signals;
     waveforms d_carriers;
@@ -117,12 +168,13 @@ std::vector<int> noise_like_indices(const estimate& state)
 
 } // namespace
 
-int count_noise_like(const channel_fit& fit, int most)
+int count_noise_like(const channel_fit& fit, bool remove_dc)
 {
     const estimate& state = fit.state;
     const subspace directions = unexplained_directions(state, fit.count);
     const subspace beside = directions_beside_models(state, fit.count);
-    most = std::min({ most, directions.size(), beside.size() });
+    const int most = std::min(
+        { static_cast<int>(state.antennas()) - state.size(), directions.size(), beside.size() });
     if (most <= 0) {
         return 0;
     }
@@ -158,7 +210,8 @@ int count_noise_like(const channel_fit& fit, int most)
             break;
         }
     }
-    return count;
+    // The regression is catching up with that.
+    return count == 1 && remove_dc && is_drifting_dc(signal_in(directions, 0)) ? 0 : count;
 }
 
 estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
@@ -176,8 +229,8 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
     for (int k = 0; k < count; ++k) {
         mixing.col(k) = times(beams, state.transmitters[indices[k]].channel.terms[0]);
     }
-    const bool anew = state.contrast.rows() != count ||
-                      !(log_abs_determinant(mixing.colwise().normalized()) > std::log(0.01));
+    bool anew = state.contrast.rows() != count ||
+                !(log_abs_determinant(mixing.colwise().normalized()) > std::log(least_determinant));
     matrix rows = anew ? nearest_unitary(mixing).adjoint() : inverse(mixing);
     if (anew) {
         state.contrast.setZero(count, count);
@@ -206,12 +259,21 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
     }
     if (count > 1) {
         const double known = state.contrast(0, 0);
-        const cell_sums sums =
-            cell_separator(steady ? carriers.sidebands : whitened,
-                           steady && carriers.amplitudes.rows() == count ? carriers.amplitudes
-                                                                         : waveforms(),
-                           prefix_lags)
-                .climb(rows, state.contrast);
+        const cell_separator cells(
+            steady ? carriers.sidebands : whitened,
+            steady && carriers.amplitudes.rows() == count ? carriers.amplitudes : waveforms(),
+            prefix_lags);
+        cell_sums sums = cells.climb(rows, state.contrast);
+
+        const bool may_be_local = fresh == 0 && state.has_carriers();
+        if (const auto better = may_be_local ? cells.restart(rows) : std::nullopt;
+            better && log_abs_determinant(*better) > std::log(least_determinant)) {
+            rows = (*better)(best_assignment(times(*better, mixing).cwiseAbs2().transpose()),
+                             Eigen::seqN(0, count));
+            anew = true;
+            state.contrast.setZero();
+            sums = cells.climb(rows, state.contrast);
+        }
         state.noise_memory = state.contrast(0, 0) < known ? std::min(state.noise_memory, fit.count)
                                                           : state.noise_memory;
         state.contrast += sums.contrast * std::min(fresh / fit.count, 1.0);
@@ -252,7 +314,11 @@ describe_noise_like(const estimate& state, int index, const waveform& z, double 
     // A carrier that has no constant envelope is modulated, if not now then soon.
     fit.varying = fit.varying || (state.has_carriers() && is_carrier(z)) || has_varying_power(z);
     if (fit.prefix_lag > 0 && z.size() > 2 * Index{ fit.prefix_lag }) {
-        fit.unwanted = power_in_pauses(prefix_differences(z, 0, fit.prefix_lag).col(0));
+        // Three fit the shortest prefix in use, which is a fourteenth of the symbol.
+        const Index cell = std::max(fit.prefix_lag / 42, 2);
+        fit.unwanted = std::min(
+            power_between_quiet_cells(prefix_differences(z, 0, fit.prefix_lag).col(0), cell),
+            mean_power(z));
     } else if (fit.varying) {
         const double noise_gain = state.filter.weights.row(index).squaredNorm();
         fit.pauses = fit.pauses.after(power_in_pauses(z) / noise_gain, fresh);

@@ -8,8 +8,8 @@
 
 namespace gr::bca {
 
-//! How many such transmitters the residual holds, of `most`.
-int count_noise_like(const channel_fit& fit, int most);
+//! How many such transmitters the residual holds.
+int count_noise_like(const channel_fit& fit, bool remove_dc);
 
 //! Their channels after one more window.
 estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc);

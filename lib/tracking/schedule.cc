@@ -29,10 +29,11 @@ bool is_understood(const estimate& state)
 {
     for (int k = 0; k < state.size(); ++k) {
         const transmitter& one = state.transmitters[k];
-        const bool is_clear = one.is_modelled()
-                                  ? one.fit.reliable
-                                  : (one.noise_like.varying || one.noise_like.prefix_lag > 0) &&
-                                        leak_among_noise_like(state, k) < 1e-3;
+        const bool is_clear =
+            one.is_modelled() ? one.fit.reliable
+                              : (one.noise_like.varying ||
+                                 (one.noise_like.unwanted > 0 && one.noise_like.unwanted < 0.1)) &&
+                                    leak_among_noise_like(state, k) < 1e-3;
         if (!is_clear || one.memory < 1.5 * still_window) {
             return false;
         }
@@ -87,11 +88,15 @@ void schedule::note_review(const adaptation& result)
     d_reviewed_misfit = summed_misfit(result.state);
 }
 
-void schedule::note_adaptation(const adaptation& result)
+void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
 {
     const estimate& state = result.state;
+    const auto fresh = static_cast<double>(
+        same_transmitters ? std::min(result.samples.end() - d_adapted, result.samples.length())
+                          : 0);
+    const bool memory_was_cut = state.noise_memory < std::min(d_memory + fresh / 2, longest_memory);
     d_adapted = result.samples.end();
-    d_still_since = state.noise_memory < d_memory ? result.samples.start : d_still_since;
+    d_still_since = state.is_moving() || memory_was_cut ? d_adapted : d_still_since;
     d_memory = state.noise_memory;
     if (state.is_moving()) {
         // A cubic term means that the window is too long for the motion, and a line too short.
@@ -112,14 +117,14 @@ void schedule::note_adaptation(const adaptation& result)
     }
 }
 
-bool schedule::second_opinion_is_due(const std::vector<rating>& ratings, instant time)
+bool schedule::restart_is_due(const std::vector<rating>& ratings, instant time)
 {
     d_poor_since = has_good_output(ratings) ? time : std::max(d_poor_since, d_scene_start);
     if (time == d_poor_since ||
-        (time < d_next_opinion && d_next_opinion - time < time - d_poor_since)) {
+        (time < d_next_restart && d_next_restart - time < time - d_poor_since)) {
         return false;
     }
-    d_next_opinion = time + (time - d_poor_since) / 8;
+    d_next_restart = time + (time - d_poor_since) / 8;
     return true;
 }
 

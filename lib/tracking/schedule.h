@@ -34,13 +34,13 @@ public:
     void note_acquisition(const adaptation& result, Index block_length);
     void note_resumption(const adaptation& result);
     void note_review(const adaptation& result);
-    void note_adaptation(const adaptation& result);
+    void note_adaptation(const adaptation& result, bool same_transmitters);
 
     //! Whether the filter may rest after this adaptation. If so, sets the time of the next.
     bool plan_rest(const estimate& state, const std::vector<rating>& ratings);
 
-    //! Now and then, while no output is good.
-    bool second_opinion_is_due(const std::vector<rating>& ratings, instant time);
+    //! Whether to try a fresh start: now and then, while no output is good.
+    bool restart_is_due(const std::vector<rating>& ratings, instant time);
 
 private:
     instant d_scene_start = 0;
@@ -50,7 +50,7 @@ private:
     instant d_next_adaptation = 0;
     instant d_next_review = 0;
     instant d_poor_since = 0;
-    instant d_next_opinion = 0;
+    instant d_next_restart = 0;
     Index d_moving_window = 0;
     double d_memory = 0;
     double d_reviewed_misfit = 0; //!< summed in nats

@@ -54,7 +54,8 @@ separation separate_at_defaults(const recording& scene)
     return separate(scene.antennas, settings_for(scene));
 }
 
-//! The share of the bursts that one port carries from first sample to last, above 12 dB.
+//! The share of the bursts that one port carries from first sample to last, above 12 dB. Only those
+//! count that a receiver trained on the burst gets above 15 dB.
 double share_received(const sim::scene& description)
 {
     const recording scene = record_equally_strong(description);
@@ -64,10 +65,10 @@ double share_received(const sim::scene& description)
     for (const sim::transmission& burst : sim::transmissions(description, length)) {
         const auto start = static_cast<Eigen::Index>(burst.time.start);
         const auto samples = static_cast<Eigen::Index>(burst.time.end) - start;
-        if (description.transmitters[burst.transmitter].bursts.length == samples) {
-            const match found =
-                best_match(result.outputs.middleCols(start, samples),
-                           scene.truth.row(burst.transmitter).segment(start, samples));
+        const auto truth = scene.truth.row(burst.transmitter).segment(start, samples);
+        if (description.transmitters[burst.transmitter].bursts.length == samples &&
+            trained_sinr_db(scene.antennas.middleCols(start, samples), truth) > 15) {
+            const match found = best_match(result.outputs.middleCols(start, samples), truth);
             received += found.sinr_db > 12 ? 1 : 0;
             ++sent;
         }

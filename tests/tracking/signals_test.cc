@@ -143,38 +143,33 @@ recording unbounded_pair(modulation kind, int antennas, double period, std::uint
     return record(description, 24 * block);
 }
 
+void expect_pair_received(const recording& scene)
+{
+    const separation result = separate(scene.antennas, settings_for(scene));
+    for (int source = 0; source < 2; ++source) {
+        const auto truth = blocks(8, 24).of(scene.truth).row(source);
+        const match found = best_match(blocks(8, 24).of(result.outputs), truth);
+        EXPECT_GT(found.sinr_db, trained_sinr_db(blocks(8, 24).of(scene.antennas), truth) - 2);
+        expect_true_tags(scene, result, source, found.port, blocks(8, 24), { 0, 2, 4 });
+    }
+}
+
 TEST(signals, two_ofdm_signals_are_separated_and_locked)
 {
     for (const int antennas : { 2, 3 }) {
         SCOPED_TRACE(antennas);
-        const recording scene = unbounded_pair(modulation::OFDM, antennas, 1, seed());
-        const separation result = separate(scene.antennas, settings_for(scene));
-        for (int source = 0; source < 2; ++source) {
-            const auto truth = blocks(8, 24).of(scene.truth).row(source);
-            const match found = best_match(blocks(8, 24).of(result.outputs), truth);
-            EXPECT_GT(found.sinr_db, trained_sinr_db(blocks(8, 24).of(scene.antennas), truth) - 2);
-            expect_true_tags(scene, result, source, found.port, blocks(8, 24), { 0, 2, 4 });
-        }
+        expect_pair_received(unbounded_pair(modulation::OFDM, antennas, 1, seed()));
     }
 }
 
-// Single scenes fail, where the two keep their pauses nearly in step.
-TEST(signals, two_voices_or_two_keyed_carriers_are_separated_in_most_scenes)
+TEST(signals, two_voices_or_two_keyed_carriers_are_separated_and_truly_tagged)
 {
-    for (const auto& [kind, period] :
-         { std::pair(modulation::SSB, 3), std::pair(modulation::OOK, 8) }) {
-        int separated = 0;
-        for (std::uint64_t draw = 0; draw < 8; ++draw) {
-            const recording scene = unbounded_pair(kind, 3, period, 8 * seed() + draw);
-            const separation result = separate(scene.antennas, settings_for(scene));
-            for (int source = 0; source < 2; ++source) {
-                const auto truth = blocks(8, 24).of(scene.truth).row(source);
-                const double gap = trained_sinr_db(blocks(8, 24).of(scene.antennas), truth) -
-                                   best_match(blocks(8, 24).of(result.outputs), truth).sinr_db;
-                separated += gap < 2 ? 1 : 0;
-            }
+    for (const auto& [kind, period] : { std::pair(modulation::SSB, 3), std::pair(modulation::AM, 3),
+                                        std::pair(modulation::OOK, 8) }) {
+        for (const int antennas : { 2, 3 }) {
+            SCOPED_TRACE(testing::Message() << static_cast<int>(kind) << " on " << antennas);
+            expect_pair_received(unbounded_pair(kind, antennas, period, seed()));
         }
-        EXPECT_GT(separated, 8) << "of 16, at a period of " << period;
     }
 }
 

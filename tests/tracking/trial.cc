@@ -111,6 +111,9 @@ void expect_true_tags(const recording& scene,
     std::vector<double> errors;
     int unlocked = 0;
     for (const placed_report& report : result.during(time, scorable)) {
+        if (2 * report.time.size() < static_cast<Eigen::Index>(report.length)) {
+            continue; // the tag speaks for the whole block
+        }
         const double truth =
             filtered_sinr_db(report.time.of(result.outputs).row(port),
                              report.time.of(scene.truth).row(source), first_lag, last_lag);
