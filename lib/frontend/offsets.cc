@@ -183,7 +183,8 @@ bool removes_dispersion(const stretch& rows, const std::vector<int>& offsets)
     const int max_lag = std::clamp(latest, max_delay_spread, longest_lag_weighed);
     const dispersion_meter shifted(rows, offsets, max_lag);
     const double unshifted = dispersion_meter(rows, none, max_lag).total(none);
-    return unshifted > shifted.chance_level() &&
+    // What chance puts at one lag of a narrow signal, it puts at all, and some shift may undo it.
+    return unshifted > max_delay_spread * shifted.chance_level() &&
            unshifted > convincing_ratio * shifted.total(offsets);
 }
 
