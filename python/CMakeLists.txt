@@ -20,8 +20,9 @@ file(STRINGS ${Gnuradio_DIR}/GrPybind.cmake blank_abi_tags REGEX "PYBIND11_BUILD
 if(blank_abi_tags)
     target_compile_definitions(bca_python PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
 endif()
-# bca.load and bca.select use two layers that the library does not export.
-target_link_libraries(bca_python PRIVATE gnuradio-bca bca_options bca_capture bca_frontend)
+# bca.load, bca.select and the arrays use layers that the library does not export.
+target_link_libraries(bca_python PRIVATE gnuradio-bca bca_options bca_bearing bca_capture
+                                         bca_frontend)
 set_target_properties(bca_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
 set(destination ${BCA_PYTHON_DIR}/gnuradio/bca)

@@ -23,6 +23,7 @@ void bind_receiver(py::module_& module);
 void bind_contrast(py::module_& module);
 void bind_ascent(py::module_& module);
 void bind_array_blocks(py::module_& module);
+void bind_direction_finder(py::module_& module);
 void bind_simulator(py::module_& module);
 void bind_capture(py::module_& module);
 void bind_offline(py::module_& module);

@@ -13,6 +13,7 @@ PYBIND11_MODULE(bca_python, module)
     bind_contrast(module);
     bind_ascent(module);
     bind_array_blocks(module);
+    bind_direction_finder(module);
     bind_simulator(module);
     bind_capture(module);
     bind_offline(module);
