@@ -9,6 +9,7 @@ namespace gr::bca::cli {
 using arguments = std::vector<std::string>;
 
 std::optional<separate_options> parse_separate(const arguments& words);
+std::optional<scan_options> parse_scan(const arguments& words);
 std::optional<input_options> parse_info(const arguments& words);
 std::optional<simulate_options> parse_simulate(const arguments& words);
 

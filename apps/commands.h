@@ -34,6 +34,14 @@ struct separate_options {
     separator_settings separator; //!< but for what the capture and the fields above decide
 };
 
+struct scan_options {
+    input_options input;
+    capture::path output;
+    bool force = false;
+    std::optional<std::string> array; //!< as the user wrote it
+    std::optional<int> threads;       //!< nothing: all cores
+};
+
 struct simulate_options {
     capture::path output;
     bool force = false;
@@ -44,6 +52,7 @@ struct simulate_options {
 };
 
 exit_status separate(const separate_options& options);
+exit_status scan(const scan_options& options);
 exit_status info(const input_options& options);
 exit_status simulate(const simulate_options& options);
 

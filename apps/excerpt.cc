@@ -92,6 +92,13 @@ std::vector<frontend::stretch> read_stretches(capture::reader& source, std::size
     return stretches;
 }
 
+frontend::stretch read_stretch(capture::reader& source, std::uint64_t start, std::size_t length)
+{
+    frontend::stretch channels(source.source().channels());
+    append<frontend::sample>(source, { start, length }, channels);
+    return channels;
+}
+
 frontend::stretch joined(const std::vector<frontend::stretch>& stretches)
 {
     frontend::stretch whole(stretches.front().size());

@@ -12,6 +12,9 @@ namespace gr::bca::cli {
  */
 std::vector<frontend::stretch> read_stretches(capture::reader& source, std::size_t length);
 
+//! Complex samples from one place, fewer where the capture ends.
+frontend::stretch read_stretch(capture::reader& source, std::uint64_t start, std::size_t length);
+
 frontend::stretch joined(const std::vector<frontend::stretch>& stretches);
 
 } // namespace gr::bca::cli

@@ -115,7 +115,7 @@ void say_bands(const capture::recording& source, const survey::stretch& centred)
                                   : fmt::format("{:.3f} of the rate", cycles);
     };
     table rows{ { "occupied band", "offset", "bandwidth", "over the floor" } };
-    for (survey::band found : survey::occupied_bands(centred)) {
+    for (survey::band found : survey::occupied_channels(centred)) {
         found.low =
             source.is_complex() ? found.low : std::max(found.low, 0.0); // the rest mirrors it
         if (found.low < found.high) {

@@ -2,6 +2,7 @@
 #include "input.h"
 
 #include "capture/error.h"
+#include "capture/output_names.h"
 #include "excerpt.h"
 #include "frontend/offsets.h"
 #include "text.h"
@@ -115,6 +116,25 @@ survey::trial input::try_separator(const separator_settings& settings) const
 {
     return source().is_complex() ? survey::try_separator<std::complex<float>>(selected(), settings)
                                  : survey::try_separator<float>(selected(), settings);
+}
+
+void check_output(const capture::path& folder, bool force, const capture::recording& source)
+{
+    const auto names = capture::output_names::of_transmitters(folder);
+    for (const capture::path& output : names.existing()) {
+        for (const capture::path& name : source.files) {
+            std::error_code unlike;
+            if (std::filesystem::equivalent(
+                    output, name == capture::standard_input ? "/dev/stdin" : name, unlike)) {
+                throw capture::file_error(
+                    output.string(),
+                    "it is an input, which is never overwritten; choose another --output");
+            }
+        }
+    }
+    if (!force) {
+        names.refuse_existing();
+    }
 }
 
 } // namespace gr::bca::cli

@@ -43,4 +43,7 @@ private:
     survey::stretch d_excerpt;
 };
 
+//! Refuses a folder for transmitters before any work, so that not even --force removes an input.
+void check_output(const capture::path& folder, bool force, const capture::recording& source);
+
 } // namespace gr::bca::cli

@@ -18,7 +18,8 @@ constexpr auto help = R"(Usage: gr_bca COMMAND [options]
 Separates co-channel transmitters in the capture of an antenna array.
 
 Commands:
-  separate INPUT... --output DIR   write each transmitter as a recording
+  scan INPUT... --output DIR       find, separate and list all in a wide band
+  separate INPUT... --output DIR   write each transmitter of one channel
   info INPUT...                    tell what a capture holds
   simulate --output NAME           write a simulated capture with its truth
 
@@ -40,6 +41,9 @@ exit_status run_unless_help(exit_status (*command)(const Options&),
 
 exit_status run(const std::string& command, const arguments& words)
 {
+    if (command == "scan") {
+        return run_unless_help(scan, parse_scan(words));
+    }
     if (command == "separate") {
         return run_unless_help(separate, parse_separate(words));
     }
@@ -57,7 +61,8 @@ exit_status run(const std::string& command, const arguments& words)
     } else if (command == "--version") {
         std::puts("gr_bca " BCA_VERSION);
     } else {
-        throw std::invalid_argument("'" + command + "' is not one of separate, info and simulate");
+        throw std::invalid_argument("'" + command +
+                                    "' is not one of scan, separate, info and simulate");
     }
     return DONE;
 }

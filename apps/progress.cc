@@ -26,7 +26,8 @@ std::string clock_text(double seconds)
 
 } // namespace
 
-progress::progress(std::uint64_t total) : d_total(total), d_on_terminal(isatty(STDERR_FILENO) != 0)
+progress::progress(std::uint64_t total, const char* label)
+    : d_total(total), d_label(label), d_on_terminal(isatty(STDERR_FILENO) != 0)
 {
     std::fflush(stdout);
 }
@@ -51,7 +52,7 @@ void progress::show(std::uint64_t done)
                      : fmt::format("{:3} % at {}, {} left", 100 * done / d_total,
                                    with_prefix(speed, "S/s", 3),
                                    clock_text(static_cast<double>(d_total - done) / speed));
-    std::fputs((erase_line + line).c_str(), stderr);
+    std::fputs((erase_line + (d_label + line)).c_str(), stderr);
 }
 
 void catch_interruptions()

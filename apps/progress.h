@@ -14,7 +14,7 @@ public:
     static constexpr std::chrono::milliseconds interval{ 200 };
 
     //! `total` is 0 if it is unknown.
-    explicit progress(std::uint64_t total);
+    explicit progress(std::uint64_t total, const char* label = "");
     ~progress();
     progress(const progress&) = delete;
     progress& operator=(const progress&) = delete;
@@ -25,6 +25,7 @@ private:
     using clock = std::chrono::steady_clock;
 
     std::uint64_t d_total;
+    const char* d_label;
     bool d_on_terminal;
     clock::time_point d_start = clock::now();
     clock::time_point d_shown = d_start;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// The options of the two commands that read a capture.
+// The options of the commands that read a capture.
 #include "arguments.h"
 #include "frontend/offsets.h"
 #include "option_table.h"
@@ -30,6 +30,25 @@ constexpr auto separate_examples = R"(  gr_bca separate capture.sigmf-meta --out
   gr_bca separate rec_*.iqf --output out
   zstdcat rx.zst | gr_bca separate - --format sc16 --channels 2 --output out
   gr_bca separate rx -o - --port 0 --output-format cu8 | rtl_433 -r cu8:-
+)";
+
+constexpr auto scan_usage = R"(Usage: gr_bca scan INPUT... --output DIR [options]
+
+Finds the occupied channels of a capture, separates each, and demodulates what
+is QAM or PSK. DIR gets a SigMF recording of each transmitter (source0, ...),
+its symbols (symbols0, ...) and a table of all (transmitters.csv). --offset and
+--bandwidth limit the search to a part of the band. The exit status is 3 if no
+transmitter was found.
+
+INPUT is as for separate, but no pipe. ARRAY is circle:RADIUS, line:SPACING or a
+file with an x,y line for each antenna, in metres. Bearings count anticlockwise
+from the x axis, on which antenna 0 of a circle lies and along which a line runs.
+)";
+
+constexpr auto scan_examples = R"(  gr_bca scan kraken.sigmf --output out
+  gr_bca scan capture.sigmf-meta --output out --array circle:0.2
+  gr_bca scan ch*.dat --format sc16 --sample-rate 2M --frequency 868M \
+      --output out --array antennas.csv
 )";
 
 constexpr auto info_usage = R"(Usage: gr_bca info INPUT... [options]
@@ -179,6 +198,30 @@ std::optional<separate_options> parse_separate(const arguments& words)
     check(options.input);
     check_method(options.separator);
     check_output(options);
+    return options;
+}
+
+std::optional<scan_options> parse_scan(const arguments& words)
+{
+    constexpr int most_threads = 1024;
+    scan_options options;
+    option_table table;
+    table.heading("Options");
+    table.add("output,o", "DIR", "the folder to write to",
+              [&](text value) { options.output = to_output(value); });
+    table.add_flag("force", "replace earlier output in that folder", [&] { options.force = true; });
+    table.add("array", "ARRAY", "where the antennas stand, for bearings (as the capture says)",
+              [&](text value) { options.array = value; });
+    table.add("threads", "N", "the most cores to work on (all)",
+              [&](text value) { options.threads = to_int(value, 1, most_threads); });
+    add_input_options(table, options.input);
+    if (!table.parse(words, scan_usage, scan_examples)) {
+        return std::nullopt;
+    }
+    check(options.input);
+    if (options.output.empty()) {
+        throw std::invalid_argument("--output is missing");
+    }
     return options;
 }
 

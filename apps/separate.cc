@@ -4,10 +4,10 @@
 #include "pipe_sink.h"
 #include "progress.h"
 #include "summary.h"
+#include "survey/bands.h"
 #include "text.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -27,26 +27,6 @@ void require_array(const capture::recording& source)
     }
     throw capture::file_error(
         source.name, "one channel only, and separating takes two antennas or more; " + advice);
-}
-
-//! Before any work, and so that not even --force can remove an input.
-void check_output(const separate_options& options, const capture::recording& source)
-{
-    const auto names = capture::output_names::of_transmitters(options.output);
-    for (const capture::path& output : names.existing()) {
-        for (const capture::path& name : source.files) {
-            std::error_code unlike;
-            if (std::filesystem::equivalent(
-                    output, name == capture::standard_input ? "/dev/stdin" : name, unlike)) {
-                throw capture::file_error(
-                    output.string(),
-                    "it is an input, which is never overwritten; choose another --output");
-            }
-        }
-    }
-    if (!options.force) {
-        names.refuse_existing();
-    }
 }
 
 separator_settings choose_settings(const separate_options& options, const input& from)
@@ -85,16 +65,16 @@ separator_settings choose_settings(const separate_options& options, const input&
     return settings;
 }
 
-void introduce(const input& from)
+//! The separator has to spend an antenna on every signal in its band.
+void suggest_scan(const input& from)
 {
-    const capture::recording& source = from.source();
-    say(fmt::format("{}: {}, {} channels of {}{}", source.name, source.format, source.channels(),
-                    source.tracks.front().type.name(),
-                    source.sample_rate ? " at " + with_prefix(*source.sample_rate, "S/s") : ""));
-    const std::vector<int>& offsets = from.offsets();
-    if (offsets != std::vector<int>(offsets.size())) {
-        say(fmt::format("Aligned the channels, removing offsets of {} samples.",
-                        fmt::join(offsets, ", ")));
+    if (from.options().bandwidth || !from.source().is_complex() || !from.source().sample_rate) {
+        return;
+    }
+    if (const std::size_t count = survey::occupied_channels(from.excerpt()).size(); count > 1) {
+        say(fmt::format("It holds {} occupied channels, which are separated here as one. gr_bca "
+                        "scan takes each by itself, and --offset and --bandwidth select one.",
+                        count));
     }
 }
 
@@ -196,12 +176,13 @@ exit_status separate(const separate_options& options)
         require_array(source);
     }
     if (!pipe) {
-        check_output(options, source);
+        check_output(options.output, options.force, source);
     }
     const input from(std::move(source), options.input);
     const separator_settings settings = choose_settings(options, from);
 
     introduce(from);
+    suggest_scan(from);
     return pipe ? write_pipe(from, settings, options, pipe) : write_folder(from, settings, options);
 }
 

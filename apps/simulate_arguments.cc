@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "arguments.h"
+#include "array_option.h"
 #include "option_table.h"
 
 #include <fmt/format.h>
@@ -41,6 +42,8 @@ struct transmitter_lists {
     std::vector<double> powers_db{ 0 };
     std::vector<double> samples_per_symbol{ 1 };
     std::vector<double> carrier_offsets{ 0 };
+    std::vector<double> bearings;
+    std::string array;
     sim::burst_traffic bursts;
 };
 
@@ -78,9 +81,9 @@ Value dealt(const char* option,
 
 std::vector<sim::transmitter> deal(const transmitter_lists& lists, double sample_rate)
 {
-    const std::size_t longest =
-        std::max({ lists.modulations.size(), lists.powers_db.size(),
-                   lists.samples_per_symbol.size(), lists.carrier_offsets.size() });
+    const std::size_t longest = std::max({ lists.modulations.size(), lists.powers_db.size(),
+                                           lists.samples_per_symbol.size(),
+                                           lists.carrier_offsets.size(), lists.bearings.size() });
     const std::size_t count = lists.count.value_or(longest > 1 ? longest : default_sources);
     std::vector<sim::transmitter> transmitters(count);
     for (std::size_t k = 0; k < count; ++k) {
@@ -93,6 +96,28 @@ std::vector<sim::transmitter> deal(const transmitter_lists& lists, double sample
         one.bursts = lists.bursts;
     }
     return transmitters;
+}
+
+//! Makes each direct path a plane wave.
+void aim(const transmitter_lists& lists, simulate_options& options)
+{
+    if (lists.bearings.empty() || lists.array.empty() || options.frequency == 0) {
+        throw std::invalid_argument("plane waves need all of --bearing, --array and --frequency");
+    }
+    sim::scene& scene = options.scene;
+    const bearing::geometry array = to_array(lists.array, scene.num_antennas, options.frequency);
+    const std::size_t count = scene.transmitters.size();
+    scene.channel.resize(array.size() * count);
+    for (std::size_t k = 0; k < count; ++k) {
+        sim::transmitter& one = scene.transmitters[k];
+        one.bursts.keep_channel = true;
+        const column_vector phasors = bearing::steering_vector(
+            array, options.frequency + one.carrier_offset * options.sample_rate,
+            dealt("--bearing", lists.bearings, k, count));
+        for (Index antenna = 0; antenna < phasors.size(); ++antenna) {
+            scene.channel[antenna * count + k] = sample(phasors(antenna));
+        }
+    }
 }
 
 void add_capture_options(option_table& table, simulate_options& options)
@@ -134,6 +159,10 @@ void add_transmitter_options(option_table& table, transmitter_lists& lists)
               [&](text value) { lists.samples_per_symbol = to_list(value, to_number); });
     table.add("carrier-offset", "LIST", "in Hz (0)",
               [&](text value) { lists.carrier_offsets = to_list(value, to_number); });
+    table.add("bearing", "LIST", "in degrees, for plane waves (a random gain at each antenna)",
+              [&](text value) { lists.bearings = to_list(value, to_number); });
+    table.add("array", "ARRAY", "the antennas that they reach, as for scan",
+              [&](text value) { lists.array = value; });
 
     sim::burst_traffic& bursts = lists.bursts;
     table.add("burst-length", "N", "send bursts of N samples, each from a new direction",
@@ -185,6 +214,9 @@ std::optional<simulate_options> parse_simulate(const arguments& words)
     }
     capture::validate_tuning(options.sample_rate, options.frequency);
     options.scene.transmitters = deal(lists, options.sample_rate);
+    if (!lists.bearings.empty() || !lists.array.empty()) {
+        aim(lists, options);
+    }
     options.scene.doppler /= options.sample_rate;
     return options;
 }

@@ -4,6 +4,7 @@
 #include "text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -35,6 +36,19 @@ row(const std::string& name, const capture::transmission& heard, const std::stri
 }
 
 } // namespace
+
+void introduce(const input& from)
+{
+    const capture::recording& source = from.source();
+    say(fmt::format("{}: {}, {} channels of {}{}", source.name, source.format, source.channels(),
+                    source.tracks.front().type.name(),
+                    source.sample_rate ? " at " + with_prefix(*source.sample_rate, "S/s") : ""));
+    const std::vector<int>& offsets = from.offsets();
+    if (offsets != std::vector<int>(offsets.size())) {
+        say(fmt::format("Aligned the channels, removing offsets of {} samples.",
+                        fmt::join(offsets, ", ")));
+    }
+}
 
 void say_transmissions(const separation& result)
 {

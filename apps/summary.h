@@ -5,6 +5,9 @@
 
 namespace gr::bca::cli {
 
+//! Prints what the capture is, and how it was aligned.
+void introduce(const input& from);
+
 //! Prints who was on the air when, and how well each came out.
 void say_transmissions(const separation& result);
 

@@ -22,18 +22,21 @@ constexpr std::size_t compared_symbols = 1024;
 // The separator and the receiver may follow different paths of one transmitter.
 constexpr int path_spread = 32;
 
-double carriage(const capture::path& source, const capture::symbol_file& symbols)
+} // namespace
+
+double carriage(const capture::path& source,
+                const capture::symbol_file& symbols,
+                const capture::symbol_run& run)
 {
-    const capture::symbol_run& run = symbols.main_run();
     const double period = 1 / run.facts.symbol_rate;
     const auto first = std::max(std::llround(run.facts.input_offset) - path_spread, 0LL);
-    std::vector<gr_complex> samples(static_cast<std::size_t>(compared_symbols * period));
+    const std::vector<gr_complex> sent = symbols.read(run, compared_symbols);
+    std::vector<gr_complex> samples(
+        static_cast<std::size_t>(static_cast<double>(sent.size()) * period + 2 * path_spread));
     capture::file::open(source).read(first * sizeof(gr_complex), samples.data(),
                                      samples.size() * sizeof(gr_complex));
-    return survey::carriage(samples, symbols.read(run, compared_symbols), period, path_spread);
+    return survey::carriage(samples, sent, period, path_spread);
 }
-
-} // namespace
 
 class symbol_recorder::sink : public gr::sync_block
 {
@@ -120,21 +123,32 @@ std::string symbol_recorder::error() const
     return first;
 }
 
+std::vector<const capture::symbol_file*> symbol_recorder::ports() const
+{
+    std::vector<const capture::symbol_file*> files;
+    files.reserve(d_sinks.size());
+    for (const auto& port : d_sinks) {
+        files.push_back(&port->file);
+    }
+    return files;
+}
+
 std::vector<symbol_history> symbol_recorder::finish(const capture::writer& sources)
 {
     const auto names = capture::output_names::of_transmitters(d_folder);
-    const auto ports = static_cast<int>(d_sinks.size());
-    Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(ports, ports);
-    for (int number = 0; number < ports; ++number) {
+    const auto count = static_cast<int>(d_sinks.size());
+    Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(count, count);
+    for (int number = 0; number < count; ++number) {
         const capture::path source = d_folder / (names.stream(number) + capture::data_suffix);
-        for (int port = 0; port < ports && std::filesystem::exists(source); ++port) {
+        for (int port = 0; port < count && std::filesystem::exists(source); ++port) {
             const capture::symbol_file& file = d_sinks[port]->file;
-            scores(number, port) = file.runs().empty() ? 0 : carriage(source, file);
+            scores(number, port) =
+                file.runs().empty() ? 0 : carriage(source, file, file.main_run());
         }
     }
     const std::vector<int> port_of = best_assignment(scores);
     std::vector<symbol_history> written;
-    for (int number = 0; number < ports; ++number) {
+    for (int number = 0; number < count; ++number) {
         capture::symbol_file& file = d_sinks[port_of[number]]->file;
         if (!file.runs().empty()) {
             const std::string name = names.symbols_prefix + std::to_string(number);

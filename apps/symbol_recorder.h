@@ -25,6 +25,8 @@ public:
     void connect(gr::top_block& graph, const gr::block_sptr& antennas) const;
     //! Of the first block that failed; empty if none did.
     std::string error() const;
+    //! After the run: what each port gave, under a temporary name.
+    std::vector<const capture::symbol_file*> ports() const;
     //! After the run. Each recording gets the number of the source that carries its symbols.
     std::vector<symbol_history> finish(const capture::writer& sources);
 
@@ -35,6 +37,11 @@ private:
     receiver_cc::sptr d_receiver;
     std::vector<std::shared_ptr<sink>> d_sinks;
 };
+
+//! How surely a source's data file carries the start of a run of symbols, from 0 to 1.
+double carriage(const capture::path& source,
+                const capture::symbol_file& symbols,
+                const capture::symbol_run& run);
 
 //! Prints each recording's modulation, rate and carrier.
 void say_symbols(const std::vector<symbol_history>& recordings, std::optional<double> sample_rate);

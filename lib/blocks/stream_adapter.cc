@@ -83,6 +83,8 @@ int stream_adapter<Block>::separate_block(int start, int available)
     d_report = d_core.process(this->d_inputs.data(), d_outputs.data(), unbroken);
     const auto offset = this->nitems_written(0) + d_held.count() + start;
     write_tags(offset);
+    if (d_observe)
+        d_observe(d_core, d_report, offset);
     if (d_bursts)
         write_burst_tags(d_bursts->observe(d_report, offset));
     return this->finish_block(offset);

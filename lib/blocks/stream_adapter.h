@@ -5,6 +5,7 @@
 #include "blocks/held_sample.h"
 #include "blocks/tracking_block.h"
 
+#include <functional>
 #include <optional>
 
 namespace gr::bca {
@@ -20,6 +21,12 @@ public:
     static std::shared_ptr<Block> create(const std::string& name,
                                          const separator_settings& settings);
     stream_adapter(const std::string& name, const separator_settings& settings);
+
+    //! Gets each block's report and first output sample, in the block's thread.
+    using observer =
+        std::function<void(const separator<sample_type>&, const block_report&, std::uint64_t)>;
+    //! Before the run. Unlike status messages, no block is ever dropped.
+    void set_observer(observer observe) { d_observe = std::move(observe); }
 
     void forecast(int noutput_items, gr_vector_int& required) override;
     int general_work(int noutput_items,
@@ -43,6 +50,7 @@ private:
     std::optional<burst_marker> d_bursts;
     held_sample<sample_type> d_held; // only the next block tells whether a burst ends on it
     std::vector<sample_type*> d_outputs;
+    observer d_observe;
 };
 
 } // namespace gr::bca

@@ -40,6 +40,8 @@ struct transmission {
 class block_log
 {
 public:
+    static constexpr const char* header = "sample,source,sinr_db,locked\n";
+
     block_log(const path& name, std::size_t num_ports);
 
     //! Ends the port's block and starts its next.
@@ -71,7 +73,7 @@ private:
 
     file d_file;
     std::uint64_t d_file_size = 0;
-    std::string d_rows = "sample,source,sinr_db,locked\n";
+    std::string d_rows = header;
     std::vector<port_state> d_ports;
     bool d_calibrating = false;
 };

@@ -22,7 +22,7 @@ void check(const path& name, const std::error_code& failure, const std::string& 
 
 } // namespace
 
-draft::draft(output_names names, bool overwrite) : d_names(std::move(names))
+draft::draft(output_names names, bool overwrite, bool aside) : d_names(std::move(names))
 {
     if (!overwrite) {
         d_names.refuse_existing();
@@ -30,12 +30,12 @@ draft::draft(output_names names, bool overwrite) : d_names(std::move(names))
     std::error_code failure;
     fs::create_directories(d_names.folder, failure);
     check(d_names.folder, failure, "cannot make this folder");
-    if (!d_names.existing().empty()) {
-        std::string aside = (d_names.folder / (d_names.collection + ".part-XXXXXX")).string();
-        if (mkdtemp(aside.data()) == nullptr) {
+    if (aside || !d_names.existing().empty()) {
+        std::string name = (d_names.folder / (d_names.collection + ".part-XXXXXX")).string();
+        if (mkdtemp(name.data()) == nullptr) {
             check(d_names.folder, { errno, std::generic_category() }, "cannot write here");
         }
-        d_aside = aside;
+        d_aside = name;
     }
 }
 

@@ -12,8 +12,8 @@ namespace gr::bca::capture {
 class draft
 {
 public:
-    //! Refuses earlier output unless it may be overwritten.
-    draft(output_names names, bool overwrite);
+    //! Refuses earlier output unless it may be overwritten. `aside`: a folder of its own anyway.
+    draft(output_names names, bool overwrite, bool aside = false);
     //! Removes what has not replaced the earlier output.
     ~draft();
     draft(const draft&) = delete;

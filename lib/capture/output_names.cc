@@ -40,7 +40,9 @@ std::vector<path> output_names::existing() const
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator(folder, missing)) {
         const path name = entry.path().filename();
-        if (name == collection + collection_suffix || name == log ||
+        // A scan's table would be wrong beside other sources.
+        const bool is_of_scan = !log.empty() && (name == table_name || name == spectrogram_name);
+        if (name == collection + collection_suffix || name == log || is_of_scan ||
             is_stream(name, stream_prefix) || is_stream(name, symbols_prefix)) {
             found.push_back(entry.path());
         }

@@ -5,6 +5,10 @@
 
 namespace gr::bca::capture {
 
+//! What a scan writes beside its transmitters.
+inline constexpr const char* table_name = "transmitters.csv";
+inline constexpr const char* spectrogram_name = "spectrogram.csv";
+
 //! The files of a SigMF collection that is to be written.
 struct output_names {
     //! folder/source0, folder/sources.sigmf-collection and folder/sinr.csv.

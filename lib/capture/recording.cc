@@ -58,6 +58,34 @@ void add_channels(recording& whole, recording part)
     checked_channels(part.name, whole.channels());
 }
 
+//! Each recording of an array states its own phase, and may state only its own position.
+void gather_spatial_facts(recording& whole)
+{
+    std::vector<position> own_positions;
+    for (const track& each : whole.tracks) {
+        if (!each.segments.empty()) {
+            const std::vector<position>& stated = each.segments.front().spatial.antennas;
+            own_positions.insert(own_positions.end(), stated.begin(), stated.end());
+        }
+    }
+    const auto channels = static_cast<std::size_t>(whole.channels());
+    for (const auto& stated : { own_positions, whole.segments.front().spatial.antennas }) {
+        whole.antennas = stated.size() == channels ? stated : whole.antennas;
+    }
+    whole.antennas.resize(whole.antennas.size() == channels ? channels : 0);
+
+    for (segment& run : whole.segments) {
+        std::vector<double> offsets;
+        for (const track& each : whole.tracks) {
+            const segment& own = each.segments.empty() ? run : *piece_at(each.segments, run.start);
+            const std::vector<double>& stated = own.spatial.phase_offsets;
+            offsets.insert(offsets.end(), each.channels, stated.empty() ? 0 : stated.front());
+        }
+        const bool any = offsets != std::vector<double>(channels);
+        run.spatial.phase_offsets = any ? offsets : std::vector<double>();
+    }
+}
+
 } // namespace
 
 std::uint64_t track::length() const
@@ -166,6 +194,7 @@ void merge_segments(recording& whole)
     while (whole.segments.back().start >= whole.length()) {
         whole.segments.pop_back();
     }
+    gather_spatial_facts(whole);
     for (track& each : whole.tracks) {
         each.segments = {};
     }

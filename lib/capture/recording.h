@@ -6,6 +6,7 @@
 #include "capture/timestamp.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -28,6 +29,18 @@ inline constexpr std::uint64_t highest_index = std::numeric_limits<std::int64_t>
 //! The format of files that say nothing about their samples.
 inline constexpr const char* headerless = "headerless";
 
+//! x, y and z in metres.
+using position = std::array<double, 3>;
+
+//! What SigMF's spatial extension says of a segment.
+struct spatial_facts {
+    std::vector<position> antennas;    //!< empty unless all are known
+    std::vector<double> phase_offsets; //!< of each channel, in degrees; empty if none is stated
+    //! Where a calibration signal came from, if over the air. In degrees clockwise from the x axis.
+    std::optional<double> calibration_azimuth;
+    std::optional<position> calibration_position;
+};
+
 //! A run of samples without a gap or a change of settings. It lasts until the next one starts.
 struct segment {
     std::uint64_t start = 0;
@@ -35,6 +48,7 @@ struct segment {
     std::optional<double> frequency;
     std::optional<timestamp> time; //!< of its first sample, if stated
     bool calibration = false;      //!< the receiver heard its own noise source, not the antennas
+    spatial_facts spatial = {};
 };
 
 //! Samples that lie side by side in one file.
@@ -76,6 +90,7 @@ struct recording {
     std::vector<track> tracks;
     std::optional<double> sample_rate;
     std::vector<segment> segments{ segment{} }; //!< in order, the first at sample 0
+    std::vector<position> antennas;             //!< where they stand; empty unless all are known
     std::vector<std::string> notes;             //!< what was left out or mended, for the user
 
     int channels() const;

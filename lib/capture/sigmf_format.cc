@@ -24,6 +24,12 @@ std::string to_text(const json& value)
     return value.dump(2, ' ', false, json::error_handler_t::replace) + "\n";
 }
 
+json extensions()
+{
+    return json::array(
+        { json{ { "name", "bca" }, { "version", extension_version }, { "optional", true } } });
+}
+
 double to_hundredths(double value) { return std::round(value * 100) / 100; }
 
 void add_symbol_facts(json& object, const symbol_facts& facts)
@@ -46,8 +52,7 @@ json global_object(const sigmf_metadata& metadata)
     }
     global["core:description"] = metadata.description;
     global["core:recorder"] = "gr-bca " BCA_VERSION;
-    global["core:extensions"].push_back(
-        json{ { "name", "bca" }, { "version", extension_version }, { "optional", true } });
+    global["core:extensions"] = extensions();
     if (metadata.symbols) {
         add_symbol_facts(global, *metadata.symbols);
     }
@@ -121,13 +126,17 @@ std::string format_metadata(const sigmf_metadata& metadata)
     return to_text(document);
 }
 
-std::string format_collection(const std::vector<sigmf_stream>& streams)
+std::string format_collection(const sigmf_collection& listing)
 {
     json collection;
     collection["core:version"] = sigmf_version;
+    if (listing.independent) {
+        collection["core:extensions"] = extensions();
+        collection["bca:independent"] = true;
+    }
     collection["core:streams"] = json::array();
     // SigMF's schema wants pairs, but its text prefers objects and sigmf-python opens nothing else.
-    for (const sigmf_stream& stream : streams) {
+    for (const sigmf_stream& stream : listing.streams) {
         collection["core:streams"].push_back(
             json{ { "name", stream.name }, { "hash", stream.hash } });
     }

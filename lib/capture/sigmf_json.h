@@ -54,12 +54,18 @@ struct sigmf_stream {
     std::string hash; //!< the SHA-512 of its metadata file, if given
 };
 
+struct sigmf_collection {
+    std::vector<sigmf_stream> streams;
+    std::vector<position> antennas = {}; //!< empty unless all are known; read but not written
+    bool independent = false;            //!< each recording has its own rate and frequency
+};
+
 //! These throw file_error, naming `file`.
 sigmf_metadata parse_metadata(const std::string& file, const std::string& text);
-std::vector<sigmf_stream> parse_collection(const std::string& file, const std::string& text);
+sigmf_collection parse_collection(const std::string& file, const std::string& text);
 
 std::string format_metadata(const sigmf_metadata& metadata);
-std::string format_collection(const std::vector<sigmf_stream>& streams);
+std::string format_collection(const sigmf_collection& listing);
 
 //! Whether JSON can hold the text.
 bool is_utf8(const std::string& text);

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <functional>
 
 namespace gr::bca::capture {
 namespace {
@@ -138,6 +139,50 @@ void read_global(const fields& global, sigmf_metadata& metadata)
     metadata.trailing_bytes = global.count("core:trailing_bytes").value_or(0);
 }
 
+//! Null unless it is there. Samples can be read without an extension, so none is ever refused.
+const json& member(const json& object, const char* key)
+{
+    static const json none;
+    return object.contains(key) ? object[key] : none;
+}
+
+std::optional<position> to_position(const json& cartesian_point)
+{
+    const json& point = member(cartesian_point, "point");
+    const bool known = point.is_array() && point.size() == 3 &&
+                       std::all_of(point.begin(), point.end(), std::mem_fn(&json::is_number));
+    return known ? std::optional(point.get<position>()) : std::nullopt;
+}
+
+std::vector<position> read_geometry(const json& object)
+{
+    std::vector<position> antennas;
+    for (const json& element : member(object, "spatial:element_geometry")) {
+        const auto place = to_position(element);
+        if (!place) {
+            return {};
+        }
+        antennas.push_back(*place);
+    }
+    return antennas;
+}
+
+spatial_facts read_spatial_facts(const json& capture)
+{
+    spatial_facts facts;
+    facts.antennas = read_geometry(capture);
+    if (const json& offset = member(capture, "spatial:phase_offset"); offset.is_number()) {
+        facts.phase_offsets = { offset.get<double>() };
+    }
+    const json& calibration = member(capture, "spatial:calibration");
+    if (const json& azimuth = member(member(calibration, "bearing"), "azimuth");
+        azimuth.is_number()) {
+        facts.calibration_azimuth = azimuth.get<double>();
+    }
+    facts.calibration_position = to_position(member(calibration, "cal_geometry"));
+    return facts;
+}
+
 segment read_segment(const fields& capture, sigmf_metadata& metadata)
 {
     segment result;
@@ -160,6 +205,7 @@ void read_captures(const fields& document, sigmf_metadata& metadata)
     for (const json& entry : document.array("captures")) {
         const fields capture(document.file(), "each of captures", entry);
         segment next = read_segment(capture, metadata);
+        next.spatial = read_spatial_facts(entry);
         if (!metadata.segments.empty() && next.start < metadata.segments.back().start) {
             throw file_error(document.file(), "captures must be sorted by core:sample_start");
         }
@@ -207,7 +253,7 @@ sigmf_metadata parse_metadata(const std::string& file, const std::string& text)
     return metadata;
 }
 
-std::vector<sigmf_stream> parse_collection(const std::string& file, const std::string& text)
+sigmf_collection parse_collection(const std::string& file, const std::string& text)
 {
     const json root = parse_json(file, text);
     const fields collection = fields(file, "the collection", root).object("collection");
@@ -217,7 +263,7 @@ std::vector<sigmf_stream> parse_collection(const std::string& file, const std::s
     for (const json& entry : entries) {
         streams.push_back(read_stream(collection, entry));
     }
-    return streams;
+    return { streams, read_geometry(root["collection"]), collection.flag("bca:independent") };
 }
 
 } // namespace gr::bca::capture

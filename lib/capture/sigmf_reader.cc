@@ -94,7 +94,7 @@ find_stream(const file_tree& tree, const path& collection, const std::string& na
     return found ? found : tree.find(beside / stem.filename(), meta_suffix);
 }
 
-std::vector<sigmf_stream> read_streams(const file_tree& tree, const path& collection)
+sigmf_collection read_listing(const file_tree& tree, const path& collection)
 {
     const stored_file stored = tree.locate(collection);
     return parse_collection(stored.label, read_text(stored));
@@ -103,7 +103,12 @@ std::vector<sigmf_stream> read_streams(const file_tree& tree, const path& collec
 recording read_collection(const file_tree& tree, const path& collection)
 {
     std::vector<recording> parts;
-    for (const sigmf_stream& stream : read_streams(tree, collection)) {
+    const sigmf_collection listing = read_listing(tree, collection);
+    if (listing.independent) {
+        throw file_error(tree.label(collection),
+                         "it lists the transmitters of a scan, each at its own rate; name one");
+    }
+    for (const sigmf_stream& stream : listing.streams) {
         const auto meta = find_stream(tree, collection, stream.name);
         if (!meta) {
             throw file_error(tree.label(collection),
@@ -114,6 +119,7 @@ recording read_collection(const file_tree& tree, const path& collection)
     recording result = stack(std::move(parts));
     result.name = tree.label(collection);
     result.format = "SigMF collection";
+    result.antennas = listing.antennas;
     result.files.push_back(tree.locate(collection).container);
     return result;
 }
@@ -170,9 +176,11 @@ std::optional<path> collection_of(const path& metadata)
     const file_tree disk;
     for (const path& collection : disk.list(metadata.parent_path(), collection_suffix)) {
         try {
-            for (const sigmf_stream& stream : read_streams(disk, collection)) {
+            const sigmf_collection listing = read_listing(disk, collection);
+            for (const sigmf_stream& stream : listing.streams) {
                 const auto found = find_stream(disk, collection, stream.name);
-                if (found && std::filesystem::equivalent(*found, metadata)) {
+                if (found && !listing.independent &&
+                    std::filesystem::equivalent(*found, metadata)) {
                     return collection;
                 }
             }

@@ -23,6 +23,8 @@ bool is_silent(const float* numbers, std::size_t count)
     return heard == 0;
 }
 
+} // namespace
+
 annotation to_annotation(const transmission& heard)
 {
     return { heard.start,
@@ -33,8 +35,6 @@ annotation to_annotation(const transmission& heard)
              heard.sinr_db(),
              heard.locked_share() };
 }
-
-} // namespace
 
 transmission source_history::altogether() const
 {
@@ -192,7 +192,7 @@ void writer::write_collection() const
         streams.push_back(write_metadata(stream));
     }
     replace_file(d_draft.folder() / (d_names.collection + collection_suffix),
-                 format_collection(streams));
+                 format_collection({ streams }));
 }
 
 } // namespace gr::bca::capture

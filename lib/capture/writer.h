@@ -9,6 +9,8 @@
 
 namespace gr::bca::capture {
 
+annotation to_annotation(const transmission& heard);
+
 //! What one of a separator's ports carried.
 struct source_history {
     std::string name; //!< of its recording

@@ -267,7 +267,7 @@ def test_info_tells_what_a_capture_holds():
     printed = gr_bca("info", bench.write_sigmf("rec", antennas, "ci16_le"))
     for fact in (r"channels +5", r"100000 samples, 0.0416667 s", r"433.92 MHz", bench.DATETIME,
                  r"\n0 +-20.0 +-39.\d +0 % +0\n", r"\n2 .* 500\n", r"\n4 .* dead\n",
-                 r"\n1 +4(79|80|81)\S* kHz +1[56]\S+ kHz", r"eigenvalues( +\S+){5} dBFS",
+                 r"\n1 +4(79|80|81)\S* kHz +(19|20)\S+ kHz", r"eigenvalues( +\S+){5} dBFS",
                  r"delay spread +0 samples", r"transmitters +likely 2\n"):
         assert re.search(fact, printed), printed
     assert "bursty" not in printed

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "support/recording.h"
+#include "support/seed.h"
 #include "survey/bands.h"
 #include "survey/directions.h"
 #include "survey/trial.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include <numeric>
 #include <random>
 
 namespace gr::bca::survey {
@@ -74,16 +76,66 @@ TEST(bands, lie_where_the_transmitters_are)
     scene.transmitters[1].samples_per_symbol = 40;
     scene.transmitters[1].carrier_offset = 0.3;
     scene.impairments.dc = 1;
-    const std::vector<band> found = occupied_bands(centred(heard(scene)));
+    const std::vector<band> found = occupied_channels(centred(heard(scene)));
     ASSERT_EQ(found.size(), 2U);
     for (std::size_t k = 0; k < found.size(); ++k) {
         const sim::transmitter& sent = scene.transmitters[k];
         const double width = (found[k].high - found[k].low) * sent.samples_per_symbol;
         EXPECT_NEAR((found[k].low + found[k].high) / 2, sent.carrier_offset, 0.002);
-        EXPECT_GT(width, 1);
-        EXPECT_LT(width, 1.05 + sent.rolloff);
+        EXPECT_GT(width, 1 + sent.rolloff);
+        EXPECT_LT(width, 1.8);
     }
-    EXPECT_TRUE(occupied_bands({ noise(1) }).empty());
+    EXPECT_TRUE(occupied_channels({ noise(1) }).empty());
+}
+
+sim::transmitter narrow(modulation kind, double power_db, double samples_per_symbol, double offset)
+{
+    return { kind, power_db, samples_per_symbol, 0.35, offset };
+}
+
+std::vector<double> centres_in(const std::vector<sim::transmitter>& transmitters)
+{
+    sim::scene scene = sim::make_scene(5, {}, 0, test::seed());
+    scene.transmitters = transmitters;
+    std::vector<double> centres;
+    for (const band& found : occupied_channels(heard(scene))) {
+        centres.push_back(found.centre());
+    }
+    return centres;
+}
+
+TEST(bands, include_the_brief_and_the_weak_but_no_skirts)
+{
+    sim::transmitter brief = narrow(modulation::QPSK, 3, 10, -0.3);
+    brief.on_air = { { 30000, 31000 } };
+    sim::transmitter keyed = narrow(modulation::OFDM, 20, 20, 0);
+    keyed.on_air = { { 5000, 20000 }, { 40000, 50000 } };
+    const sim::transmitter weak = narrow(modulation::QPSK, -12, 30, 0.3);
+    EXPECT_THAT(centres_in({ brief, keyed, weak }),
+                testing::Pointwise(testing::DoubleNear(0.015), { -0.3, 0.0, 0.3 }));
+}
+
+TEST(bands, join_signals_that_collide_and_part_those_that_are_neighbours)
+{
+    EXPECT_THAT(
+        centres_in({ narrow(modulation::QPSK, 10, 25, 0.1), narrow(modulation::GMSK, 5, 25, 0.105),
+                     narrow(modulation::QPSK, 0, 25, 0.17) }),
+        testing::Pointwise(testing::DoubleNear(0.006), { 0.1, 0.17 }));
+}
+
+TEST(bands, are_not_found_in_a_receivers_own_passband)
+{
+    sim::scene scene = sim::make_scene(5, {}, 0, test::seed());
+    stretch channels = heard(scene);
+    for (std::vector<sample>& channel : channels) {
+        // The edges are 6 dB below the middle.
+        std::adjacent_difference(channel.begin(), channel.end(), channel.begin(),
+                                 [](sample now, sample before) { return now + before / 3.0F; });
+    }
+    // One false alarm in a hundred captures is allowed for, and is a few bins wide.
+    for (const band& found : occupied_channels(channels)) {
+        EXPECT_LT(found.width(), 0.03);
+    }
 }
 
 TEST(directions, show_the_noise_floor_and_an_antenna_that_hears_nothing)
