@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Reads the folder that `gr_bca separate` or the capture sink wrote."""
+"""Reads the folder that `gr_bca separate`, `gr_bca scan` or the capture sink wrote."""
 
 import csv
 import json
@@ -8,17 +8,20 @@ from array import array
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Iterator, Optional
+from typing import Any, Callable, Collection, Iterator, Optional, Sequence, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 LOG_NAME = "sinr.csv"
 COLUMNS = ("sample", "source", "sinr_db", "locked")
+COUNTS = ("sample", "source", "locked")
 DATATYPES = {"cf32_le": "<c8", "rf32_le": "<f4"}
 # What a spreadsheet may have made of the commas, and of 1 and 0.
 DELIMITERS = ",;\t"
 TRUTH_WORDS = {"true": "1", "false": "0"}
+
+Row = TypeVar("Row")
 
 
 class UnreadableResults(Exception):
@@ -50,45 +53,51 @@ class Source:
         return np.append(self.starts[1:], max(len(self.samples), self.starts[-1]))
 
 
-def _parse_cell(column: str, text: str) -> float:
+def parse_number(column: str, text: str) -> float:
     spelled = TRUTH_WORDS.get(text.lower(), text) if column == "locked" else text
     try:
-        # Only in sinr_db can a comma be nothing but a decimal one.
-        value = float(spelled.replace(",", ".") if column == "sinr_db" else spelled)
+        # In a count, a comma may as well part the thousands.
+        value = float(spelled if column in COUNTS else spelled.replace(",", "."))
     except ValueError:
         value = math.nan
     is_count = 0 <= value < (2 if column == "locked" else 2**63) and value.is_integer()
-    if not (math.isfinite(value) if column == "sinr_db" else is_count):
+    if not (is_count if column in COUNTS else math.isfinite(value)):
         raise ValueError(f"{column} cannot be {text!r}")
     return value
 
 
-def _parse_rows(rows: Iterator[list[str]]) -> Iterator[list[float]]:
+def _pick_columns(rows: Iterator[list[str]], columns: Sequence[str]) -> Iterator[list[str]]:
     filled = (cells for row in rows if any(cells := [cell.strip() for cell in row]))
     header = [cell.lower() for cell in next(filled, [])]
-    if not set(COLUMNS) <= set(header):
-        raise ValueError(f"expected the header {','.join(COLUMNS)}")
-    places = [header.index(column) for column in COLUMNS]
+    if not set(columns) <= set(header):
+        raise ValueError(f"expected the header {','.join(columns)}")
+    places = [header.index(column) for column in columns]
     for cells in filled:
         if len(cells) <= max(places) or any(cells[len(header):]):
             raise ValueError(f"{len(cells)} values under a header of {len(header)}")
-        yield [_parse_cell(column, cells[place]) for column, place in zip(COLUMNS, places)]
+        yield [cells[place] for place in places]
 
 
-def read_log(path: Path) -> dict[int, NDArray[np.float64]]:
-    """Each source's rows of sinr.csv, in order of time."""
-    values: defaultdict[int, "array[float]"] = defaultdict(lambda: array("d"))
+def read_table(path: Path, columns: Sequence[str],
+               parse: Callable[[list[str]], Row]) -> Iterator[Row]:
+    """Gives those columns of each row to `parse`, which may raise ValueError."""
     with path.open(newline="", encoding="utf-8-sig") as text:
         try:
             delimiter = max(DELIMITERS, key=text.readline().count)
             text.seek(0)
             rows = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
-            for row in _parse_rows(rows):
-                values[int(row[1])].extend(row)
+            yield from map(parse, _pick_columns(rows, columns))
         except UnicodeDecodeError:
             raise UnreadableResults(f"{path}: not text in UTF-8") from None
         except (ValueError, csv.Error) as error:
             raise UnreadableResults(f"{path}, line {rows.line_num or 1}: {error}") from None
+
+
+def read_log(path: Path) -> dict[int, NDArray[np.float64]]:
+    """Each source's rows of sinr.csv, in order of time."""
+    values: defaultdict[int, "array[float]"] = defaultdict(lambda: array("d"))
+    for row in read_table(path, COLUMNS, lambda cells: list(map(parse_number, COLUMNS, cells))):
+        values[int(row[1])].extend(row)
     tables = {source: np.reshape(values[source], (-1, len(COLUMNS))) for source in sorted(values)}
     return {source: table[np.argsort(table[:, 0])] for source, table in tables.items()}
 
@@ -124,9 +133,10 @@ def _read_source(stem: Path, rows: NDArray[np.float64]) -> Source:
                   _read_symbols(stem.with_name(stem.name.replace("source", "symbols"))))
 
 
-def read_sources(folder: Path) -> list[Source]:
-    """Raises UnreadableResults or OSError."""
+def read_sources(folder: Path, numbers: Optional[Collection[int]] = None) -> list[Source]:
+    """All, or those with these numbers. Raises UnreadableResults or OSError."""
     if folder.is_dir() and not (folder / LOG_NAME).exists():
         raise UnreadableResults(f"{folder}: holds no {LOG_NAME}; name what gr_bca separate wrote")
     log = read_log(folder / LOG_NAME)
-    return [_read_source(folder / f"source{number}", rows) for number, rows in log.items()]
+    return [_read_source(folder / f"source{number}", rows) for number, rows in log.items()
+            if numbers is None or number in numbers]
