@@ -84,11 +84,10 @@ column_vector transmitter::signature(double time) const
 matrix transmitter::responses(double time) const
 {
     const matrix taps = channel.at(time);
-    matrix rows = taps.transpose();
-    for (int tap = 0; taps.cols() > 1 && tap < taps.cols(); ++tap) {
-        rows.row(tap) = response(taps, channel.lags.first + tap) / autocorrelation(0);
+    if (taps.cols() == 1) {
+        return taps.transpose();
     }
-    return rows;
+    return response(taps, channel.lags.first, channel.lags.size()).transpose() / autocorrelation(0);
 }
 
 int estimate::reach() const
