@@ -83,9 +83,11 @@ void canceller::watch(const std::vector<linear_output>& outputs, instant start, 
     double level = 0;
     int newest = d_newest_id;
     double period = 0;
+    bool still = true;
     for (const linear_output& one : outputs) {
         const model_fit& fit = one.source.fit;
         level += std::log(fit.misfit);
+        still = still && one.source.channel.degree() == 0;
         newest = std::max(newest, one.source.id);
         period = std::max(period, modem_of(fit.model) != nullptr ? period_of(fit.model) : 0);
     }
@@ -96,7 +98,7 @@ void canceller::watch(const std::vector<linear_output>& outputs, instant start, 
     } else {
         d_period = std::max(period, 1.0);
     }
-    d_was_full = full && period > 0;
+    d_was_full = full && still && period > 0;
     if (newest > d_newest_id || std::abs(level - d_level) > clear_change) {
         d_schedule.note_change(start);
         d_level = level;
@@ -109,6 +111,14 @@ bool canceller::may_help(const std::vector<linear_output>& outputs) const
 {
     const auto count = static_cast<Index>(outputs.size());
     if (count == 0) {
+        return false;
+    }
+    // The tracker follows motion better, so while it copes with that it cannot be bettered.
+    const auto is_followed = [](const linear_output& one) {
+        return one.source.channel.degree() > 0 && one.source.fit.reliable &&
+               (is_errorless(one.source.fit) || modem_of(one.source.fit.model) == nullptr);
+    };
+    if (std::all_of(outputs.begin(), outputs.end(), is_followed)) {
         return false;
     }
     const auto now = static_cast<double>(d_antennas.end());
@@ -220,9 +230,17 @@ void canceller::follow(bool may_search)
 void canceller::deliver(joint_detector detector, bool reviewed, bool ends)
 {
     detector.confirm();
-    const output_selector::pairing pairs = output_selector::pair(detector, d_linear);
-    const bool goes_on = output_selector::helps(detector, pairs, true);
+    output_selector::pairing pairs = output_selector::pair(detector, d_linear);
+    const bool helps = output_selector::helps(detector, pairs, !d_users.empty());
+    if (pairs.tracker_wins || (!helps && d_users.empty())) {
+        detector = detect({});
+        pairs = output_selector::pair(detector, d_linear);
+        d_needed = 0;
+    }
     d_done = d_antennas.end();
+    // After a change the tracker's output may still jump, until it has been reviewed.
+    d_needed = helps ? d_done + review_window : d_needed;
+    const bool goes_on = d_done < d_needed;
     d_intrusion.reset();
     d_was_full = false;
     d_level = reviewed ? detector.residual_level() : std::min(d_level, detector.residual_level());

@@ -56,13 +56,15 @@ private:
     cancel_schedule d_schedule;
 
     std::vector<user> d_users;
-    double d_period = 1; //!< of the slowest symbols, in samples
-    instant d_done = 0;  //!< the ports have had the samples up to here
+    double d_period = 1;  //!< of the slowest symbols, in samples
+    instant d_done = 0;   //!< the ports have had the samples up to here
+    instant d_needed = 0; //!< cancelling goes on until then
     //! When a newcomer was seen to spoil the symbols. They wait until it can be found.
     std::optional<instant> d_intrusion;
-    bool d_was_full = false; //!< the tracker had symbols, and no antenna to spare
-    double d_level = 0;      //!< of what was left unexplained when a change was last noted
-    int d_newest_id = 0;     //!< of the tracker's transmitters
+    bool d_was_full =
+        false;           //!< the tracker had symbols in a still channel, and no antenna to spare
+    double d_level = 0;  //!< of what was left unexplained when a change was last noted
+    int d_newest_id = 0; //!< of the tracker's transmitters
     int d_sources = 0;
     bool d_resolved = false;
 };

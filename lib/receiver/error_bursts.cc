@@ -64,7 +64,7 @@ bool search(const std::vector<symbol_place>& places, waveforms& residual, const 
 bool hard_decisions::suit(const detection& one)
 {
     const modem_state* modem = modem_of(one.fit.model);
-    return modem != nullptr && !modem->staggered && one.symbols.size() > 0 && one.taps.size() > 0;
+    return modem != nullptr && !modem->staggered && one.symbols.size() > 0;
 }
 
 hard_decisions::hard_decisions(const detection& one)

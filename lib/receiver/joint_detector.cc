@@ -209,6 +209,7 @@ void joint_detector::subtract(detection& one)
                         (energy(one.reference) + 1e-30);
         d_residual -= one.share;
     } else {
+        one.taps.setZero(d_residual.cols(), Index{ one.channel.taps() } * (one.channel.degree + 1));
         one.share.setZero();
     }
     // DC is one more term of the same regression.

@@ -16,10 +16,18 @@ inline double worthwhile_ratio(const model_fit& linear) { return is_errorless(li
 class output_selector
 {
 public:
-    //! Which of the tracker's transmissions carry the users.
+    //! The tracker's transmission that carries a user, if any does.
+    struct rival {
+        const linear_transmission* linear = nullptr;
+        double advantage = std::numeric_limits<double>::infinity(); //!< the user's, in noise power
+        bool covers = false; //!< it reaches back over all the symbols that are due
+    };
     struct pairing {
-        std::vector<const linear_transmission*> of_user; //!< null where none does
-        std::vector<const linear_transmission*> others;  //!< those that the users do not explain
+        std::vector<rival> of_user;
+        std::vector<const linear_transmission*> others; //!< those that the users do not explain
+        //! The tracker follows some transmitter far better, as in fast motion. What cancelling
+        //! then leaves of it can pass for further users, so none is to be trusted.
+        bool tracker_wins = false;
     };
     static pairing pair(const joint_detector& detector, const linear_history& linear);
 
