@@ -94,7 +94,8 @@ void decide_as(const sample* u,
         vec second = zero();
         for (int p = 0; p < set.count; ++p) {
             const vec difference = x - repeat(set.points[p]);
-            const vec exponent = (nearest - distance<Separable>(difference)) * sharpness;
+            const vec exponent =
+                hn::Min((nearest - distance<Separable>(difference)) * sharpness, zero());
             vec weight = hn::IfThenElseZero(exponent > negligible, splat(1));
             if (!hn::AllFalse(tag, hn::And(exponent > negligible, exponent < splat(-1e-3F)))) {
                 weight *= hn::Exp(tag, hn::Max(exponent, negligible));
@@ -103,6 +104,8 @@ void decide_as(const sample* u,
             first = hn::MulAdd(weight, difference, first);
             second = hn::MulAdd(weight * difference, difference, second);
         }
+        // Far from every point, rounding can make even the nearest seem negligible.
+        weights = hn::Max(weights, splat(1));
         const vec present = hn::IfThenElseZero(squared_modulus(x) > zero(), splat(1));
         const vec share = present / weights;
         const vec miss = first * share;

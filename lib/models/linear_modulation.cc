@@ -61,7 +61,7 @@ void fit_pulse(const waveform_view& z, std::int64_t start, modem_state& state)
         boost::math::tools::brent_find_minima(missed, 0.05, 1.0, bits, evaluations);
     const bool rectangular = rolloff > 0.5 && missed(pulse_shape::rectangular) < least;
     set_pulse(state, rectangular ? pulse_shape::rectangular : rolloff,
-              tail_share * least / energy(baseband));
+              tail_share * least / (energy(baseband) + 1e-30));
 }
 
 //! Gives a state that knows its clock and pulse the constellation and carrier of its symbols.

@@ -113,6 +113,22 @@ TEST_P(kernel, decide_on_any_points_or_rail_by_rail)
     }
 }
 
+TEST_P(kernel, decide_stays_finite_far_from_every_point)
+{
+    const series points = random_series(7);
+    series u = random_table(1, 64)[0];
+    for (complex& value : u) {
+        value *= 1000;
+    }
+    std::vector<sample> found(u.size());
+    decision_sums sums;
+    decide(guarded(u).data(), 64, { guarded(points).data(), 7, false }, 1e-5F, found.data(), sums);
+    for (const sample value : found) {
+        EXPECT_TRUE(std::isfinite(std::norm(value)));
+    }
+    EXPECT_TRUE(std::isfinite(sums.error + sums.log_density));
+}
+
 TEST_P(kernel, limit)
 {
     static constexpr float softness = 0.75;

@@ -252,6 +252,13 @@ TEST(linear_modulation, gives_the_symbols_sent_with_the_matched_filters_gain_eve
     }
 }
 
+TEST(linear_modulation, is_fitted_across_a_dropout_without_harm)
+{
+    waveform z = waveform::Zero(8192);
+    z.head(1024).setRandom();
+    EXPECT_FALSE(fit_linear_modulation(z, 0, symbol_clock{ 0.3, 0 }).reliable);
+}
+
 TEST(constant_envelope, measures_the_noise_and_its_reference_is_not_drawn_to_it)
 {
     for (const double snr_db : { 5, 15, 30 }) {
