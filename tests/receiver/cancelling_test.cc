@@ -230,6 +230,18 @@ TEST(cancelling, leaves_a_dense_constellation_whole)
     }
 }
 
+TEST(cancelling, takes_no_moving_channel_for_further_transmitters)
+{
+    sim::scene scene = sim::make_scene(4, {}, 22, seed());
+    scene.transmitters = { sender(modulation::QPSK, 3.3, 0, 0.004),
+                           sender(modulation::QPSK, 2.6, 0, -0.002) };
+    scene.doppler = 1e-4;
+    const auto ports = receive(scene, length, 3);
+    for (int k = 0; k < 2; ++k)
+        EXPECT_GT(find(ports, scene, k).mer_db, 20) << k;
+    EXPECT_TRUE(ports[2].empty());
+}
+
 TEST(cancelling, locks_nothing_that_it_cannot_resolve_and_tells_of_the_overload)
 {
     const sim::scene scene = on_line(
