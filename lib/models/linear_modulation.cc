@@ -193,6 +193,12 @@ model_ptr linear_modulation::with_other_pulse(double factor) const
     return std::make_shared<linear_modulation>(std::move(state));
 }
 
+model_ptr linear_modulation::with_other_carrier(int direction) const
+{
+    const bool has_aliases = d_state.pulse && d_state.points != nullptr && !d_state.staggered;
+    return has_aliases ? std::make_shared<linear_modulation>(alias(d_state, direction)) : nullptr;
+}
+
 model_ptr linear_modulation::strongest_term() const
 {
     // Square QAM is a sum of QPSK signals, each 6 dB below the last.

@@ -23,6 +23,7 @@ public:
     double tolerable_echo() const override;
     model_ptr turned(double phase) const override;
     model_ptr with_other_pulse(double factor) const override;
+    model_ptr with_other_carrier(int direction) const override;
     model_ptr strongest_term() const override;
     bool fits_simpler_signals(const waveform_view& z, std::int64_t start) const override;
     Index shortest_window() const override;

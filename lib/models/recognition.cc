@@ -14,7 +14,9 @@ bool is_better(const model_fit& challenger, const model_fit& holder)
     constexpr double clear_gain = 0.89;
     // A constant envelope cannot see noise across the signal, and has twice the misfit for that. A
     // model that finds more noise along it than there is, is wrong.
-    const bool contradicts = holder.reliable && challenger.disturbance > 1.2 * holder.disturbance &&
+    const bool contradicts = holder.reliable && challenger.model &&
+                             challenger.model->tolerable_echo() > 0 &&
+                             challenger.disturbance > 1.2 * holder.disturbance &&
                              holder.misfit > 1.5 * holder.disturbance;
     return challenger.model && challenger.evidence > chance_gain(1, costly_alarm) && !contradicts &&
            (challenger.reliable || !holder.reliable) &&

@@ -57,6 +57,8 @@ public:
     virtual model_ptr turned(double /*phase*/) const { return shared_from_this(); }
     //! The same model with a pulse that is `factor` times as blunt; null if there is none.
     virtual model_ptr with_other_pulse(double /*factor*/) const { return nullptr; }
+    //! The same model on the next carrier up or down that gives the same symbols; or else null.
+    virtual model_ptr with_other_carrier(int /*direction*/) const { return nullptr; }
     //! The model of the strongest term, were the signal a sum of simpler ones; else null.
     virtual model_ptr strongest_term() const { return nullptr; }
     //! Whether a close fit to `z` is only that of simpler signals, alone or summed.

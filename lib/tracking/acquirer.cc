@@ -103,7 +103,21 @@ double likelihood(const adaptation& result)
            scatter.diagonal().real().array().log().sum();
 }
 
-//! Echoes hide a pulse's shape, and taps make up for a wrong one. The right one needs the fewest.
+//! Whether some dense constellation only fits a simpler one, with DC or with another.
+bool has_sum(const adaptation& result)
+{
+    for (int k = 0; k < result.state.size() && result.count > 0; ++k) {
+        const cleaned_signal& one = result.references[k];
+        if (one.reliable &&
+            one.model->fits_simpler_signals(result.cleaned_outputs.col(k), result.samples.start)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+//! Echoes hide a pulse's shape and its centre, and taps make up for a wrong one. The right one
+//! needs the fewest.
 std::optional<cleaned_signal> refit_pulse(const adaptation& present, int k)
 {
     const transmitter& source = present.state.transmitters[k];
@@ -125,17 +139,26 @@ std::optional<cleaned_signal> refit_pulse(const adaptation& present, int k)
     std::optional<cleaned_signal> best;
     double least = channel_cost(whitened, present.references[k].reference, lags) -
                    chance_gain(0.5, costly_alarm);
+    const auto improves = [&](const model_ptr& model) {
+        if (!model) {
+            return false;
+        }
+        cleaned_signal other = clean(*model, present.cleaned_outputs.col(k), present.samples.start);
+        const double cost = channel_cost(whitened, other.reference, lags);
+        if (!(cost < least)) {
+            return false;
+        }
+        least = cost;
+        best = std::move(other);
+        return true;
+    };
+    const auto latest = [&] { return best ? best->model : source.fit.model; };
+    for (const int direction : { 1, -1 }) {
+        while (improves(latest()->with_other_carrier(direction))) {
+        }
+    }
     for (const double factor : { 1.3, 1 / 1.3, 1.08, 1 / 1.08 }) {
-        while (const model_ptr model =
-                   (best ? best->model : source.fit.model)->with_other_pulse(factor)) {
-            cleaned_signal other =
-                clean(*model, present.cleaned_outputs.col(k), present.samples.start);
-            const double cost = channel_cost(whitened, other.reference, lags);
-            if (!(cost < least)) {
-                break;
-            }
-            least = cost;
-            best = std::move(other);
+        while (improves(latest()->with_other_pulse(factor))) {
         }
     }
     return best;
@@ -378,7 +401,8 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     improved.search();
     const estimate& found = improved.present().state;
     const bool has_noise_like = modelled < state.size() && !state.has_varying_power();
-    if (has_noise_like ||
+    const bool was_sum = has_sum(improved.present());
+    if (has_noise_like || was_sum ||
         !std::all_of(found.transmitters.begin(), found.transmitters.end(), is_reliable)) {
         // A poor fit may be a local maximum, which only a fresh search leaves.
         constexpr double clear_misfit = 0.05;
@@ -387,7 +411,8 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
             best = std::min(best, found.size() > 1 ? one.fit.misfit : 0);
         }
         const auto is_kept = [&](const transmitter& one) {
-            return one.fit.misfit <= std::max(best, one.fit.reliable ? clear_misfit : 0);
+            return !was_sum &&
+                   one.fit.misfit <= std::max(best, one.fit.reliable ? clear_misfit : 0);
         };
         estimate start = only(found, is_kept);
         const estimate empty = empty_estimate(samples, settings);
@@ -400,7 +425,9 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
         // Nats a sample. Poor fits scatter by more than 1 dB, but one more transmitter is no
         // scatter.
         const double clear_gain = anew.present().state.size() > found.size() ? 0.05 : 0.5;
-        if (likelihood(anew.present()) > likelihood(improved.present()) + clear_gain) {
+        if (likelihood(anew.present()) >
+            likelihood(improved.present()) +
+                (was_sum && !has_sum(anew.present()) ? -clear_gain : clear_gain)) {
             return anew.finish(state.transmitters, 0);
         }
     }

@@ -186,6 +186,10 @@ std::vector<candidate> find_known(const std::vector<transmitter>& known,
             continue;
         }
         waveform z = equaliser.steer(source);
+        // It passes the transmitter at unit gain, and cancels most of any stranger.
+        if (mean_power(z) < 0.3) {
+            continue;
+        }
         // A filter that has many weights cancels some of its own signal, until decisions guide it.
         constexpr int rounds = 4;
         z = reach > 0 ? equaliser.converge(z, source.fit.model, rounds) : z;

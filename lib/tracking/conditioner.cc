@@ -12,6 +12,8 @@ namespace {
 constexpr Index shortest_dropout = 8;
 // Beyond this a sum of squares overflows a float.
 constexpr float largest_amplitude = 1e17F;
+// For each antenna. It bounds the work.
+constexpr std::size_t most_spurs = 6;
 // Impulses are judged against at least this many samples.
 constexpr Index impulse_context = 256;
 
@@ -65,6 +67,14 @@ void correct(Eigen::Ref<waveforms> samples, const iq_correction& correction)
     }
 }
 
+//! A dropout stays one.
+void subtract(Eigen::Ref<waveforms> antennas, const spur& line, instant from)
+{
+    waveform tone = line.over(from, antennas.rows());
+    keep_known(tone, antennas.col(line.antenna));
+    antennas.col(line.antenna) -= tone;
+}
+
 } // namespace
 
 void conditioner::take(history& samples, instant from)
@@ -73,6 +83,57 @@ void conditioner::take(history& samples, instant from)
     if (d_correction) {
         correct(samples.samples(from, samples.end()), *d_correction);
     }
+    for (const spur& one : d_spurs) {
+        subtract(samples.samples(from, samples.end()), one, from);
+    }
+}
+
+void conditioner::follow_spurs(history& samples, waveforms& signals, instant start)
+{
+    constexpr double fewest = 256;
+    if (count_samples(signals.col(0)) < fewest) {
+        return;
+    }
+    for (spur& one : d_spurs) {
+        const spur better = one.corrected(signals.col(one.antenna), start);
+        for (const spur& change : { spur{ one.antenna, -one.amplitude, one.tone }, better }) {
+            subtract(samples.samples(samples.begin(), samples.end()), change, samples.begin());
+            subtract(signals, change, start);
+        }
+        one = better;
+    }
+}
+
+bool conditioner::notch(history& samples, waveforms signals, instant start)
+{
+    const std::size_t most = most_spurs * signals.cols();
+    std::size_t added = 0;
+    const auto is_known = [&](const spur& one) {
+        constexpr double bins = 4;
+        return std::any_of(d_spurs.begin(), d_spurs.end(), [&](const spur& known) {
+            return known.antenna == one.antenna &&
+                   std::abs(std::remainder(known.tone.rate - one.tone.rate, two_pi)) *
+                           static_cast<double>(signals.rows()) <
+                       bins * two_pi;
+        });
+    };
+    while (added < most) {
+        std::vector<spur> found = find_spurs(signals, start);
+        found.erase(std::remove_if(found.begin(), found.end(), is_known), found.end());
+        if (found.empty()) {
+            break;
+        }
+        for (const spur& one : found) {
+            subtract(samples.samples(samples.begin(), samples.end()), one, samples.begin());
+            subtract(signals, one, start);
+            d_spurs.push_back(one);
+        }
+        added += found.size();
+    }
+    std::stable_sort(d_spurs.begin(), d_spurs.end(),
+                     [](const spur& a, const spur& b) { return a.amplitude > b.amplitude; });
+    d_spurs.resize(std::min(d_spurs.size(), most));
+    return added > 0;
 }
 
 void conditioner::amend(history& samples, const iq_correction& more)

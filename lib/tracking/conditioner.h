@@ -3,6 +3,7 @@
 
 #include "tracking/history.h"
 #include "tracking/radio_faults.h"
+#include "tracking/spurs.h"
 
 namespace gr::bca {
 
@@ -21,7 +22,15 @@ public:
     //! Applies one more correction to the history, and to all samples that follow.
     void amend(history& samples, const iq_correction& more);
 
+    //! Finds spurs in what the antennas' samples hold from `start` on, and subtracts them from the
+    //! history and from all samples that follow. Returns whether there were any.
+    bool notch(history& samples, waveforms signals, instant start);
+    //! Corrects the spurs that it knows, by what is left of them in such signals.
+    void follow_spurs(history& samples, waveforms& signals, instant start);
+    bool has_spurs() const { return !d_spurs.empty(); }
+
 private:
+    std::vector<spur> d_spurs;
     instant d_screened = 0;
     std::optional<iq_correction> d_correction;
 };

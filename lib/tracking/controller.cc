@@ -76,7 +76,7 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     const instant arrival = d_position + d_user.taps / 2;
     const instant end = arrival + offered;
     const Index context = d_detector && !d_schedule.review_is_due(end + review_window)
-                              ? std::max<Index>(d_detector->context() + step_window - offered, 0)
+                              ? d_detector->context() + std::max<Index>(step_window - offered, 0)
                               : review_window;
     d_history.append(inputs, arrival, offered, d_position - context - 2 * Index{ longest_reach });
     d_conditioner.take(d_history, arrival);
@@ -265,11 +265,12 @@ adaptation controller::reacquire(instant begin, segment& part)
     const window ahead = d_history.view(begin, std::min(d_history.end(), begin + longest_window));
     estimate empty = d_started ? empty_scene(d_estimate, ahead, d_settings) : d_estimate;
     if (known.empty()) {
+        d_conditioner.notch(d_history, ahead.centred(ahead.mean()), ahead.start);
         correct_radio(find_swapped_rails(ahead.centred(ahead.mean())), empty);
         correct_radio(find_imbalance(ahead.centred(ahead.mean())), empty);
     }
     new_scene scene = acquire_scene(empty, known, ahead, part, d_started, d_settings);
-    if (correct_radio(find_images(scene.found), empty)) {
+    if (correct_radio(scene.found, empty)) {
         scene = acquire_scene(empty, known, ahead, part, d_started, d_settings);
     }
     part = scene.part;
@@ -282,9 +283,9 @@ void controller::review(adaptation& result)
     const instant end = result.samples.end();
     const instant begin =
         result.state.is_moving() ? end : std::max(end - review_window, d_schedule.scene_start());
-    adaptation reviewed =
-        reclassify(result.state, recent(std::min(begin, result.samples.start), end), d_settings);
-    if (estimate state = reviewed.state; correct_radio(find_images(reviewed), state)) {
+    const window samples = recent(std::min(begin, result.samples.start), end);
+    adaptation reviewed = reclassify(result.state, samples, d_settings);
+    if (estimate state = reviewed.state; correct_radio(reviewed, state)) {
         reviewed = reclassify(state, reviewed.samples, d_settings);
     }
     if (reviewed.count > 0) {
@@ -306,8 +307,21 @@ bool controller::correct_radio(const std::optional<iq_correction>& correction, e
     return correction.has_value();
 }
 
+//! For the faults that show once the transmitters are cancelled.
+bool controller::correct_radio(const adaptation& result, estimate& state)
+{
+    waveforms rest = beside_transmitters(result);
+    d_conditioner.follow_spurs(d_history, rest, result.samples.start);
+    return d_conditioner.notch(d_history, std::move(rest), result.samples.start) ||
+           correct_radio(find_images(result), state);
+}
+
 void controller::adopt(adaptation& result, bool same_transmitters)
 {
+    if (same_transmitters && d_conditioner.has_spurs()) {
+        waveforms rest = beside_transmitters(result);
+        d_conditioner.follow_spurs(d_history, rest, result.samples.start);
+    }
     estimate& state = result.state;
     for (int k = 0; k < state.size(); ++k) {
         transmitter& one = state.transmitters[k];

@@ -56,6 +56,8 @@ private:
     adaptation reacquire(instant begin, segment& part);
     void review(adaptation& result);
     bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
+    bool correct_radio(const adaptation& result, estimate& state);
+
     void adopt(adaptation& result, bool same_transmitters);
     void step(instant end);
     void emit(instant begin, instant end);

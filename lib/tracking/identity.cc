@@ -26,9 +26,12 @@ match_directions(const estimate& state, const std::vector<transmitter>& known, d
         for (std::size_t j = 0; j < known.size(); ++j) {
             const double alike = likeness(found.signature(time), known[j].signature(time));
             const bool continued = found.id != 0 && found.id == known[j].id;
-            const double doubt = !found.fit.reliable || !known[j].fit.reliable ? 10
-                                 : continued                                   ? 4
-                                                                               : 1;
+            double doubt = continued ? 4 : 1;
+            if (!found.fit.reliable || !known[j].fit.reliable) {
+                doubt = 10;
+            } else if (!continued && found.fit.model->name() != known[j].fit.model->name()) {
+                doubt = 0.25; // few transmitters change their modulation
+            }
             if (1 - alike < std::min(doubt * furthest, 0.3)) {
                 scores(k, static_cast<Index>(j)) = alike + (continued ? 1 : 0);
             }

@@ -48,12 +48,12 @@ double tolerance(double count, double allowed)
     return allowed * chance_gain(count, harmful_alarm) / std::max(count, 0.5);
 }
 
-//! The share of the residual that a mild filter on the reference does not explain.
-double unfiltered_share(const waveform& residual, const waveform& reference)
+//! The share of the residual that no filter on the reference within `reach` explains.
+double unfiltered_share(const waveform& residual, const waveform& reference, int reach)
 {
-    const waveforms storage = padded(reference, mild_reach);
+    const waveforms storage = padded(reference, reach);
     const signal_set delays =
-        signal_set(storage).part(mild_reach, reference.size()).delays(-mild_reach, mild_reach);
+        signal_set(storage).part(reach, reference.size()).delays(-reach, reach);
     const double explained =
         cholesky(loaded(gram(delays), 1e-6))
             .innovations(cross_sum(signal_set(waveform_view(residual)), delays))
@@ -192,14 +192,20 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     if (cleaned.model->tolerable_echo() == 0 || result.state.is_moving()) {
         return { disturbance, true };
     }
-    if (cleaned.model->has_symbols()) {
-        disturbance *= unfiltered_share(residual, cleaned.reference);
-    }
-    // What comes from the transmitter's own direction and is no signal is its own distortion.
-    if (has_spare && 2 * predicted < disturbance && state.size() < state.antennas() &&
+    const double beyond_mild = cleaned.model->has_symbols()
+                                   ? unfiltered_share(residual, cleaned.reference, mild_reach)
+                                   : 1;
+    // What comes from the transmitter's own direction, and is neither a signal nor a late echo, is
+    // its own distortion.
+    if (has_spare && 2 * predicted < disturbance * beyond_mild && state.size() < state.antennas() &&
         !hides_a_transmitter(residual, cleaned.reference)) {
-        disturbance = predicted;
+        const double late =
+            cleaned.model->has_symbols() && state.filter.lags.reach() > mild_reach
+                ? beyond_mild - unfiltered_share(residual, cleaned.reference, longest_reach)
+                : 0;
+        return { predicted + disturbance * std::max(late, 0.0), true };
     }
+    disturbance *= beyond_mild;
     return { disturbance, true };
 }
 
@@ -243,6 +249,29 @@ double shared_by_outputs(const adaptation& result, Index begin, Index length)
                ? shared_power(
                      signal_set(fit_carriers(result.cleaned_outputs).sidebands).part(begin, length))
                : shared_power(signal_set(result.cleaned_outputs).part(begin, length));
+}
+
+//! Signals that fade too fast to follow seem to pause. But then the outputs resemble each other in
+//! most short stretches, which independent signals without carriers do not.
+bool fade_together(const signal_set& z)
+{
+    constexpr Index stretch = 128;
+    constexpr double telling_share = 0.2; // Rayleigh fading on two antennas gives 0.5
+    double shared = 0;
+    double all = 0;
+    for (Index at = 0; at + stretch <= z.length; at += stretch) {
+        const signal_set part = z.part(at, stretch);
+        const matrix products = gram(part);
+        for (Index i = 0; i < z.size(); ++i) {
+            for (Index j = 0; j < i; ++j) {
+                const double powers = (products(i, i) * products(j, j)).real();
+                shared += std::norm(products(i, j)) -
+                          2 * powers * correlation_length(part[i], part[j]) / stretch;
+                all += powers;
+            }
+        }
+    }
+    return shared * static_cast<double>(z.size() - 1) > telling_share * all;
 }
 
 bool keeps_fitting(
@@ -383,7 +412,9 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
     const bool heard =
         result.samples.kept().segment(first, length).sum() > 0 || length < longest_reach;
     const bool has_leaks =
-        !state.has_steady_carriers() && shared_by_outputs(result, first, length) > 0;
+        (!state.has_steady_carriers() && shared_by_outputs(result, first, length) > 0) ||
+        (state.has_varying_power() && !state.has_carriers() &&
+         fade_together(result.cleaned_outputs));
     // A mixture on a modelled output means that its channel, and so its null, is wrong.
     bool nulls_hold = true;
     for (const bool modelled : { true, false }) {

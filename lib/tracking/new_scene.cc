@@ -92,7 +92,13 @@ new_scene acquire_scene(const estimate& empty,
     adaptation found = attempt();
 
     // Samples that are too few to tell who is in them go with those that follow.
-    const Index fewest = std::max(shortest_scene, 2 * empty.antennas());
+    Index fewest = std::max(shortest_scene, 2 * empty.antennas());
+    for (const transmitter& one : known) {
+        if (one.fit.reliable && one.fit.model->has_symbols()) {
+            fewest = std::max(fewest,
+                              std::min(one.fit.model->shortest_window() / 2, ahead.length() / 8));
+        }
+    }
     while (part.end - start < fewest && part.next + fewest <= ahead.end() &&
            !all_have_returned(found.state)) {
         start = part.next;

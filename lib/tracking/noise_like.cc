@@ -322,7 +322,8 @@ describe_noise_like(const estimate& state, int index, const waveform& z, double 
     } else if (fit.varying) {
         const double noise_gain = state.filter.weights.row(index).squaredNorm();
         fit.pauses = fit.pauses.after(power_in_pauses(z) / noise_gain, fresh);
-        const bool has_carrier = state.has_carriers() && coherence(z, z.size() / 8) > 0.25;
+        const bool has_carrier = state.has_carriers() && (coherence(z, z.size() / 8) > 0.25 ||
+                                                          !fit_carriers(z).frequencies.empty());
         fit.unwanted = has_carrier ? power_in_quadrature(z) : 0;
     }
     return fit;

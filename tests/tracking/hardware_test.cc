@@ -154,6 +154,44 @@ TEST_P(hardware, dc_that_steps_or_settles)
     }
 }
 
+TEST(spurs, of_any_or_all_receivers_are_notched_and_never_locked)
+{
+    for (const int spoilt : { 1, 2 }) {
+        for (const float level : { 3.0F, 1.0F, 0.1F }) {
+            SCOPED_TRACE(testing::Message() << spoilt << " antennas at " << level);
+            sim::scene description = over_the_air(
+                sim::make_scene(2, { sim::modulation::QPSK, sim::modulation::QAM16 }, 22, seed()));
+            description.max_condition = 4;
+            const recording clean = record(description, length);
+            streams antennas = clean.antennas;
+            for (int a = 0; a < spoilt; ++a) {
+                for (Eigen::Index n = 0; n < length; ++n) {
+                    antennas(a, n) += std::complex<float>(
+                        std::polar<double>(level, (0.3 - 1.7 * a) * static_cast<double>(n)));
+                }
+            }
+            const separation result = separate(antennas, settings_for(clean));
+            for (int source = 0; source < 2; ++source) {
+                expect_received(clean, result, source, blocks(6, 14), { 1 });
+            }
+        }
+    }
+}
+
+TEST(spurs, alone_leave_every_port_idle_and_a_tone_on_the_air_does_not)
+{
+    sim::scene description = sim::make_scene(3, { sim::modulation::TONE }, 10, seed());
+    description.transmitters[0].carrier_offset = 0.07;
+    description.channel = { 1, 0.3F, -0.5F };
+    EXPECT_EQ(
+        separate(record(description, length).antennas, { 3, 3 }).reports.back().locked_ports(), 1);
+    description.channel = { 0, 1, 0 };
+    for (const placed_report& report :
+         separate(record(description, length).antennas, { 3, 3 }).reports) {
+        EXPECT_EQ(report.locked_ports(), 0) << report.time.begin;
+    }
+}
+
 TEST_P(hardware, eight_bits_and_some_clipping)
 {
     sim::scene description = scene();

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// A receiver's own lines. Any transmitter reaches the other antennas too, and these do not.
+
+#include "models/modem_state.h"
+#include "tracking/adapter.h"
+
+namespace gr::bca {
+
+struct spur {
+    Index antenna;
+    double amplitude;
+    oscillator tone;
+
+    waveform over(instant from, Index length) const;
+    //! After what subtracting it left of the antenna's samples from this time on.
+    spur corrected(const waveform_view& left, instant from) const;
+};
+
+//! The strongest spur of each antenna that has one.
+std::vector<spur> find_spurs(const waveforms& signals, instant start);
+
+//! The antennas without the transmitters, but for carriers, which may be spurs.
+waveforms beside_transmitters(const adaptation& result);
+
+} // namespace gr::bca
