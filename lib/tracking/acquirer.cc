@@ -268,7 +268,9 @@ public:
         // A filter can join two AM stations' carriers into one, and leave their messages beside it.
         for (int k = 0; k < state.size() && noise_like > 0 && !state.is_moving(); ++k) {
             const auto z = d_present.cleaned_outputs.col(k);
-            if (is_modulated_carrier(references[k], z, 0.2)) {
+            const bool beside_am =
+                state.has_steady_carriers() && !references[k].model->has_symbols() && is_carrier(z);
+            if (beside_am || is_modulated_carrier(references[k], z, 0.2)) {
                 state.transmitters[k].fit = references[k] = {};
                 state.transmitters[k].channel = {
                     {}, { state.transmitters[k].signature(d_present.samples.middle()) }, {}

@@ -4,7 +4,7 @@
 #include "models/bounded.h"
 #include "tracking/acquirer.h"
 #include "tracking/combiner.h"
-#include "tracking/new_scene.h"
+
 #include "tracking/plain_iteration.h"
 #include "tracking/port_filters.h"
 #include "tracking/range_step.h"
@@ -159,8 +159,12 @@ void controller::follow(instant end)
         }
         const bool same = result && !resumed &&
                           (at > d_position || !d_schedule.review_is_due(result->samples.end()));
+        bool has_skipped = false;
         if (!result) {
-            result = reacquire(begin, part);
+            new_scene scene = reacquire(begin, part);
+            result = std::move(scene.found);
+            part = scene.part;
+            has_skipped = scene.has_skipped;
             next = d_history.end();
         } else if (!same && !resumed) {
             review(*result);
@@ -169,7 +173,11 @@ void controller::follow(instant end)
         part.block_end = usable_end(part.block_end);
         next = std::min(next, part.block_end);
         step(result->samples.end() + d_estimate.filter.lags.first);
-        deliver(*result, at, next);
+        if (has_skipped && !d_estimate.is_moving()) {
+            deliver(assess(d_estimate, recent(at, next), d_settings), at, next);
+        } else {
+            deliver(*result, at, next);
+        }
         at = next;
         if (at == part.block_end && result->count > 0 && d_schedule.adapted() == d_history.end() &&
             d_schedule.plan_rest(d_estimate, d_ratings)) {
@@ -253,8 +261,8 @@ std::optional<adaptation> controller::try_shorter(instant begin, segment& part, 
     return result;
 }
 
-//! Starts a new scene, and may move the end of `part` to suit it.
-adaptation controller::reacquire(instant begin, segment& part)
+//! Starts a new scene, which seems to end with `part`.
+new_scene controller::reacquire(instant begin, segment part)
 {
     std::vector<transmitter> known = d_estimate.transmitters;
     for (transmitter& one : known) {
@@ -273,9 +281,8 @@ adaptation controller::reacquire(instant begin, segment& part)
     if (correct_radio(scene.found, empty)) {
         scene = acquire_scene(empty, known, ahead, part, d_started, d_settings);
     }
-    part = scene.part;
     d_schedule.note_acquisition(scene.found, d_user.block_length);
-    return std::move(scene.found);
+    return scene;
 }
 
 void controller::review(adaptation& result)

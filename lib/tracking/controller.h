@@ -3,6 +3,7 @@
 
 #include "tracking/change_detector.h"
 #include "tracking/conditioner.h"
+#include "tracking/new_scene.h"
 #include "tracking/report_builder.h"
 #include "tracking/schedule.h"
 #include "tracking/segmenter.h"
@@ -53,7 +54,7 @@ private:
     std::optional<adaptation> try_resuming(instant begin, instant end);
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
     std::optional<adaptation> try_shorter(instant begin, segment& part, bool was_cut) const;
-    adaptation reacquire(instant begin, segment& part);
+    new_scene reacquire(instant begin, segment part);
     void review(adaptation& result);
     bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
     bool correct_radio(const adaptation& result, estimate& state);

@@ -111,7 +111,10 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
         if (j != k && (source.is_modelled() || other.is_modelled())) {
             const double spread =
                 std::max(source.fit.correlation_length, other.fit.correlation_length);
-            sum += source.fit.misfit * spread * other.channel.lags.size() / memory;
+            // Chance makes a leak four times its variance once in fifty, which is then 3 dB too
+            // many.
+            sum += (source.is_modelled() ? 1 : 2) * source.fit.misfit * spread *
+                   other.channel.lags.size() / memory;
             if (state.reach() == 0) {
                 sum += std::norm(times(
                     weights, other.channel.at(static_cast<double>(result.samples.end())))(0, 0));

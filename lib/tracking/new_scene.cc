@@ -24,6 +24,10 @@ bool fits_as_well(const estimate& longer, const estimate& shorter)
     };
     const auto [worst, close] = judge(longer);
     const auto [worst_before, close_before] = judge(shorter);
+    // Carriers that beat slowly pass for one in a short stretch.
+    if (longer.size() > shorter.size() && close == longer.size() && worst < close_misfit) {
+        return true;
+    }
     return longer.size() >= shorter.size() && worst < 1.26 * worst_before && close >= close_before;
 }
 
@@ -107,8 +111,11 @@ new_scene acquire_scene(const estimate& empty,
     }
 
     // What cut the scene short may have been motion, or a signal's own changes of power.
+    const bool had_speech = std::any_of(
+        known.begin(), known.end(), [](const transmitter& one) { return one.noise_like.varying; });
     for (instant further = part.end;
-         further < ahead.end() && (found.state.has_varying_power() || !is_resolved(found));) {
+         further < ahead.end() &&
+         (had_speech || found.state.has_varying_power() || !is_resolved(found));) {
         const Index length = 4 * (further - start);
         further = start + length * 3 / 2 < ahead.end() ? start + length : ahead.end();
         adaptation longer = acquire(empty, known, ahead.part(start, further), settings);
@@ -126,7 +133,7 @@ new_scene acquire_scene(const estimate& empty,
             part = segment::until(further);
         }
     }
-    return { std::move(found), part };
+    return { std::move(found), part, start > ahead.start };
 }
 
 } // namespace gr::bca

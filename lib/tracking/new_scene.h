@@ -18,6 +18,8 @@ bool holds_packets(const window& samples, const tracking_settings& settings);
 struct new_scene {
     adaptation found;
     segment part;
+    //! Its first samples were too few to acquire, and get a filter that may not suit them.
+    bool has_skipped;
 };
 
 /*!

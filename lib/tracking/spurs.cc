@@ -75,8 +75,10 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start)
     }
     const auto [powers, backgrounds] = periodograms(signals);
     const auto size = static_cast<double>(powers.rows());
-    // A weak carrier on the air is this much weaker on a second antenna once in twenty.
-    constexpr float weaker = 0.025F;
+    // One Rayleigh channel in 200 is this much weaker on all other antennas.
+    const auto weaker = static_cast<float>(std::min(
+        std::pow(0.005 / static_cast<double>(antennas), 1 / static_cast<double>(antennas - 1)),
+        0.025));
     const auto chance = static_cast<float>(-std::log(costly_alarm));
     const Eigen::ArrayXXf shown = (powers > chance * backgrounds).cast<float>();
     const Eigen::ArrayXf showing = shown.rowwise().sum();

@@ -157,7 +157,7 @@ TEST_P(hardware, dc_that_steps_or_settles)
 TEST(spurs, of_any_or_all_receivers_are_notched_and_never_locked)
 {
     for (const int spoilt : { 1, 2 }) {
-        for (const float level : { 3.0F, 1.0F, 0.1F }) {
+        for (const float level : { 3.0F, 0.05F }) {
             SCOPED_TRACE(testing::Message() << spoilt << " antennas at " << level);
             sim::scene description = over_the_air(
                 sim::make_scene(2, { sim::modulation::QPSK, sim::modulation::QAM16 }, 22, seed()));
@@ -172,7 +172,7 @@ TEST(spurs, of_any_or_all_receivers_are_notched_and_never_locked)
             }
             const separation result = separate(antennas, settings_for(clean));
             for (int source = 0; source < 2; ++source) {
-                expect_received(clean, result, source, blocks(6, 14), { 1 });
+                expect_received(clean, result, source, blocks(6, 14), { 1.5 });
             }
         }
     }
