@@ -63,11 +63,11 @@ bearing::geometry read_positions(const std::string& name)
         ++number;
         const std::vector<std::string> cells = to_cells(line.substr(0, line.find('#')));
         const auto numbers = std::count_if(cells.begin(), cells.end(), to_metres);
-        if (numbers == 2 && cells.size() == 2) {
+        if (numbers == 2 && to_metres(cells[0]) && to_metres(cells[1])) { // a label may follow
             array.push_back(
                 { *to_metres(cells[y_first ? 1 : 0]), *to_metres(cells[y_first ? 0 : 1]) });
         } else if (numbers == 0 && array.empty()) {
-            y_first = cells.size() == 2 && boost::istarts_with(cells[0], "y") &&
+            y_first = cells.size() >= 2 && boost::istarts_with(cells[0], "y") &&
                       boost::istarts_with(cells[1], "x");
         } else if (!cells.empty()) {
             throw capture::file_error(

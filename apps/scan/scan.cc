@@ -26,8 +26,9 @@ int use_cores(std::optional<int> most)
     if (sched_getaffinity(0, sizeof(cores), &cores) != 0) {
         return most.value_or(1);
     }
-    for (int core = CPU_SETSIZE - 1; most && CPU_COUNT(&cores) > *most; --core) {
-        CPU_CLR(core, &cores);
+    // The present core goes last, so that scans side by side do not all take the same.
+    for (int core = sched_getcpu() + 1; most && CPU_COUNT(&cores) > *most; ++core) {
+        CPU_CLR(core % CPU_SETSIZE, &cores);
     }
     sched_setaffinity(0, sizeof(cores), &cores);
     return CPU_COUNT(&cores);
@@ -117,11 +118,17 @@ void run_chains(const input& from, std::deque<channel_chain>& chains)
 
 void say_unresolved(const std::deque<channel_chain>& chains)
 {
+    // Impulses or a step in the gain leave many.
+    constexpr std::size_t most_lines = 5;
+    std::size_t count = 0;
     for (const channel_chain& chain : chains) {
-        if (chain.uses().empty()) {
+        if (chain.uses().empty() && ++count <= most_lines) {
             say(fmt::format("Nothing locked in the channel --offset {} --bandwidth {}.",
                             chain.plan().offset, chain.plan().bandwidth));
         }
+    }
+    if (count > most_lines) {
+        say(fmt::format("Nor did it in {} more.", count - most_lines));
     }
 }
 

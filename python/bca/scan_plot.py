@@ -65,7 +65,7 @@ def draw_spectrogram(axes: Axes, picture: Spectrogram, everyone: list[Transmitte
             y = min(boxes[0].get_y() + LABEL_HEIGHT * end / 2, (1 - LABEL_HEIGHT / 2) * end)
             while any(abs(x - u) < LABEL_WIDTH * (high - low) and abs(y - v) < LABEL_HEIGHT * end
                       for u, v in taken):
-                y += LABEL_HEIGHT * end / 4
+                x += LABEL_WIDTH * (high - low) / 4
             taken.append((x, y))
             label(axes, one, x, y)
 

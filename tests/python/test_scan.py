@@ -181,7 +181,7 @@ def test_a_line_gives_the_bearing_on_its_left():
 
 
 @pytest.mark.parametrize("text", [
-    "\ufeffx,y\r\n\r\n0,0\r\n\"0.3\", 0\r\n-0.1,0.25,\r\n",
+    "\ufeffx,y\r\n\r\n0,0\r\n\"0.3\", 0\r\n-0.1,0.25,mast\r\n",
     "My array\ny;x\n0;0\n0;0,3\n0,25;-0,1 # the mast",
     "0 0\n3e-1\t0\n-.1  +0.25\n",
 ])
