@@ -34,10 +34,8 @@ survey::emission describe_block(const separator<sample>& core,
     survey::emission block;
     block.samples = static_cast<double>(report.length);
     block.sinr_db = report.ports[port].sinr_db;
-    block.power = Eigen::MatrixXcf::Map(response.data(), gains.size(), lags)
-                      .colwise()
-                      .squaredNorm()
-                      .maxCoeff();
+    const auto columns = Eigen::MatrixXcf::Map(response.data(), gains.size(), lags);
+    block.power_db = 10 * std::log10(columns.colwise().squaredNorm().maxCoeff() + 1e-300);
     block.paths.add(bearing::paths::of(response, gains), block.samples);
     block.models[core.model(port)] = block.samples;
     return block;

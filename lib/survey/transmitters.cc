@@ -66,7 +66,7 @@ bool is_recognised(const emission& heard)
 bool are_one_signal(const emission& a, const emission& b)
 {
     return share_frequency(a, b) &&
-           std::max(a.power, b.power) < same_power * std::min(a.power, b.power);
+           std::max(a.power(), b.power()) < same_power * std::min(a.power(), b.power());
 }
 
 //! Even after hard keying, skirts fall with the distance squared.
@@ -74,7 +74,7 @@ bool may_be_part(const emission& part, const emission& whole)
 {
     const double distance = 2 * (part.frequency - whole.frequency);
     return !is_recognised(part) &&
-           part.power * distance * distance < whole.power * whole.bandwidth * part.bandwidth;
+           part.power() * distance * distance < whole.power() * whole.bandwidth * part.bandwidth;
 }
 
 bool is_copy(const emission& copy, const emission& original)
@@ -88,7 +88,7 @@ bool is_copy(const emission& copy, const emission& original)
 std::vector<emission> without_copies(std::vector<emission> all)
 {
     std::stable_sort(all.begin(), all.end(), [](const emission& a, const emission& b) {
-        return a.power * duration(a) > b.power * duration(b);
+        return a.power() * duration(a) > b.power() * duration(b);
     });
     std::vector<emission> kept;
     for (const emission& next : all) {
@@ -114,7 +114,7 @@ void emission::add(const emission& other)
         this->*field += other.samples / samples * (other.*field - this->*field);
     };
     for (const auto field :
-         { &emission::sinr_db, &emission::power, &emission::frequency, &emission::bandwidth }) {
+         { &emission::sinr_db, &emission::power_db, &emission::frequency, &emission::bandwidth }) {
         average(field);
     }
     paths.add(other.paths, 1);

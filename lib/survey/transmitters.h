@@ -23,12 +23,13 @@ struct emission {
 
     double samples = 0; //!< that were locked
     double sinr_db = 0;
-    double power = 0;     //!< at the antennas
+    double power_db = 0;  //!< at the antennas; in decibels, so that one wild block cannot set it
     double frequency = 0; //!< in Hz
     double bandwidth = 0;
     bearing::paths paths;
     std::map<std::string, double> models; //!< the samples for which it had each
 
+    double power() const { return std::pow(10, power_db / 10); }
     void add(const emission& other);
     //! The commonest.
     std::string model() const;
