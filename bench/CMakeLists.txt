@@ -7,9 +7,12 @@ endif()
 set(measured bca_tracking bca_dca bca_test_support)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/soak\\.cc$")
+list(FILTER sources EXCLUDE REGEX "/(soak|hostile)\\.cc$")
 add_executable(bca_bench ${sources})
 target_link_libraries(bca_bench PRIVATE ${measured} bca_frontend benchmark::benchmark_main)
 
 add_executable(bca_soak soak.cc resident_memory.cc)
 target_link_libraries(bca_soak PRIVATE ${measured})
+
+add_executable(bca_hostile hostile.cc resident_memory.cc)
+target_link_libraries(bca_hostile PRIVATE ${measured} gnuradio::gnuradio-blocks)

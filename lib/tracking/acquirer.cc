@@ -10,6 +10,7 @@
 #include "tracking/combiner.h"
 #include "tracking/echoes.h"
 #include "tracking/identity.h"
+#include "tracking/noise.h"
 #include "tracking/noise_like.h"
 
 #include <functional>
@@ -211,9 +212,11 @@ public:
     }
 
     //! Finds transmitters, one round after another, in what the earlier ones leave.
-    void search()
+    //! Only a review seeks those under the noise beside others that are clear.
+    void search(bool reviewing)
     {
-        while (d_present.count > 0 && add(find_new(d_present, d_settings))) {
+        while (d_present.count > 0 && (reviewing || !leaves_white_noise()) &&
+               add(find_new(d_present, d_settings))) {
         }
     }
 
@@ -222,6 +225,8 @@ public:
     void sharpen(bool reviewing)
     {
         constexpr int most_rounds = 4;
+        constexpr double clear_gain = 0.9;
+        d_recognised.resize(d_present.state.size(), std::numeric_limits<double>::infinity());
         for (int round = 0; round < most_rounds && d_present.count > 0; ++round) {
             std::vector<cleaned_signal> references = d_present.references;
             bool changed = false;
@@ -239,7 +244,9 @@ public:
                 } else if (auto other_pulse = refit_pulse(d_present, k)) {
                     references[k] = std::move(*other_pulse);
                     changed = true;
-                } else if (!is_final(references[k])) {
+                } else if (!is_final(references[k]) &&
+                           references[k].misfit < clear_gain * d_recognised[k]) {
+                    d_recognised[k] = references[k].misfit;
                     cleaned_signal other =
                         recognise_usable(d_present.cleaned_outputs.col(k), d_present.samples.start);
                     if (is_better(other, references[k])) {
@@ -277,7 +284,8 @@ public:
                 };
             }
         }
-        state.carrier_share = noise_like > 0 ? 1 : 0; // until it is measured
+        constexpr double unmeasured = 1e-3; // keeps the regression off a carrier that may be there
+        state.carrier_share = noise_like > 0 ? std::max(state.carrier_share, unmeasured) : 0;
         if (noise_like > 0) {
             for (const transmitter& one : known) { // so that they stay near where they were
                 const auto is_same = [&](const transmitter& other) { return other.id == one.id; };
@@ -297,6 +305,18 @@ public:
     }
 
 private:
+    bool leaves_white_noise() const
+    {
+        const estimate& state = d_present.state;
+        if (state.size() == 0 || state.count_unreliable() > 0) {
+            return false;
+        }
+        const subspace rest = directions_beside_models(state, d_present.count);
+        const double edge =
+            1 + 2 * std::sqrt(static_cast<double>(state.antennas()) / d_present.count);
+        return rest.size() == 0 || rest.levels(0) < edge * edge;
+    }
+
     //! A model that decides its symbols cannot be bettered.
     static bool is_final(const model_fit& fit)
     {
@@ -354,12 +374,14 @@ private:
         if (kept.size() < order.size()) {
             estimate state = d_present.state;
             state.select(kept);
+            d_recognised.clear();
             settle(std::move(state), std::move(references));
         }
     }
 
     const tracking_settings& d_settings;
     adaptation d_present;
+    std::vector<double> d_recognised; //!< each output's misfit when its model was last sought
 };
 
 //! With those transmitters alone that pass a test.
@@ -388,7 +410,7 @@ adaptation acquire(const estimate& before,
     acquisition work(empty, samples, settings);
     if (work.present().count > 0) {
         work.add(find_known(known, samples, empty.dc.terms[0], settings));
-        work.search();
+        work.search(false);
     }
     return work.finish(known, static_cast<double>(samples.length()));
 }
@@ -400,7 +422,7 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     const int modelled = state.count_modelled();
     acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
     improved.sharpen(true);
-    improved.search();
+    improved.search(true);
     const estimate& found = improved.present().state;
     const bool has_noise_like = modelled < state.size() && !state.has_varying_power();
     const bool was_sum = has_sum(improved.present());
@@ -423,7 +445,7 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
         start.dc_memory = empty.dc_memory;
         start.filter = design_filter(start, samples.middle(), settings.filter_limits);
         acquisition anew(start, samples, settings);
-        anew.search();
+        anew.search(true);
         // Nats a sample. Poor fits scatter by more than 1 dB, but one more transmitter is no
         // scatter.
         const double clear_gain = anew.present().state.size() > found.size() ? 0.05 : 0.5;

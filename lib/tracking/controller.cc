@@ -89,7 +89,15 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
             weigh(d_history.samples(d_position, end), d_history.flags(d_position, end));
         }
         const bool waits = !d_stream_ends && certain > arrival + offered / 2;
-        d_frozen ? hold(end) : d_user.refine ? follow(waits ? certain : end) : iterate(end);
+        if (d_frozen) {
+            hold(end);
+        } else if (!d_user.refine) {
+            iterate(end);
+        } else if (d_budget.is_spent()) {
+            wait(end);
+        } else {
+            follow(waits ? certain : end);
+        }
     }
     return finish_report();
 }
@@ -160,11 +168,12 @@ void controller::follow(instant end)
         const bool same = result && !resumed &&
                           (at > d_position || !d_schedule.review_is_due(result->samples.end()));
         bool has_skipped = false;
-        if (!result) {
+        const bool acquires = !result;
+        if (acquires) {
             new_scene scene = reacquire(begin, part);
             result = std::move(scene.found);
             part = scene.part;
-            has_skipped = scene.has_skipped;
+            has_skipped = scene.start > begin;
             next = d_history.end();
         } else if (!same && !resumed) {
             review(*result);
@@ -178,6 +187,9 @@ void controller::follow(instant end)
         } else {
             deliver(*result, at, next);
         }
+        const bool locks = d_estimate.size() == 0 || has_lock(d_ratings);
+        acquires ? d_budget.note_acquisition(d_estimate.size() > 0 ? next - at : 0, locks)
+                 : d_budget.note_adaptation(next - at, locks);
         at = next;
         if (at == part.block_end && result->count > 0 && d_schedule.adapted() == d_history.end() &&
             d_schedule.plan_rest(d_estimate, d_ratings)) {
@@ -185,6 +197,15 @@ void controller::follow(instant end)
         }
     }
     d_past_change = part.end < end ? part.next : part.block_end;
+}
+
+//! Applies the filter as it is, and vouches for nothing.
+void controller::wait(instant end)
+{
+    end = usable_end(end);
+    emit(d_position, end);
+    d_ratings.assign(d_estimate.size(), {});
+    d_report.add(d_ports, d_ratings, end - d_position);
 }
 
 void controller::hold(instant end)
@@ -277,9 +298,19 @@ new_scene controller::reacquire(instant begin, segment part)
         correct_radio(find_swapped_rails(ahead.centred(ahead.mean())), empty);
         correct_radio(find_imbalance(ahead.centred(ahead.mean())), empty);
     }
-    new_scene scene = acquire_scene(empty, known, ahead, part, d_started, d_settings);
+    const auto search = [&] {
+        new_scene first = acquire_scene(empty, known, ahead, part, d_started, d_settings);
+        if (!may_go_on(first, known, ahead)) {
+            return first;
+        }
+        auto longer = d_budget.may_extend() ? extend_scene(first, empty, known, ahead, d_settings)
+                                            : std::nullopt;
+        d_budget.note_extension(longer.has_value());
+        return longer ? std::move(*longer) : std::move(first);
+    };
+    new_scene scene = search();
     if (correct_radio(scene.found, empty)) {
-        scene = acquire_scene(empty, known, ahead, part, d_started, d_settings);
+        scene = search();
     }
     d_schedule.note_acquisition(scene.found, d_user.block_length);
     return scene;
@@ -422,6 +453,7 @@ const block_report& controller::finish_report()
 {
     block_report& report = d_report.finish(d_ports);
     d_position += static_cast<instant>(report.length);
+    d_budget.note_samples(static_cast<Index>(report.length));
     for (int port = 0; port < d_ports.size(); ++port) {
         const transmitter* source = transmitter_on(port);
         report.ports[port].alpha = source != nullptr ? alpha_of(*source, d_settings) : 0;

@@ -7,6 +7,7 @@
 #include "tracking/report_builder.h"
 #include "tracking/schedule.h"
 #include "tracking/segmenter.h"
+#include "tracking/work_budget.h"
 
 namespace gr::bca {
 
@@ -44,10 +45,11 @@ public:
     }
 
 private:
-    // The four ways through a block.
+    // The ways through a block.
     bool coast(instant end);
     void follow(instant end);
 
+    void wait(instant end);
     void hold(instant end);
     void iterate(instant end);
 
@@ -75,6 +77,7 @@ private:
     report_builder d_report;
 
     bca::schedule d_schedule;
+    work_budget d_budget;
 
     estimate d_estimate;
     bool d_started = false;

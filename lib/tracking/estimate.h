@@ -70,7 +70,8 @@ struct estimate {
     matrix correlation; //!< between their references, where the channels are flat
     //! What the past has shown of the leaks between those without a model; see cell_sums.
     Eigen::MatrixXd contrast;
-    //! Of the power of those without a model. DC is fitted beside carriers, not by the regression.
+    //! The most of their power that those without a model have had in carriers. DC is fitted beside
+    //! carriers, not by the regression.
     double carrier_share = 0;
     channel dc;
     double dc_memory = 0;

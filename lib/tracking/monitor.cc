@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/monitor.h"
 
-#include "estimation/carriers.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "estimation/spectrum.h"
@@ -244,14 +243,10 @@ bool is_dc(const waveform_view& z)
 double shared_by_outputs(const adaptation& result, Index begin, Index length)
 {
     const estimate& state = result.state;
-    if (!state.has_varying_power() || state.size() < 2) {
-        return 0;
-    }
-    // Carriers keep in step by chance.
-    return state.has_steady_carriers()
-               ? shared_power(
-                     signal_set(fit_carriers(result.cleaned_outputs).sidebands).part(begin, length))
-               : shared_power(signal_set(result.cleaned_outputs).part(begin, length));
+    // Steady carriers keep in step by chance.
+    return state.has_varying_power() && !state.has_steady_carriers()
+               ? shared_power(signal_set(result.cleaned_outputs).part(begin, length))
+               : 0;
 }
 
 //! Signals that fade too fast to follow seem to pause. But then the outputs resemble each other in
@@ -414,10 +409,9 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
     const bool heard =
         result.samples.kept().segment(first, length).sum() > 0 || length < longest_reach;
-    const bool has_leaks =
-        (!state.has_steady_carriers() && shared_by_outputs(result, first, length) > 0) ||
-        (state.has_varying_power() && !state.has_carriers() &&
-         fade_together(result.cleaned_outputs));
+    const bool has_leaks = shared_by_outputs(result, first, length) > 0 ||
+                           (state.has_varying_power() && !state.has_carriers() &&
+                            fade_together(result.cleaned_outputs));
     // A mixture on a modelled output means that its channel, and so its null, is wrong.
     bool nulls_hold = true;
     for (const bool modelled : { true, false }) {
@@ -439,6 +433,13 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
         }
     }
     return ratings;
+}
+
+bool has_lock(const std::vector<rating>& ratings)
+{
+    return std::any_of(ratings.begin(), ratings.end(), [](const rating& one) {
+        return one.single && (one.unwanted > 0 ? one.unwanted : one.disturbance) < 0.5;
+    });
 }
 
 bool has_good_output(const std::vector<rating>& ratings)

@@ -32,6 +32,8 @@ bool is_resolved(const adaptation& result);
 //! Each output between two times of the window.
 std::vector<rating> rate(const adaptation& result, instant begin, instant end);
 
+//! Whether any output is one transmitter, 3 dB over all else while it is on the air.
+bool has_lock(const std::vector<rating>& ratings);
 //! Whether any output is one transmitter, 10 dB over all else.
 bool has_good_output(const std::vector<rating>& ratings);
 

@@ -103,37 +103,51 @@ new_scene acquire_scene(const estimate& empty,
                               std::min(one.fit.model->shortest_window() / 2, ahead.length() / 8));
         }
     }
-    while (part.end - start < fewest && part.next + fewest <= ahead.end() &&
+    while (part.end - ahead.start < fewest && part.next + fewest <= ahead.end() &&
            !all_have_returned(found.state)) {
         start = part.next;
         part = find_segment(empty, ahead.part(start, ahead.end()));
         found = attempt();
     }
 
-    // What cut the scene short may have been motion, or a signal's own changes of power.
-    const bool had_speech = std::any_of(
-        known.begin(), known.end(), [](const transmitter& one) { return one.noise_like.varying; });
-    for (instant further = part.end;
-         further < ahead.end() &&
-         (had_speech || found.state.has_varying_power() || !is_resolved(found));) {
-        const Index length = 4 * (further - start);
-        further = start + length * 3 / 2 < ahead.end() ? start + length : ahead.end();
-        adaptation longer = acquire(empty, known, ahead.part(start, further), settings);
+    return { std::move(found), part, start };
+}
+
+bool may_go_on(const new_scene& scene, const std::vector<transmitter>& known, const window& ahead)
+{
+    const auto is_varying = [](const transmitter& one) { return one.noise_like.varying; };
+    return scene.part.end < ahead.end() &&
+           (std::any_of(known.begin(), known.end(), is_varying) ||
+            scene.found.state.has_varying_power() || !is_resolved(scene.found));
+}
+
+std::optional<new_scene> extend_scene(const new_scene& scene,
+                                      const estimate& empty,
+                                      const std::vector<transmitter>& known,
+                                      const window& ahead,
+                                      const tracking_settings& settings)
+{
+    std::optional<new_scene> best;
+    for (instant end = scene.part.end;
+         end < ahead.end() && (!best || may_go_on(*best, known, ahead));) {
+        const Index length = 4 * (end - scene.start);
+        end = scene.start + length * 3 / 2 < ahead.end() ? scene.start + length : ahead.end();
+        adaptation longer = acquire(empty, known, ahead.part(scene.start, end), settings);
+        const estimate& state = longer.state;
+        const estimate& shorter = (best ? *best : scene).found.state;
         // Speech may need more than any one block to be resolved. In a short stretch, carriers that
         // beat pass for one.
-        const bool is_speech =
-            longer.state.has_varying_power() && longer.state.size() >= found.state.size() &&
-            (!has_bounded_signal(found.state) || longer.state.has_steady_carriers());
-        if (is_speech || (is_resolved(longer) && fits_as_well(longer.state, found.state))) {
-            if (longer.state.has_varying_power() && !longer.state.has_steady_carriers() &&
+        const bool is_speech = state.has_varying_power() && state.size() >= shorter.size() &&
+                               (!has_bounded_signal(shorter) || state.has_steady_carriers());
+        if (is_speech || (is_resolved(longer) && fits_as_well(state, shorter))) {
+            if (state.has_varying_power() && !state.has_steady_carriers() &&
                 holds_packets(longer.samples, settings)) {
                 break;
             }
-            found = std::move(longer);
-            part = segment::until(further);
+            best = { std::move(longer), segment::until(end), scene.start };
         }
     }
-    return { std::move(found), part, start > ahead.start };
+    return best;
 }
 
 } // namespace gr::bca

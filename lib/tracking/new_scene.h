@@ -18,14 +18,14 @@ bool holds_packets(const window& samples, const tracking_settings& settings);
 struct new_scene {
     adaptation found;
     segment part;
-    //! Its first samples were too few to acquire, and get a filter that may not suit them.
-    bool has_skipped;
+    //! Samples before it were too few to acquire, and get a filter that may not suit them.
+    instant start;
 };
 
 /*!
  * \brief Acquires the scene with which `ahead` begins.
  *
- * \param part where it seems to end. The result ends later if that explains the samples better.
+ * \param part where it seems to end
  * \param follows_a_change whether the first samples may still belong to another scene
  */
 new_scene acquire_scene(const estimate& empty,
@@ -34,5 +34,15 @@ new_scene acquire_scene(const estimate& empty,
                         segment part,
                         bool follows_a_change,
                         const tracking_settings& settings);
+
+//! Whether what cut the scene short may have been motion, or a signal's own changes of power.
+bool may_go_on(const new_scene& scene, const std::vector<transmitter>& known, const window& ahead);
+
+//! The same scene on a longer window, if that explains the samples better.
+std::optional<new_scene> extend_scene(const new_scene& scene,
+                                      const estimate& empty,
+                                      const std::vector<transmitter>& known,
+                                      const window& ahead,
+                                      const tracking_settings& settings);
 
 } // namespace gr::bca

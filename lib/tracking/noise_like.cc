@@ -238,9 +238,12 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
 
     const carrier_fit carriers =
         state.has_carriers() || fresh == 0 ? fit_carriers(whitened) : carrier_fit{};
-    state.carrier_share = carriers.frequencies.empty()
-                              ? 0
-                              : 1 - energy(carriers.sidebands.col(0)) / energy(whitened.col(0));
+    // Carriers may cancel each other for a while.
+    state.carrier_share =
+        carriers.frequencies.empty()
+            ? 0
+            : std::max(state.carrier_share,
+                       1 - energy(carriers.sidebands.col(0)) / energy(whitened.col(0)));
     // Only a review's window is long enough to tell a slow carrier from DC.
     if (state.has_carriers() && remove_dc && fresh == 0) {
         state.dc.terms[0] += dc_beside_carriers(fit.residual, carriers.frequencies);

@@ -138,6 +138,11 @@ bool schedule::plan_rest(const estimate& state, const std::vector<rating>& ratin
                    d_adapted - d_acquired >= review_window / 2;
     for (int k = 0; k < state.size(); ++k) {
         const transmitter& one = state.transmitters[k];
+        // More samples will not part a mixture that this many have not.
+        if (!ratings[k].single && !one.noise_like.varying &&
+            d_adapted - d_acquired > 2 * review_window) {
+            continue;
+        }
         if (one.noise_like.varying) {
             settled = settled &&
                       leak_among_noise_like(state, k) < tolerable_share * ratings[k].unwanted &&

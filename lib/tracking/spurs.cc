@@ -32,6 +32,21 @@ std::pair<Eigen::ArrayXXf, Eigen::ArrayXXf> periodograms(waveforms signals)
     return { powers, backgrounds };
 }
 
+//! To within 3 dB, from quarter to quarter.
+bool is_steady(const waveform_view& z, spectral_line line)
+{
+    constexpr Index parts = 4;
+    const Index part = z.size() / parts;
+    const Eigen::ArrayXf powers = rotated(z, 1, -line.frequency)
+                                      .head(parts * part)
+                                      .reshaped(part, parts)
+                                      .colwise()
+                                      .sum()
+                                      .abs2()
+                                      .transpose();
+    return 2 * powers.minCoeff() > powers.maxCoeff();
+}
+
 //! The sidebands of AM, of keying and of narrow FM mirror each other about their carrier.
 bool has_sidebands(const waveform_view& z, spectral_line line)
 {
@@ -106,7 +121,7 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start)
         }
         const spectral_line line =
             refine_line(signals.col(a), two_pi * static_cast<double>(bin) / size);
-        if (has_sidebands(signals.col(a), line)) {
+        if (!is_steady(signals.col(a), line) || has_sidebands(signals.col(a), line)) {
             continue;
         }
         found.push_back(
