@@ -269,6 +269,9 @@ fit_linear_modulation(const waveform_view& z, std::int64_t start, std::optional<
         static_cast<double>(z.size()) * clock->rate > 2 * fewest_clock_symbols) {
         cleaned_signal halved = fit_linear_modulation(
             z, start, symbol_clock{ state.clock.rate / 2, state.carrier.rate });
+        if (!halved.reliable && state.points == &qpsk()) {
+            halved = fit_rails_in_turn(z, start, { state.clock.rate, state.carrier.rate });
+        }
         if (halved.reliable && halved.misfit < 1.1 * decided.misfit) {
             return halved;
         }
@@ -288,6 +291,12 @@ cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbo
     state = first.state;
     fit_pulse(z, start, state);
     return linear_modulation(state).clean(z, start);
+}
+
+cleaned_signal fit_rails_in_turn(const waveform_view& z, std::int64_t start, symbol_clock clock)
+{
+    const double offset = strongest_line(rotated(z, 1, -clock.carrier).square().square()).frequency;
+    return fit_offset_qpsk(z, start, { clock.rate / 2, clock.carrier + offset / 4 });
 }
 
 } // namespace gr::bca

@@ -45,4 +45,8 @@ cleaned_signal fit_linear_modulation(const waveform_view& z,
 
 cleaned_signal fit_offset_qpsk(const waveform_view& z, std::int64_t start, symbol_clock clock);
 
+//! Offset QPSK with rectangular pulses, whose square has no lines. It looks like QPSK at twice its
+//! rate, which is this clock's.
+cleaned_signal fit_rails_in_turn(const waveform_view& z, std::int64_t start, symbol_clock clock);
+
 } // namespace gr::bca

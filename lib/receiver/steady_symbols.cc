@@ -12,14 +12,22 @@ const modem_state& state_of(const model_fit& fit)
     return static_cast<const linear_modulation&>(*fit.model).state();
 }
 
+bool is_rectangular(const model_fit& fit)
+{
+    return fit.reliable && state_of(fit).pulse->rolloff() == pulse_shape::rectangular;
+}
+
 } // namespace
 
 std::optional<modem_state> find_steady_symbols(const waveform_view& z, std::int64_t start)
 {
     const clock_search search(z);
     for (const symbol_clock clock : search.clocks()) {
-        const cleaned_signal fit = fit_linear_modulation(z, start, clock);
-        if (fit.reliable && state_of(fit).pulse->rolloff() == pulse_shape::rectangular) {
+        cleaned_signal fit = fit_linear_modulation(z, start, clock);
+        if (!is_rectangular(fit)) {
+            fit = fit_rails_in_turn(z, start, clock);
+        }
+        if (is_rectangular(fit)) {
             return state_of(fit);
         }
     }

@@ -127,6 +127,7 @@ const signal_case signal_cases[] = {
     { "sharpest_pulse", pulsed(modulation::QAM16, 2.5, 0.1), 24 },
     { "bluntest_pulse", pulsed(modulation::QAM16, 4, 1), 24 },
     { "rectangular_psk", rectangular(modulation::QPSK, 12), 35, 2 },
+    { "rectangular_offset_qpsk", rectangular(modulation::OQPSK, 6), 22, 1 },
     { "rectangular_qam", rectangular(modulation::QAM16, 5), 25 },
     { "at_the_band_edge", pulsed(modulation::QPSK, 8, 0.35, -0.4), 16 },
     { "drifting", with(pulsed(modulation::QPSK, 4), &sim::transmitter::carrier_drift, 3e-8), 18 },
