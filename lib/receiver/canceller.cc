@@ -237,6 +237,7 @@ void canceller::deliver(joint_detector detector, bool reviewed, bool ends)
         pairs = output_selector::pair(detector, d_linear);
         d_needed = 0;
     }
+    detector.estimate_leaks();
     d_done = d_antennas.end();
     // After a change the tracker's output may still jump, until it has been reviewed.
     d_needed = helps ? d_done + review_window : d_needed;

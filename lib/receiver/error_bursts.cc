@@ -17,6 +17,12 @@ constexpr Index searched_symbols = 16;
 constexpr Index most_searched_symbols = 96;
 // Searches in a row that change nothing: the doubts then come from noise.
 constexpr int most_idle_searches = 8;
+// In nats. A repair takes one decision in fifty to be wrong; an estimate of the errors is told
+// less.
+constexpr double repair_penalty = 4;
+constexpr double sampling_penalty = 0.25;
+// In a window, for that estimate.
+constexpr Index sampled_searches = 8;
 
 struct symbol_place {
     double time;
@@ -31,33 +37,83 @@ sample nearest_point(const constellation& points, sample value)
     });
 }
 
-//! Searches some symbols that follow each other, and keeps the whitened residual up to date.
-bool search(const std::vector<symbol_place>& places, waveforms& residual, const matrix& whitener)
+//! The users' symbols in the order of their times, and what they leave of the whitened samples.
+class symbol_sequence
 {
-    Index reach = 0;
-    for (const symbol_place& place : places) {
-        reach = std::max(reach, place.user->reach());
-    }
-    const stretch where = stretch{ static_cast<Index>(places.front().time) - reach,
-                                   static_cast<Index>(places.back().time) + reach + 1 }
-                              .within({ 0, residual.rows() });
-    waveforms responses(where.length() * residual.cols(), places.size());
-    std::vector<decided_symbol> symbols;
-    for (const auto& [time, user, index] : places) {
-        responses.col(static_cast<Index>(symbols.size())) =
-            combine(whitener, user->response(index, where)).reshaped();
-        symbols.push_back({ &user->points(), user->value(index) });
-    }
-    const column_vector changes = best_changes(responses, where.of(residual).reshaped(), symbols);
-    for (Index k = 0; k < changes.size(); ++k) {
-        if (changes(k) != 0.0) {
-            places[k].user->change(places[k].index, changes(k));
-            where.of(residual) -=
-                sample(changes(k)) * responses.col(k).reshaped(where.length(), residual.cols());
+public:
+    symbol_sequence(std::vector<hard_decisions>& users,
+                    const waveforms& residual,
+                    const matrix& whitener,
+                    stretch where)
+        : span(
+              std::min(searched_symbols * static_cast<Index>(users.size()), most_searched_symbols)),
+          d_whitener(whitener), d_residual(combine(whitener, residual))
+    {
+        for (hard_decisions& user : users) {
+            for (Index k = 0; k < user.size(); ++k) {
+                if (where.holds(user.time(k))) {
+                    places.push_back({ user.time(k), &user, k });
+                }
+            }
         }
+        std::stable_sort(places.begin(), places.end(),
+                         [](const auto& a, const auto& b) { return a.time < b.time; });
     }
-    return !changes.isZero();
-}
+
+    struct searched {
+        stretch symbols;
+        stretch samples;
+        waveforms responses;
+        std::vector<alternative> found;
+    };
+
+    Index size() const { return static_cast<Index>(places.size()); }
+
+    //! Over `span` symbols that end before this one.
+    searched search(Index end, double penalty) const
+    {
+        const stretch part = stretch{ end - span, end }.within({ 0, size() });
+        Index reach = 0;
+        for (Index k = part.begin; k < part.end; ++k) {
+            reach = std::max(reach, places[k].user->reach());
+        }
+        const stretch where = stretch{ static_cast<Index>(places[part.begin].time) - reach,
+                                       static_cast<Index>(places[part.end - 1].time) + reach + 1 }
+                                  .within({ 0, d_residual.rows() });
+        waveforms responses(where.length() * d_residual.cols(), part.length());
+        std::vector<decided_symbol> symbols;
+        for (Index k = 0; k < part.length(); ++k) {
+            const auto& [time, user, index] = places[part.begin + k];
+            responses.col(k) = combine(d_whitener, user->response(index, where)).reshaped();
+            symbols.push_back({ &user->points(), user->value(index) });
+        }
+        auto found = search_sequence(responses, where.of(d_residual).reshaped(), symbols, penalty);
+        return { part, where, std::move(responses), std::move(found) };
+    }
+
+    //! Takes the best alternative, if it is better. Returns whether it was.
+    bool improve(const searched& result)
+    {
+        const auto& [changes, gain] = result.found.front();
+        if (!(gain > 0) || changes.isZero()) {
+            return false;
+        }
+        for (Index k = 0; k < changes.size(); ++k) {
+            const symbol_place& place = places[result.symbols.begin + k];
+            place.user->change(place.index, changes(k));
+        }
+        result.samples.of(d_residual) -= combine(changes.transpose(), result.responses)
+                                             .reshaped(result.samples.length(), d_residual.cols());
+        return true;
+    }
+
+    const Index span;
+    std::vector<symbol_place> places;
+
+private:
+    const matrix& d_whitener;
+    waveforms d_residual;
+};
 
 } // namespace
 
@@ -140,34 +196,60 @@ bool repair_bursts(std::vector<hard_decisions>& users,
                    const matrix& whitener,
                    stretch where)
 {
-    std::vector<symbol_place> places;
-    for (hard_decisions& user : users) {
-        for (Index k = 0; k < user.size(); ++k) {
-            if (where.holds(user.time(k))) {
-                places.push_back({ user.time(k), &user, k });
-            }
-        }
-    }
-    std::stable_sort(places.begin(), places.end(),
-                     [](const auto& a, const auto& b) { return a.time < b.time; });
-    const auto count = static_cast<Index>(places.size());
-    const Index length =
-        std::min(searched_symbols * static_cast<Index>(users.size()), most_searched_symbols);
-    waveforms whitened = combine(whitener, residual);
+    symbol_sequence sequence(users, residual, whitener, where);
     bool changed = false;
     // From the last to the first, as the search itself goes, so that it starts among good symbols.
-    for (Index k = count - 1, idle = 0; k >= 0 && idle < most_idle_searches; --k) {
-        if (places[k].user->is_doubtful(places[k].index)) {
-            const stretch part =
-                stretch{ k + length / 3 - length, k + length / 3 }.within({ 0, count });
-            const bool found = search({ places.begin() + part.begin, places.begin() + part.end },
-                                      whitened, whitener);
+    for (Index k = sequence.size() - 1, idle = 0; k >= 0 && idle < most_idle_searches; --k) {
+        if (sequence.places[k].user->is_doubtful(sequence.places[k].index)) {
+            const bool found =
+                sequence.improve(sequence.search(k + sequence.span / 3, repair_penalty));
             changed = changed || found;
             idle = found ? 0 : idle + 1;
-            k -= length / 3;
+            k -= sequence.span / 3;
         }
     }
     return changed;
+}
+
+Eigen::ArrayXd expected_leaks(std::vector<hard_decisions>& users,
+                              const waveforms& residual,
+                              const matrix& whitener,
+                              stretch where)
+{
+    const symbol_sequence sequence(users, residual, whitener, where);
+    Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(static_cast<Index>(users.size()));
+    Eigen::ArrayXd counts = sums;
+    const Index step = std::max(sequence.size() / sampled_searches, sequence.span);
+    for (Index end = sequence.size(); end >= sequence.span; end -= step) {
+        const symbol_sequence::searched result = sequence.search(end, sampling_penalty);
+        const auto user_of = [&](Index k) {
+            return sequence.places[result.symbols.begin + k].user;
+        };
+        // What each symbol's matched filter takes of the other users' symbols.
+        matrix coupling = gram(result.responses).conjugate();
+        for (Index k = 0; k < coupling.rows(); ++k) {
+            coupling.row(k) /= coupling(k, k).real() + 1e-30;
+            for (Index other = 0; other < coupling.cols(); ++other) {
+                coupling(k, other) *= user_of(k) != user_of(other) ? 1 : 0;
+            }
+        }
+        const double highest =
+            std::max_element(result.found.begin(), result.found.end(), [](auto& a, auto& b) {
+                return a.gain < b.gain;
+            })->gain;
+        Eigen::VectorXd leaks = Eigen::VectorXd::Zero(coupling.rows());
+        double total = 0;
+        for (const auto& [changes, gain] : result.found) {
+            leaks += std::exp(gain - highest) * times(coupling, changes).cwiseAbs2();
+            total += std::exp(gain - highest);
+        }
+        // Those at the ends lack the neighbours with which they would err.
+        for (Index k = leaks.size() / 4; k < leaks.size() - leaks.size() / 4; ++k) {
+            sums(user_of(k) - users.data()) += leaks(k) / total;
+            ++counts(user_of(k) - users.data());
+        }
+    }
+    return sums / counts.max(1);
 }
 
 } // namespace gr::bca

@@ -51,4 +51,11 @@ bool repair_bursts(std::vector<hard_decisions>& users,
                    const matrix& whitener,
                    stretch where);
 
+//! For each user, the power that the others' wrong decisions are expected to leave in its symbols.
+//! Those that support each other do not show in the symbols' distances from their points.
+Eigen::ArrayXd expected_leaks(std::vector<hard_decisions>& users,
+                              const waveforms& residual,
+                              const matrix& whitener,
+                              stretch where);
+
 } // namespace gr::bca

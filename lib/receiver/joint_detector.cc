@@ -3,7 +3,6 @@
 
 #include "estimation/linear_algebra.h"
 #include "receiver/envelope_reference.h"
-#include "receiver/error_bursts.h"
 #include "tracking/channel_fit.h"
 #include "tracking/identity.h"
 #include "tracking/tuning.h"
@@ -268,35 +267,73 @@ void joint_detector::settle()
     }
 }
 
+//! None unless two users or more can be searched jointly.
+std::vector<hard_decisions> joint_detector::decide_hard() const
+{
+    std::vector<hard_decisions> decided;
+    if (std::count_if(d_users.begin(), d_users.end(), hard_decisions::suit) > 1) {
+        for (const detection& one : d_users) {
+            if (hard_decisions::suit(one)) {
+                decided.emplace_back(one);
+            }
+        }
+    }
+    return decided;
+}
+
+//! With these in place of the soft references.
+joint_detector joint_detector::with(const std::vector<hard_decisions>& decided) const
+{
+    joint_detector result = *this;
+    auto next = decided.begin();
+    for (detection& one : result.d_users) {
+        if (hard_decisions::suit(one)) {
+            one.reference = (next++)->modulated();
+            result.subtract(one);
+        }
+    }
+    return result;
+}
+
+void joint_detector::estimate_leaks()
+{
+    // 10 dB above where one user errs, so that two that nearly cancel each other do not.
+    const auto may_err = [](const detection& one) {
+        const modem_state* modem = modem_of(one.fit.model);
+        return modem != nullptr && modem->variance > modem->points->errorless_variance() / 10;
+    };
+    std::vector<hard_decisions> decided;
+    Eigen::ArrayXd leaks = Eigen::ArrayXd::Zero(size());
+    if (std::any_of(d_users.begin(), d_users.end(), may_err)) {
+        decided = decide_hard();
+    }
+    if (!decided.empty()) {
+        const waveforms rest = with(decided).d_residual;
+        leaks = expected_leaks(decided, rest, cholesky(covariance(rest)).whitener(), inside());
+    }
+    // One window's sample holds few errors.
+    constexpr double memory = 0.75;
+    Index next = 0;
+    for (detection& one : d_users) {
+        if (hard_decisions::suit(one)) {
+            one.leak += (one.id != 0 ? 1 - memory : 1) * (leaks(next++) - one.leak);
+        }
+    }
+}
+
 //! Returns whether the residual has fallen.
 bool joint_detector::repair()
 {
-    std::vector<int> searched;
-    std::vector<hard_decisions> decided;
-    for (int k = 0; k < size(); ++k) {
-        if (hard_decisions::suit(d_users[k])) {
-            searched.push_back(k);
-            decided.emplace_back(d_users[k]);
-        }
-    }
+    std::vector<hard_decisions> decided = decide_hard();
     const auto is_in_doubt = [&](const hard_decisions& one) { return one.any_doubtful(inside()); };
-    if (decided.size() < 2 || std::none_of(decided.begin(), decided.end(), is_in_doubt)) {
+    if (std::none_of(decided.begin(), decided.end(), is_in_doubt)) {
         return false;
     }
-    joint_detector repaired = *this;
-    const auto take_decisions = [&] {
-        for (std::size_t k = 0; k < decided.size(); ++k) {
-            detection& one = repaired.d_users[searched[k]];
-            one.reference = decided[k].modulated();
-            repaired.subtract(one);
-        }
-    };
-    take_decisions();
-    if (!repair_bursts(decided, repaired.d_residual,
-                       cholesky(covariance(repaired.d_residual)).whitener(), inside())) {
+    const waveforms rest = with(decided).d_residual;
+    if (!repair_bursts(decided, rest, cholesky(covariance(rest)).whitener(), inside())) {
         return false;
     }
-    take_decisions();
+    joint_detector repaired = with(decided);
     repaired.run_rounds();
     if (!(repaired.residual_level() < residual_level())) {
         return false;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "receiver/user.h"
+#include "receiver/error_bursts.h"
 #include "tracking/window.h"
 
 namespace gr::bca {
@@ -36,6 +36,9 @@ public:
     //! Takes those whose decisions are reliable for transmitters from now on.
     void confirm();
 
+    //! Brings user::leak up to date.
+    void estimate_leaks();
+
     //! Whether envelopes can take up so much of a user's signal that wrong symbols would fit too.
     bool is_ambiguous(const detection& one) const;
 
@@ -59,6 +62,8 @@ public:
 private:
     void run_rounds();
     bool repair();
+    std::vector<hard_decisions> decide_hard() const;
+    joint_detector with(const std::vector<hard_decisions>& decided) const;
     void decide(detection& one, waveform output, const model_ptr& model);
     void subtract(detection& one);
     void choose_shape(detection& one);

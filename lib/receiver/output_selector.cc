@@ -219,7 +219,7 @@ output_selector::select(joint_detector& detector, const pairing& pairs, instant 
         } else {
             const stretch given = one.on_air.within({ 0, end - start });
             result.push_back({ one.id, given.of(one.output), start + given.begin, one.fit.model,
-                               one.fit.reliable, one.on_air.end < detector.length() });
+                               one.fit.reliable, one.on_air.end < detector.length(), one.leak });
         }
     }
     for (const linear_transmission* one : pairs.others) {

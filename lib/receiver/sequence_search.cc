@@ -9,8 +9,6 @@ namespace {
 constexpr std::size_t most_survivors = 24;
 // In nats: a path that is less likely than the best by 10^-10 does not catch up.
 constexpr double hopeless = 23;
-// In nats, for a change to the nearest point: one decision in fifty is taken to be wrong so.
-constexpr double change_penalty = 4;
 
 //! A path holds few changes, so it is a list of those.
 struct change {
@@ -27,10 +25,10 @@ struct path {
     bool operator<(const path& other) const { return cost < other.cost; }
 };
 
-//! To each point that is next to the decided one, also diagonally, and to that itself.
+//! To the points around the decided one. A strong user's error moves a weak one's by several.
 std::vector<complex> steps_from(const decided_symbol& symbol)
 {
-    const double furthest = 1.5 * symbol.points->least_distance();
+    const double furthest = 3.2 * symbol.points->least_distance();
     std::vector<complex> steps;
     for (const sample point : symbol.points->points()) {
         if (std::norm(point - symbol.value) < furthest * furthest) {
@@ -42,18 +40,21 @@ std::vector<complex> steps_from(const decided_symbol& symbol)
 
 } // namespace
 
-column_vector best_changes(const waveforms& responses,
-                           const waveform& residual,
-                           const std::vector<decided_symbol>& symbols)
+std::vector<alternative> search_sequence(const waveforms& responses,
+                                         const waveform& residual,
+                                         const std::vector<decided_symbol>& symbols,
+                                         double penalty)
 {
     // With the penalised Gram matrix L L^H, the cost is |L^H changes - target|^2. Its last term
     // depends on the last symbol alone, and each before it on one more.
     const Index count = responses.cols();
     matrix lower = gram(responses).conjugate();
+    Eigen::VectorXd penalties(count);
     for (Index k = 0; k < count; ++k) {
         const double distance = symbols[k].points->least_distance();
-        lower(k, k) += 1e-5 * lower(k, k) + change_penalty / (distance * distance);
+        penalties(k) = 1e-5 * lower(k, k).real() + penalty / (distance * distance);
     }
+    lower.diagonal() += penalties;
     factorise(lower);
     column_vector target = cross_sum(responses, signal_set(waveform_view(residual))).conjugate();
     for (Index k = 0; k < count; ++k) {
@@ -79,7 +80,7 @@ column_vector best_changes(const waveforms& responses,
         }
         const double limit = std::min_element(longer.begin(), longer.end())->cost + hopeless;
         if (!std::isfinite(limit)) {
-            return column_vector::Zero(count);
+            return { { column_vector::Zero(count), 0 } };
         }
         auto end = std::partition(longer.begin(), longer.end(),
                                   [&](const path& one) { return one.cost <= limit; });
@@ -95,13 +96,17 @@ column_vector best_changes(const waveforms& responses,
             }
         }
     }
-    column_vector result = column_vector::Zero(count);
-    const path& best = *std::min_element(survivors.begin(), survivors.end());
-    for (int at = best.last; at >= 0 && best.cost < target.squaredNorm();
-         at = changes[at].earlier) {
-        result(changes[at].symbol) = changes[at].step;
+    std::sort(survivors.begin(), survivors.end());
+    std::vector<alternative> found;
+    for (const path& one : survivors) {
+        column_vector steps = column_vector::Zero(count);
+        for (int at = one.last; at >= 0; at = changes[at].earlier) {
+            steps(changes[at].symbol) = changes[at].step;
+        }
+        const double gain = target.squaredNorm() - one.cost + penalties.dot(steps.cwiseAbs2());
+        found.push_back({ std::move(steps), gain });
     }
-    return result;
+    return found;
 }
 
 } // namespace gr::bca

@@ -12,14 +12,22 @@ struct decided_symbol {
     sample value;
 };
 
+struct alternative {
+    column_vector changes; //!< of the decisions, each to a point nearby
+    double gain;           //!< in log-likelihood, over the decisions as they are
+};
+
 /*!
- * \brief The changes of some decisions to neighbouring points that leave least of a residual.
+ * \brief The alternatives to some decisions that leave least of a residual, the best first.
  *
  * \param responses of the samples to each symbol, in the order of their times
  * \param residual what the present decisions leave; its noise is white and has unit power
+ * \param penalty in nats, by which a change to the nearest point ranks lower. It guides the search
+ *        where there are more symbols than the samples have dimensions.
  */
-column_vector best_changes(const waveforms& responses,
-                           const waveform& residual,
-                           const std::vector<decided_symbol>& symbols);
+std::vector<alternative> search_sequence(const waveforms& responses,
+                                         const waveform& residual,
+                                         const std::vector<decided_symbol>& symbols,
+                                         double penalty);
 
 } // namespace gr::bca

@@ -2,6 +2,7 @@
 #include "receiver/symbol_ports.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace gr::bca {
@@ -35,6 +36,7 @@ void symbol_ports::add(const std::vector<output>& outputs)
     for (const output& one : outputs) {
         source& from = d_sources.try_emplace(one.id, d_preambles).first->second;
         from.stream.append(one.samples, one.start, one.model, one.locked);
+        from.unseen_noise = one.unseen_noise;
         demodulate(from, one.ends);
         heard.push_back(one.id);
     }
@@ -55,6 +57,7 @@ void symbol_ports::demodulate(source& from, bool ends)
 {
     for (demodulated_block& block : from.stream.take(ends)) {
         block.input_offset += static_cast<double>(d_origin);
+        block.sinr_db -= 10 * std::log10(1 + from.unseen_noise / block.variance);
         from.sync.add(std::move(block));
         from.has_symbols = true;
     }

@@ -18,7 +18,8 @@ public:
         std::int64_t start; //!< as for symbol_stream::append()
         model_ptr model;
         bool locked;
-        bool ends = false; //!< the transmission does, with these samples
+        bool ends = false;       //!< the transmission does, with these samples
+        double unseen_noise = 0; //!< on the symbols, beyond what they show themselves
     };
 
     symbol_ports(int ports, preamble_list preambles);
@@ -45,6 +46,7 @@ private:
 
         symbol_stream stream;
         preamble_sync sync;
+        double unseen_noise = 0;
         bool on_air = false;
         bool has_symbols = false; //!< in this transmission
     };

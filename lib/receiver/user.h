@@ -43,6 +43,7 @@ struct user {
     filter_shape channel;
     column_vector signature; //!< how the antennas hear it in step with its output
     first_stage first;
+    double leak = 0;         //!< of the others' wrong decisions into its symbols, as a power
     bool recognised = false; //!< its model was chosen on an output without errors
     bool confirmed = false;  //!< its decisions have been reliable
     bool has_left = false;   //!< its transmission ended in an earlier window

@@ -230,6 +230,23 @@ TEST(cancelling, leaves_a_dense_constellation_whole)
     }
 }
 
+TEST(cancelling, counts_errors_that_support_each_other_in_the_tag)
+{
+    // A few symbols in a hundred are wrong here, and lie as near to their points as the right ones.
+    const sim::scene scene = on_line(
+        1, { sender(modulation::QPSK, 3.3, 5, 0.002), sender(modulation::QPSK, 2.7, 0, -0.001) },
+        5);
+    const auto ports = receive(scene, length, 2);
+    const received weaker = find(ports, scene, 1);
+    ASSERT_GT(weaker.mer_db, 3);
+    EXPECT_LT(weaker.mer_db, alone_db(scene, 1) - 2);
+    const port_blocks& heard = ports[weaker.last.port];
+    double sum = 0;
+    for (const symbol_block& block : heard)
+        sum += block.sinr_db;
+    EXPECT_NEAR(sum / static_cast<double>(heard.size()), weaker.mer_db, 2.5);
+}
+
 TEST(cancelling, takes_no_moving_channel_for_further_transmitters)
 {
     sim::scene scene = sim::make_scene(4, {}, 22, seed());

@@ -28,7 +28,10 @@ TEST(sequence_search, undoes_wrong_decisions_among_more_symbols_than_samples)
         errors(k) = sent - decided.back().value;
         residual += sample(errors(k)) * responses.col(k);
     }
-    EXPECT_LT((best_changes(responses, residual, decided) - errors).norm(), 1e-5);
+    const alternative best = search_sequence(responses, residual, decided, 4).front();
+    EXPECT_LT((best.changes - errors).norm(), 1e-5);
+    const waveform left = residual - combine(errors.transpose(), responses);
+    EXPECT_NEAR(best.gain, energy(residual) - energy(left), 1e-4 * best.gain);
 }
 
 } // namespace
