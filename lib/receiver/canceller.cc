@@ -59,9 +59,13 @@ void canceller::add(const window& antennas,
             deliver(search(), true, false);
         }
     } else if (!d_users.empty()) {
-        if (end - d_done >= std::max(samples_for(step_symbols), still_window)) {
-            may_search&& d_schedule.is_due(end) ? deliver(search(), true, false)
-                                                : follow(may_search);
+        if (end - d_done < std::max(samples_for(step_symbols), still_window)) {
+            return;
+        }
+        if (may_search && d_schedule.is_due(end)) {
+            deliver(search(), true, false);
+        } else {
+            follow(may_search);
         }
     } else if (!(may_search && d_schedule.is_due(end) && starts_cancelling(outputs))) {
         d_ports->add(d_selector.pass(outputs, start));
@@ -237,7 +241,11 @@ void canceller::deliver(joint_detector detector, bool reviewed, bool ends)
         pairs = output_selector::pair(detector, d_linear);
         d_needed = 0;
     }
-    detector.estimate_leaks();
+    // Where a review has found next to no such errors, none will come until something changes.
+    const auto leaks = [](const user& one) { return one.leak > one.fit.disturbance / 1000; };
+    if (reviewed || std::any_of(d_users.begin(), d_users.end(), leaks)) {
+        detector.estimate_leaks();
+    }
     d_done = d_antennas.end();
     // After a change the tracker's output may still jump, until it has been reviewed.
     d_needed = helps ? d_done + review_window : d_needed;
