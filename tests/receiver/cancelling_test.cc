@@ -247,16 +247,19 @@ TEST(cancelling, counts_errors_that_support_each_other_in_the_tag)
     EXPECT_NEAR(sum / static_cast<double>(heard.size()), weaker.mer_db, 2.5);
 }
 
-TEST(cancelling, takes_no_moving_channel_for_further_transmitters)
+TEST(cancelling, does_no_harm_in_a_moving_channel)
 {
     sim::scene scene = sim::make_scene(4, {}, 22, seed());
     scene.transmitters = { sender(modulation::QPSK, 3.3, 0, 0.004),
                            sender(modulation::QPSK, 2.6, 0, -0.002) };
     scene.doppler = 1e-4;
     const auto ports = receive(scene, length, 3);
-    for (int k = 0; k < 2; ++k)
-        EXPECT_GT(find(ports, scene, k).mer_db, 20) << k;
-    EXPECT_TRUE(ports[2].empty());
+    for (int k = 0; k < 2; ++k) {
+        const received result = find(ports, scene, k);
+        EXPECT_GT(result.mer_db, 20) << k;
+        EXPECT_LT(result.first_time, settled) << k;
+        EXPECT_GT(result.last_time, length - 16) << k;
+    }
 }
 
 TEST(cancelling, locks_nothing_that_it_cannot_resolve_and_tells_of_the_overload)
