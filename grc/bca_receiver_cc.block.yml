@@ -76,7 +76,7 @@ documentation: |-
     Each output runs at its own rate, and an idle one gives nothing. Give each its own sink: a block that reads two of them in step would stall.
 
     Antennas: 1 to 64, of a coherent receiver.
-    Outputs: 1 to 64. Other kinds of signal are nulled, and take none.
+    Outputs: 1 to 64, and may be more than the antennas: decided transmitters are cancelled, and others found beneath them. Other kinds of signal take none.
     Block Length: samples in each update.
     Preambles: for each output a list of symbols, or an empty one, as in [[1+1j, -1+1j, ...], []]. The transmitter that sends them gets that output, the right way up. BPSK needs at least 27 symbols, and QPSK 14.
     Freeze: holds the antennas' weights. Clocks and carriers are still followed.
@@ -84,6 +84,6 @@ documentation: |-
 
     Tags, on each block's first symbol: sinr (the modulation error ratio in dB), locked, modulation, symbol_rate and carrier (for each input sample), and input_offset. new_source marks another transmitter, and preamble the first symbol of one. Upstream tags move to the nearest symbol, with rx_rate and rx_time corrected.
 
-    The messages are the BCA Separator's.
+    The messages are the BCA Separator's. The status also has overloaded, which is true while there seem to be more transmitters than can be resolved.
 
 file_format: 1

@@ -60,7 +60,8 @@ def receive(samples: ArrayLike, num_outputs: int | None = None,
     """Demodulate the transmitters in complex samples, exactly as receiver_cc does.
 
     samples are antennas by samples, or one antenna's. The other parameters are the block's own;
-    num_outputs defaults to the number of antennas. The result has an entry for each port.
+    num_outputs defaults to the number of antennas, and may be more. The result has an entry for
+    each port.
 
     Raises:
         ValueError: for a bad shape, real samples, or a parameter out of range.

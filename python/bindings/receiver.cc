@@ -15,7 +15,8 @@ symbol_rate, carrier and input_offset. The methods and messages are the separato
 
 Args:
     num_inputs: antennas, from 1 to 64, on one clock and one oscillator.
-    num_outputs: from 1 to 64.
+    num_outputs: from 1 to 64. They may be more than the antennas, since decided transmitters are
+        cancelled and others found beneath them.
     block_length: samples in each update, from 16 to 2**20.
     preambles: for each port a list of symbols, or an empty one. The transmitter that sends them
         gets that port and its true turn, and a `preamble` tag wherever they start.
