@@ -48,8 +48,7 @@ public:
 
     //! The modulation, or else the family.
     virtual std::string name() const = 0;
-    //! Whether the signal fills a box or a disc, so that BCA applies.
-    virtual bool is_bounded() const { return true; }
+
     //! The power of the signal's own echoes from which they have to be equalised.
     virtual double tolerable_echo() const { return std::numeric_limits<double>::infinity(); }
     bool has_symbols() const { return tolerable_echo() < std::numeric_limits<double>::infinity(); }

@@ -12,6 +12,7 @@
 #include "tracking/identity.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
+#include "tracking/pulse_fit.h"
 
 #include <functional>
 #include <numeric>
@@ -117,54 +118,6 @@ bool has_sum(const adaptation& result)
     return false;
 }
 
-//! Echoes hide a pulse's shape and its centre, and taps make up for a wrong one. The right one
-//! needs the fewest.
-std::optional<cleaned_signal> refit_pulse(const adaptation& present, int k)
-{
-    const transmitter& source = present.state.transmitters[k];
-    const lag_range lags = source.channel.lags;
-    if (!present.references[k].reliable || lags.size() == 1 ||
-        !source.fit.model->with_other_pulse(1)) {
-        return std::nullopt;
-    }
-    // The antennas as they would be with this transmitter alone, in a channel that stands still.
-    const waveforms storage = padded(present.references[k].reference, lags.reach());
-    const signal_set delays = signal_set(storage)
-                                  .part(lags.reach(), present.samples.length())
-                                  .delays(lags.first, lags.last);
-    const waveforms alone =
-        present.residual + combine(source.channel.at(present.samples.middle()), delays);
-    const waveforms whitened =
-        combine(cholesky(loaded(present.state.noise[0], 1e-6)).whitener(), alone);
-
-    std::optional<cleaned_signal> best;
-    double least = channel_cost(whitened, present.references[k].reference, lags) -
-                   chance_gain(0.5, costly_alarm);
-    const auto improves = [&](const model_ptr& model) {
-        if (!model) {
-            return false;
-        }
-        cleaned_signal other = clean(*model, present.cleaned_outputs.col(k), present.samples.start);
-        const double cost = channel_cost(whitened, other.reference, lags);
-        if (!(cost < least)) {
-            return false;
-        }
-        least = cost;
-        best = std::move(other);
-        return true;
-    };
-    const auto latest = [&] { return best ? best->model : source.fit.model; };
-    for (const int direction : { 1, -1 }) {
-        while (improves(latest()->with_other_carrier(direction))) {
-        }
-    }
-    for (const double factor : { 1.3, 1 / 1.3, 1.08, 1 / 1.08 }) {
-        while (improves(latest()->with_other_pulse(factor))) {
-        }
-    }
-    return best;
-}
-
 class acquisition
 {
 public:
@@ -266,45 +219,57 @@ public:
     //! Adds the signals that have no model, and tells who is who.
     adaptation finish(const std::vector<transmitter>& known, double fresh) const
     {
-        estimate state = d_present.state;
         if (d_present.count == 0) {
             return d_present;
         }
-        std::vector<cleaned_signal> references = d_present.references;
-        const int noise_like = count_noise_like(d_present, d_settings.remove_dc);
+        // Each echo of such a signal fills a direction of its own.
+        for (int noise_like = count_noise_like(d_present, d_settings.remove_dc);; --noise_like) {
+            estimate state = with_noise_like(noise_like, known);
+            identify(state, known, static_cast<double>(d_present.samples.start));
+            adaptation result = adapt(state, d_present.samples, { fresh }, d_settings);
+            if (noise_like < 2 || !has_noise_like_echo(result.state, result.cleaned_outputs)) {
+                return result;
+            }
+        }
+    }
+
+private:
+    estimate with_noise_like(int count, const std::vector<transmitter>& known) const
+    {
+        estimate state = d_present.state;
+        if (count == 0) {
+            state.carrier_share = 0;
+            return state;
+        }
         // A filter can join two AM stations' carriers into one, and leave their messages beside it.
-        for (int k = 0; k < state.size() && noise_like > 0 && !state.is_moving(); ++k) {
+        std::vector<cleaned_signal> references = d_present.references;
+        for (int k = 0; k < state.size() && !state.is_moving(); ++k) {
             const auto z = d_present.cleaned_outputs.col(k);
             const bool beside_am =
                 state.has_steady_carriers() && !references[k].model->has_symbols() && is_carrier(z);
             if (beside_am || is_modulated_carrier(references[k], z, 0.2)) {
-                state.transmitters[k].fit = references[k] = {};
-                state.transmitters[k].channel = {
-                    {}, { state.transmitters[k].signature(d_present.samples.middle()) }, {}
-                };
+                transmitter& one = state.transmitters[k];
+                one.channel = { {}, { one.signature(d_present.samples.middle()) }, {} };
+                one.fit = references[k] = {};
             }
         }
         constexpr double unmeasured = 1e-3; // keeps the regression off a carrier that may be there
-        state.carrier_share = noise_like > 0 ? std::max(state.carrier_share, unmeasured) : 0;
-        if (noise_like > 0) {
-            for (const transmitter& one : known) { // so that they stay near where they were
-                const auto is_same = [&](const transmitter& other) { return other.id == one.id; };
-                if (!one.is_modelled() &&
-                    std::none_of(state.transmitters.begin(), state.transmitters.end(), is_same) &&
-                    state.size() < d_present.state.size() + noise_like) {
-                    state.transmitters.push_back(one);
-                }
+        state.carrier_share = std::max(state.carrier_share, unmeasured);
+
+        const int size = state.size() + count;
+        for (const transmitter& one : known) { // so that they stay near where they were
+            const auto is_same = [&](const transmitter& other) { return other.id == one.id; };
+            if (!one.is_modelled() && state.size() < size &&
+                std::none_of(state.transmitters.begin(), state.transmitters.end(), is_same)) {
+                state.transmitters.push_back(one);
             }
-            state.transmitters.resize(d_present.state.size() + noise_like);
-            references.resize(state.size());
-            const adaptation wider = relearn(std::move(state), std::move(references));
-            state = wider.count > 0 ? wider.state : d_present.state;
         }
-        identify(state, known, static_cast<double>(d_present.samples.start));
-        return adapt(state, d_present.samples, { fresh }, d_settings);
+        state.transmitters.resize(size);
+        references.resize(size);
+        const adaptation wider = relearn(std::move(state), std::move(references));
+        return wider.count > 0 ? wider.state : d_present.state;
     }
 
-private:
     bool leaves_white_noise() const
     {
         const estimate& state = d_present.state;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/change_detector.h"
 
+#include "estimation/dependence.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "estimation/subspace.h"
@@ -13,8 +14,6 @@ namespace {
 // Over this many independent samples, the power of noise strays by a factor of two once in 10^10.
 constexpr Index steady_chunk = 128;
 constexpr double power_tolerance = 2;
-// Keyed signals that overlap by chance share less.
-constexpr double least_shared_power = 0.4;
 // One sample in this many is checked against a model, and more where no null keeps watch.
 constexpr Index checked_share = 48;
 constexpr Index unwatched_share = 4;
@@ -73,34 +72,6 @@ std::vector<filter> find_nulls(const adaptation& last)
 }
 
 } // namespace
-
-double shared_power(const signal_set& outputs)
-{
-    // Stretches short enough for one newcomer to be alone in.
-    constexpr Index stretch = 512;
-    // Outputs have about unit power. Far below that they hold noise, which the filter correlates.
-    constexpr double on_the_air = 0.1;
-    double most = 0;
-    for (Index at = 0; at < outputs.length; at += stretch) {
-        const signal_set z = outputs.part(at, std::min(stretch, outputs.length - at));
-        const matrix products = gram(z) / static_cast<double>(z.length);
-        for (Index i = 0; i < z.size(); ++i) {
-            for (Index j = 0; j < i; ++j) {
-                const auto [less, more] =
-                    std::minmax({ products(i, i).real(), products(j, j).real() });
-                const double shared = std::norm(products(i, j)) / (less * more);
-                if (shared > std::max(most, least_shared_power) && more > on_the_air &&
-                    less > 0.03 * more &&
-                    -std::log1p(-shared) *
-                            (static_cast<double>(z.length) / correlation_length(z[i], z[j]) - 1) >
-                        -std::log(harmful_alarm)) {
-                    most = shared;
-                }
-            }
-        }
-    }
-    return most;
-}
 
 change_detector::change_detector(const adaptation& last)
     : d_nulls(find_nulls(last)), d_watches_leaks(last.state.has_varying_power())

@@ -6,9 +6,6 @@
 
 namespace gr::bca {
 
-//! The largest share of their power that two outputs have in common for a while; 0 within chance.
-double shared_power(const signal_set& outputs);
-
 //! Watches a scene that stands still for any sign of change, at a small part of an adaptation's
 //! work.
 class change_detector

@@ -5,6 +5,7 @@
 #include "tracking/acquirer.h"
 #include "tracking/combiner.h"
 
+#include "tracking/monitor.h"
 #include "tracking/plain_iteration.h"
 #include "tracking/port_filters.h"
 #include "tracking/range_step.h"
@@ -153,50 +154,68 @@ void controller::follow(instant end)
         const instant ahead = hops && fresh + hop * 5 / 4 < part.end ? fresh + hop : part.end;
         instant next =
             ahead < part.end ? std::max(ahead - hop * 3 / 4, at + hop / 2 + 1) : part.block_end;
-        std::optional<adaptation> result = cut_first ? try_resuming(begin, part.end) : std::nullopt;
-        const bool resumed = result.has_value();
-        if (!resumed) {
-            result = try_adapting(fresh, ahead);
-        }
-        if (!result && at > d_position) {
+        std::optional<explanation> found = explain(fresh, ahead, cut_first, at == d_position);
+        if (!found && at > d_position) {
             return;
         }
-        if (!result) {
-            result = try_shorter(begin, part, cut_first);
-            next = end;
-        }
-        const bool same = result && !resumed &&
-                          (at > d_position || !d_schedule.review_is_due(result->samples.end()));
-        bool has_skipped = false;
-        const bool acquires = !result;
-        if (acquires) {
-            new_scene scene = reacquire(begin, part);
-            result = std::move(scene.found);
-            part = scene.part;
-            has_skipped = scene.start > begin;
+        if (!found) {
+            found = explain_change(begin, part, cut_first);
             next = d_history.end();
-        } else if (!same && !resumed) {
-            review(*result);
         }
-        adopt(*result, same);
+        adaptation& result = found->result;
+        adopt(result, found->by == route::ADAPTING);
         part.block_end = usable_end(part.block_end);
         next = std::min(next, part.block_end);
-        step(result->samples.end() + d_estimate.filter.lags.first);
-        if (has_skipped && !d_estimate.is_moving()) {
+        step(result.samples.end() + d_estimate.filter.lags.first);
+        if (found->skips_samples && !d_estimate.is_moving()) {
             deliver(assess(d_estimate, recent(at, next), d_settings), at, next);
         } else {
-            deliver(*result, at, next);
+            deliver(result, at, next);
         }
-        const bool locks = d_estimate.size() == 0 || has_lock(d_ratings);
-        acquires ? d_budget.note_acquisition(d_estimate.size() > 0 ? next - at : 0, locks)
-                 : d_budget.note_adaptation(next - at, locks);
+        charge(found->by, next - at);
         at = next;
-        if (at == part.block_end && result->count > 0 && d_schedule.adapted() == d_history.end() &&
+        if (at == part.block_end && result.count > 0 && d_schedule.adapted() == d_history.end() &&
             d_schedule.plan_rest(d_estimate, d_ratings)) {
-            d_detector.emplace(*result);
+            d_detector.emplace(result);
         }
     }
     d_past_change = part.end < end ? part.next : part.block_end;
+}
+
+//! By transmitters that are known already. Nothing if the samples from `fresh` on hold anything
+//! else.
+std::optional<controller::explanation>
+controller::explain(instant fresh, instant end, bool may_resume, bool may_review)
+{
+    if (auto resumed = may_resume ? try_resuming(fresh, end) : std::nullopt) {
+        return explanation{ std::move(*resumed), route::RESUMING };
+    }
+    if (auto adapted = try_adapting(fresh, end)) {
+        return may_review ? review_if_due(std::move(*adapted))
+                          : explanation{ std::move(*adapted), route::ADAPTING };
+    }
+    return std::nullopt;
+}
+
+//! By the old scene up to a change that was missed, or else by a new one. Moves `part` to suit.
+controller::explanation controller::explain_change(instant begin, segment& part, bool was_cut)
+{
+    if (auto shorter = try_shorter(begin, part, was_cut)) {
+        return review_if_due(std::move(*shorter));
+    }
+    new_scene scene = reacquire(begin, part);
+    part = scene.part;
+    return { std::move(scene.found), route::ACQUIRING, scene.start > begin };
+}
+
+void controller::charge(route by, Index samples)
+{
+    const bool locks = d_estimate.size() == 0 || has_lock(d_ratings);
+    if (by == route::ACQUIRING) {
+        d_budget.note_acquisition(d_estimate.size() > 0 ? samples : 0, locks);
+    } else {
+        d_budget.note_adaptation(samples, locks);
+    }
 }
 
 //! Applies the filter as it is, and vouches for nothing.
@@ -316,9 +335,12 @@ new_scene controller::reacquire(instant begin, segment part)
     return scene;
 }
 
-void controller::review(adaptation& result)
+controller::explanation controller::review_if_due(adaptation result)
 {
     const instant end = result.samples.end();
+    if (!d_schedule.review_is_due(end)) {
+        return { std::move(result), route::ADAPTING };
+    }
     const instant begin =
         result.state.is_moving() ? end : std::max(end - review_window, d_schedule.scene_start());
     const window samples = recent(std::min(begin, result.samples.start), end);
@@ -334,6 +356,7 @@ void controller::review(adaptation& result)
         }
     }
     d_schedule.note_review(result);
+    return { std::move(result), route::REVIEWING };
 }
 
 bool controller::correct_radio(const std::optional<iq_correction>& correction, estimate& state)

@@ -45,6 +45,14 @@ public:
     }
 
 private:
+    enum class route { ADAPTING, REVIEWING, RESUMING, ACQUIRING };
+
+    struct explanation {
+        adaptation result;
+        route by;
+        bool skips_samples = false; //!< the block's first were too few to acquire
+    };
+
     // The ways through a block.
     bool coast(instant end);
     void follow(instant end);
@@ -53,11 +61,15 @@ private:
     void hold(instant end);
     void iterate(instant end);
 
+    std::optional<explanation>
+    explain(instant fresh, instant end, bool may_resume, bool may_review);
+    explanation explain_change(instant begin, segment& part, bool was_cut);
     std::optional<adaptation> try_resuming(instant begin, instant end);
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
     std::optional<adaptation> try_shorter(instant begin, segment& part, bool was_cut) const;
     new_scene reacquire(instant begin, segment part);
-    void review(adaptation& result);
+    explanation review_if_due(adaptation result);
+    void charge(route by, Index samples);
     bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
     bool correct_radio(const adaptation& result, estimate& state);
 

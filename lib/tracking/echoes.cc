@@ -198,31 +198,4 @@ std::vector<lag_range> find_echoes(const estimate& state,
     return ranges;
 }
 
-double channel_cost(const waveforms& whitened, const waveform& reference, lag_range longest)
-{
-    const int reach = longest.reach();
-    const waveforms storage = padded(reference, reach);
-    const signal_set all = signal_set(storage).part(reach, reference.size());
-    // Only the middle, where no roll-off's margin leaves the reference unknown.
-    const Index margin = reference.size() / 8;
-    const signal_set heard = signal_set(whitened).part(margin, reference.size() - 2 * margin);
-    const signal_set taps = all.part(margin, heard.length).delays(longest.first, longest.last);
-    const matrix products = loaded(gram(taps), 1e-6);
-    const matrix cross = cross_sum(heard, taps);
-    double least = std::numeric_limits<double>::infinity();
-    for (int first = 0; first <= -longest.first; ++first) {
-        const Index size = longest.size() - first;
-        const Eigen::VectorXd gains = cholesky(products.bottomRightCorner(size, size))
-                                          .innovations(cross.rightCols(size))
-                                          .colwise()
-                                          .squaredNorm();
-        double cost = 0;
-        for (const double gain : gains) {
-            cost += tuning::tap_penalty * static_cast<double>(whitened.cols()) - gain;
-            least = std::min(least, cost);
-        }
-    }
-    return least + gram(heard).trace().real();
-}
-
 } // namespace gr::bca

@@ -16,8 +16,4 @@ std::vector<lag_range> find_echoes(const estimate& state,
                                    const std::vector<cleaned_signal>& references,
                                    const tracking_settings& settings);
 
-//! The negative log-likelihood of some whitened signals given a reference through the channel that
-//! suits them best, with the penalty for its taps.
-double channel_cost(const waveforms& whitened, const waveform& reference, lag_range longest);
-
 } // namespace gr::bca

@@ -1,24 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-// Judges an estimate by what it leaves of the samples. Nothing here changes one.
+// Tells whether the scene is still the same, by what an estimate leaves of the samples.
 
 #include "tracking/adapter.h"
 
-#include <gnuradio/bca/separator.h>
-
 namespace gr::bca {
-
-struct rating {
-    double disturbance = unknown_disturbance; //!< 1/SINR
-    bool single = false;                      //!< the output is known to hold one transmitter
-    bool heard = true;                        //!< false if no sample counts
-    //! The power of all else, where the signal's own power varies; or else 0.
-    double unwanted = 0;
-
-    //! For another stretch of the same output.
-    rating with_output(const waveform_view& z) const;
-};
 
 //! Whether the samples from `fresh` on, adapted to, are still the scene that `before` describes.
 bool continues(const estimate& before, const adaptation& after, instant fresh);
@@ -26,20 +13,17 @@ bool continues(const estimate& before, const adaptation& after, instant fresh);
 //! Whether the residual, from this sample of the window on, is no more than `before` left.
 bool leaves_only_noise(const estimate& before, const adaptation& after, Index begin);
 
-//! Whether every output is known to hold one transmitter, whose signal is understood.
-bool is_resolved(const adaptation& result);
+//! What a model leaves of its output, where it knows the signal.
+waveform model_residual(const adaptation& result, int k);
 
-//! Each output between two times of the window.
-std::vector<rating> rate(const adaptation& result, instant begin, instant end);
+struct local_power {
+    double ratio; //!< of the mean power in a part to that in the whole
+    double count; //!< samples in the part
+};
 
-//! Whether any output is one transmitter, 3 dB over all else while it is on the air.
-bool has_lock(const std::vector<rating>& ratings);
-//! Whether any output is one transmitter, 10 dB over all else.
-bool has_good_output(const std::vector<rating>& ratings);
+local_power compare_part(const waveform_view& signal, Index begin, Index length);
 
-//! The likely reason why not everything on the air is separated.
-obstacle find_obstacle(const estimate& state,
-                       const std::vector<rating>& ratings,
-                       const tracking_settings& settings);
+//! As shared_power(), where the signals' power varies and so no model would show a leak.
+double shared_by_outputs(const adaptation& result, Index begin, Index length);
 
 } // namespace gr::bca

@@ -2,7 +2,7 @@
 #include "tracking/new_scene.h"
 
 #include "tracking/acquirer.h"
-#include "tracking/monitor.h"
+#include "tracking/rating.h"
 
 #include <cmath>
 

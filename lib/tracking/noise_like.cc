@@ -3,157 +3,18 @@
 
 #include "estimation/assignment.h"
 #include "estimation/carriers.h"
-#include "estimation/joint_diagonalisation.h"
+
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "models/cyclic_prefix.h"
-#include "models/varying_power.h"
+#include "tracking/cell_separator.h"
 #include "tracking/noise.h"
-
-#include <optional>
 
 namespace gr::bca {
 namespace {
 
-constexpr int most_steps = 25;
-// Independent signals are orthogonal once whitened. Rows with less are one signal twice.
-constexpr double least_determinant = 0.01;
-// A step that moves every output by less than -50 dB is the last.
-constexpr double negligible_step = 1e-5;
-
-//! Whether a window shows leaks beyond its own scatter, and has the contrast to show any.
-bool contradicts(const cell_sums& sums)
-{
-    // Neighbouring cells are not independent, hence the margin.
-    const double allowed = 4 * chance_gain(1, harmful_alarm);
-    const matrix leaks = solve_leaks(sums.gradient, sums.curvature);
-    for (Index i = 0; i < leaks.rows(); ++i) {
-        for (Index j = 0; j < leaks.cols(); ++j) {
-            if (i != j && std::norm(sums.gradient(i, j)) > allowed * sums.scatter(i, j) &&
-                std::norm(leaks(i, j)) > allowed * leak_variance(sums.contrast, i, j)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-class cell_separator
-{
-public:
-    //! `carriers` has a row for each that belongs to one signal alone.
-    cell_separator(waveforms signals, waveforms carriers, std::vector<int> prefix_lags)
-        : d_signals(std::move(signals)), d_carriers(std::move(carriers)),
-          d_prefix_lags(std::move(prefix_lags)), d_tilings{ tile_in_time(d_signals),
-                                                            tile_in_time_and_frequency(d_signals) }
-    {
-    }
-
-    cell_sums measure(const matrix& rows) const
-    {
-        cell_sums sums(rows.rows());
-        for (const tiling& tiles : d_tilings) {
-            const waveforms z = combine(rows, tiles.values);
-            // Both hold the same samples, so that each counts for half.
-            const Eigen::ArrayXf weights = tiles.weights * static_cast<float>(d_signals.rows()) /
-                                           static_cast<float>(2 * std::max<Index>(z.rows(), 1));
-            for (Index k = 0; k < rows.rows(); ++k) {
-                sums.add(z, tiles.cell, k, weights);
-            }
-        }
-        for (Index k = 0; k < rows.rows(); ++k) {
-            if (d_carriers.rows() > 0) {
-                // Then a carrier pins a leak to -40 dB for each 256 samples, as at an SNR of 16 dB.
-                const auto weight = static_cast<float>(d_signals.rows()) / 256;
-                sums.add(combine(rows, d_carriers), 1, k,
-                         Eigen::ArrayXf::Constant(d_carriers.rows(), weight));
-            }
-            if (d_prefix_lags[k] > 0) {
-                const waveforms z =
-                    prefix_differences(combine(rows, d_signals), k, d_prefix_lags[k]);
-                const Index cell = d_tilings[0].cell;
-                sums.add(z, cell, k, Eigen::ArrayXf::Ones(z.rows() / cell));
-            }
-        }
-        return sums;
-    }
-
-    //! Moves the rows to the maximum of this window's likelihood times that of the earlier ones,
-    //! whose curvature is `known`. That is cut where the window contradicts it.
-    cell_sums climb(matrix& rows, Eigen::MatrixXd& known) const
-    {
-        const Index size = rows.rows();
-        cell_sums sums = measure(rows);
-        if (contradicts(sums)) {
-            known *= std::min(1.0, sums.curvature(0, 0) / (known(0, 0) + 1));
-        }
-        matrix moved = matrix::Zero(size, size);
-        for (int step = 0; step < most_steps; ++step) {
-            const matrix pull =
-                known.cwiseProduct(moved) + known.diagonal().asDiagonal() * moved.adjoint();
-            const matrix leaks = solve_leaks(sums.gradient - pull, sums.curvature + known);
-            rows -= times(leaks, rows);
-            moved += leaks;
-            if (leaks.squaredNorm() < negligible_step) {
-                break;
-            }
-            sums = measure(rows);
-        }
-        return sums;
-    }
-
-    //! The negative log-likelihood of a value, up to a constant.
-    double cost(const matrix& rows) const
-    {
-        double sum = 0;
-        double weight = 1e-30;
-        for (const tiling& tiles : d_tilings) {
-            const waveforms z = combine(rows, tiles.values);
-            for (Index k = 0; k < z.cols() && tiles.weights.size() > 0; ++k) {
-                const Eigen::ArrayXf energies = cell_energies(z.col(k), tiles.cell);
-                sum += ((energies + 1e-4F * energies.mean() + 1e-30F).log() * tiles.weights).mean();
-            }
-            weight += tiles.weights.size() > 0 ? tiles.weights.mean() : 0;
-        }
-        return sum / weight - 2 * log_abs_determinant(rows);
-    }
-
-    //! Carriers leave local maxima. Returns a clearly higher one, if a fresh start finds it.
-    std::optional<matrix> restart(const matrix& rows) const
-    {
-        if (d_carriers.rows() > 0) {
-            const Eigen::ArrayXXf powers = combine(rows, d_carriers).abs2();
-            const bool is_mixed =
-                (powers.colwise().maxCoeff() < 0.99F * powers.colwise().sum()).any();
-            return is_mixed ? std::optional<matrix>(
-                                  inverse(d_carriers.transpose().cast<complex>().matrix())
-                                      .rowwise()
-                                      .normalized())
-                            : std::nullopt;
-        }
-        constexpr unsigned starts = 3;
-        constexpr double clear_gain = 0.2; // nats
-        const auto size = static_cast<int>(rows.rows());
-        std::optional<matrix> best;
-        double least = cost(rows) - clear_gain;
-        for (unsigned start = 0; start < starts; ++start) {
-            matrix other = nearest_unitary(random_matrix(size, size, 2, start));
-            Eigen::MatrixXd unknown = Eigen::MatrixXd::Zero(size, size);
-            climb(other, unknown);
-            if (const double value = cost(other); value < least) {
-                least = value - clear_gain;
-                best = other.rowwise().normalized();
-            }
-        }
-        return best;
-    }
-
-private:
-    waveforms d_signals;
-    waveforms d_carriers;
-    std::vector<int> d_prefix_lags;
-    std::array<tiling, 2> d_tilings;
-};
+//! Independent signals' unit vectors are orthogonal once whitened. These are at least not alike.
+bool are_distinct(const matrix& vectors) { return log_abs_determinant(vectors) > std::log(0.01); }
 
 std::vector<int> noise_like_indices(const estimate& state)
 {
@@ -164,6 +25,72 @@ std::vector<int> noise_like_indices(const estimate& state)
         }
     }
     return indices;
+}
+
+//! Over the mean power, were the signal Gaussian while it is on the air.
+double power_on_the_air(const waveform& z)
+{
+    const Eigen::ArrayXf powers = z.abs2();
+    return std::max(
+        powers.square().sum() * count_samples(z) / (2 * std::pow(powers.sum() + 1e-30, 2)), 1.0);
+}
+
+struct separation {
+    matrix rows;
+    bool anew; //!< they owe nothing to the earlier channels
+};
+
+//! Also brings the estimate's prefixes and contrast up to date, by the window's fresh share.
+separation separate(estimate& state,
+                    const waveforms& whitened,
+                    const matrix& mixing,
+                    const carrier_fit& carriers,
+                    double fresh_share)
+{
+    const Index count = mixing.cols();
+    const bool reviewing = fresh_share == 0;
+    const bool anew =
+        state.contrast.rows() != count || !are_distinct(mixing.colwise().normalized());
+    separation result{ anew ? nearest_unitary(mixing).adjoint() : inverse(mixing), anew };
+    if (anew) {
+        state.contrast.setZero(count, count);
+    }
+    std::vector<int> prefix_lags;
+    for (const int index : noise_like_indices(state)) {
+        noise_like_fit& known = state.transmitters[index].noise_like;
+        if (reviewing && !known.varying) {
+            known.prefix_lag = find_prefix_lag(
+                combine(result.rows.row(static_cast<Index>(prefix_lags.size())), whitened));
+        }
+        prefix_lags.push_back(known.prefix_lag);
+    }
+    if (count == 1) {
+        return result;
+    }
+
+    // Steady carriers keep in step for long, and so look like leaks. Keyed ones have to stay, or
+    // the pauses would fill.
+    const bool steady = state.has_steady_carriers();
+    const cell_separator cells(steady ? carriers.sidebands : whitened,
+                               steady && carriers.amplitudes.rows() == count ? carriers.amplitudes
+                                                                             : waveforms(),
+                               prefix_lags);
+    const double known = state.contrast(0, 0);
+    cell_sums sums = cells.climb(result.rows, state.contrast);
+    const auto better =
+        reviewing && state.has_carriers() ? cells.restart(result.rows) : std::nullopt;
+    if (better && are_distinct(*better)) {
+        const std::vector<int> order =
+            best_assignment(times(*better, mixing).cwiseAbs2().transpose());
+        result = { (*better)(order, Eigen::seqN(0, count)), true };
+        state.contrast.setZero();
+        sums = cells.climb(result.rows, state.contrast);
+    }
+    if (state.contrast(0, 0) < known) {
+        state.noise_memory = std::min(state.noise_memory, count_samples(whitened.col(0)));
+    }
+    state.contrast += sums.contrast * std::min(fresh_share, 1.0);
+    return result;
 }
 
 } // namespace
@@ -229,15 +156,10 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
     for (int k = 0; k < count; ++k) {
         mixing.col(k) = times(beams, state.transmitters[indices[k]].channel.terms[0]);
     }
-    bool anew = state.contrast.rows() != count ||
-                !(log_abs_determinant(mixing.colwise().normalized()) > std::log(least_determinant));
-    matrix rows = anew ? nearest_unitary(mixing).adjoint() : inverse(mixing);
-    if (anew) {
-        state.contrast.setZero(count, count);
-    }
 
+    const bool reviewing = fresh == 0;
     const carrier_fit carriers =
-        state.has_carriers() || fresh == 0 ? fit_carriers(whitened) : carrier_fit{};
+        state.has_carriers() || reviewing ? fit_carriers(whitened) : carrier_fit{};
     // Carriers may cancel each other for a while.
     state.carrier_share =
         carriers.frequencies.empty()
@@ -245,57 +167,22 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
             : std::max(state.carrier_share,
                        1 - energy(carriers.sidebands.col(0)) / energy(whitened.col(0)));
     // Only a review's window is long enough to tell a slow carrier from DC.
-    if (state.has_carriers() && remove_dc && fresh == 0) {
+    if (state.has_carriers() && remove_dc && reviewing) {
         state.dc.terms[0] += dc_beside_carriers(fit.residual, carriers.frequencies);
     }
-    // Steady carriers keep in step for long, and so look like leaks. Without keyed ones, the pauses
-    // would fill.
-    const bool steady = state.has_steady_carriers();
 
-    std::vector<int> prefix_lags;
-    const waveforms before = combine(rows, whitened);
+    auto [rows, anew] = separate(state, whitened, mixing, carriers, fresh / fit.count);
     for (int k = 0; k < count; ++k) {
-        noise_like_fit& known = state.transmitters[indices[k]].noise_like;
-        known.prefix_lag =
-            fresh == 0 && !known.varying ? find_prefix_lag(before.col(k)) : known.prefix_lag;
-        prefix_lags.push_back(known.prefix_lag);
-    }
-    if (count > 1) {
-        const double known = state.contrast(0, 0);
-        const cell_separator cells(
-            steady ? carriers.sidebands : whitened,
-            steady && carriers.amplitudes.rows() == count ? carriers.amplitudes : waveforms(),
-            prefix_lags);
-        cell_sums sums = cells.climb(rows, state.contrast);
-
-        const bool may_be_local = fresh == 0 && state.has_carriers();
-        if (const auto better = may_be_local ? cells.restart(rows) : std::nullopt;
-            better && log_abs_determinant(*better) > std::log(least_determinant)) {
-            rows = (*better)(best_assignment(times(*better, mixing).cwiseAbs2().transpose()),
-                             Eigen::seqN(0, count));
-            anew = true;
-            state.contrast.setZero();
-            sums = cells.climb(rows, state.contrast);
-        }
-        state.noise_memory = state.contrast(0, 0) < known ? std::min(state.noise_memory, fit.count)
-                                                          : state.noise_memory;
-        state.contrast += sums.contrast * std::min(fresh / fit.count, 1.0);
-    }
-    for (int k = 0; k < count; ++k) {
+        transmitter& source = state.transmitters[indices[k]];
         if (!anew) {
             rows.row(k) /= times(rows.row(k), mixing.col(k))(0, 0);
         }
         // A gain that moved with the power would undo the signal's own changes of level.
         constexpr double furthest_off = 16;
-        const double power = rows.row(k).squaredNorm();
-        if (anew || state.transmitters[indices[k]].id == 0 || !(power < furthest_off)) {
-            // Unit power while it is on the air, were it Gaussian then.
+        if (anew || source.id == 0 || !(rows.row(k).squaredNorm() < furthest_off)) {
             rows.row(k).normalize();
-            const Eigen::ArrayXf powers = combine(rows.row(k), whitened).abs2();
-            const double peakiness =
-                powers.square().sum() * fit.count / std::pow(powers.sum() + 1e-30, 2);
-            rows.row(k) /= std::sqrt(std::max(peakiness / 2, 1.0));
-            state.transmitters[indices[k]].noise_like.pauses = {};
+            rows.row(k) /= std::sqrt(power_on_the_air(combine(rows.row(k), whitened)));
+            source.noise_like.pauses = {};
         }
     }
 
@@ -330,6 +217,35 @@ describe_noise_like(const estimate& state, int index, const waveform& z, double 
         fit.unwanted = has_carrier ? power_in_quadrature(z) : 0;
     }
     return fit;
+}
+
+bool has_noise_like_echo(const estimate& state, const waveforms& outputs)
+{
+    constexpr int reach = 16;
+    // Keeps the filter from lifting a faint leak out of an empty band.
+    constexpr double loading = 0.3;
+    constexpr double telling_share = 0.25;
+    if (state.has_carriers()) { // which resemble each other at any lag
+        return false;
+    }
+    const std::vector<int> indices = noise_like_indices(state);
+    for (const int j : indices) {
+        const waveforms storage = padded(outputs.col(j), reach);
+        const signal_set delays =
+            signal_set(storage).part(reach, outputs.rows()).delays(-reach, reach);
+        const cholesky factor(loaded(gram(delays), loading));
+        for (const int i : indices) {
+            const auto z = outputs.col(i);
+            const double chance = chance_gain(static_cast<double>(delays.size()), costly_alarm) *
+                                  correlation_length(z, z) / static_cast<double>(z.size());
+            if (i != j &&
+                factor.innovations(cross_sum(signal_set(waveform_view(z)), delays)).squaredNorm() >
+                    (telling_share + chance) * energy(z)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 double leak_among_noise_like(const estimate& state, int index)

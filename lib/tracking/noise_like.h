@@ -18,6 +18,9 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
 noise_like_fit
 describe_noise_like(const estimate& state, int index, const waveform& z, double fresh);
 
+//! Whether one's output is mostly a filtered copy of another's.
+bool has_noise_like_echo(const estimate& state, const waveforms& outputs);
+
 //! The power that the others are expected to leak into one of them.
 double leak_among_noise_like(const estimate& state, int index);
 

@@ -19,7 +19,7 @@ measure_range_step(const estimate& state, const waveforms& z, const tracking_set
     std::vector<int> bounded;
     for (int k = 0; k < state.size(); ++k) {
         const transmitter& source = state.transmitters[k];
-        if (source.is_modelled() && source.fit.model->is_bounded() && source.alpha > 0) {
+        if (source.is_modelled() && source.alpha > 0) {
             bounded.push_back(k);
         }
     }

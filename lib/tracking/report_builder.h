@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "tracking/monitor.h"
 #include "tracking/ports.h"
+#include "tracking/rating.h"
 
 namespace gr::bca {
 

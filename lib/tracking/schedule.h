@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "tracking/monitor.h"
+#include "tracking/rating.h"
 
 namespace gr::bca {
 

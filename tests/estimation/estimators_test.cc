@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Each estimator against a closed form, or against samples whose truth is known.
 
+#include "estimation/carriers.h"
 #include "estimation/change_point.h"
+#include "estimation/dependence.h"
 #include "estimation/impulses.h"
 #include "estimation/joint_diagonalisation.h"
 #include "estimation/linear_algebra.h"
+#include "estimation/running_minimum.h"
 #include "estimation/significance.h"
 #include "estimation/smoothing.h"
 #include "estimation/spectrum.h"
@@ -297,7 +300,7 @@ cell_sums sums_of(const waveforms& signals)
 {
     cell_sums sums(signals.cols());
     for (Index row = 0; row < signals.cols(); ++row) {
-        sums.add(signals, 16, row, 1);
+        sums.add(signals, 16, row, Eigen::ArrayXf::Ones(signals.rows() / 16));
     }
     return sums;
 }
@@ -315,6 +318,63 @@ TEST(joint_diagonalisation, finds_the_leaks_between_signals_that_take_turns_but_
     const double ratio = (0.09 + 1 / 0.09) / 2;
     EXPECT_NEAR(leak_variance(sums.contrast, 0, 1) * 8 * length * (ratio * ratio - 1) / ratio, 1,
                 0.2);
+}
+
+TEST(waveform, the_gram_matrix_of_delays_is_that_of_their_copies)
+{
+    const waveforms storage = noise(3);
+    const signal_set delays = signal_set(storage).part(10, length - 20).delays(-4, 7);
+    EXPECT_LT(relative_error(gram(delays), cross_sum(delays, delays)), 1e-6);
+}
+
+TEST(carriers, are_taken_out_with_their_amplitudes_and_leave_the_dc)
+{
+    const matrix mixing{ { 1, { 0, 0.8 } }, { -0.7, 1 } };
+    waveforms tones(length, 2);
+    tones << tone(1, 0.002), tone(1, -0.05);
+    const waveforms signals = combine(mixing, tones) + 0.05F * noise(2);
+    const carrier_fit fit = fit_carriers(signals);
+    ASSERT_EQ(fit.frequencies.size(), 2U);
+    EXPECT_NEAR(fit.frequencies[1], -0.05, 1e-4);
+    EXPECT_NEAR(mean_power(fit.sidebands.col(0)), 0.0025, 3e-4);
+    EXPECT_LT(std::abs(fit.amplitudes(0, 1) / fit.amplitudes(0, 0) + 0.7F), 0.02);
+
+    const std::vector frequencies{ 0.002, -0.05 };
+    EXPECT_LT(dc_beside_carriers(signals, frequencies).norm(), 1e-9);
+    EXPECT_LT(
+        (dc_beside_carriers(signals + sample(0.1F), frequencies).array() - 0.1).abs().maxCoeff(),
+        0.01);
+}
+
+TEST(carriers, turn_and_drifting_dc_does_not)
+{
+    const waveform settling = Eigen::ArrayXf::LinSpaced(length, 0, -2).exp() * sample(1, 2);
+    EXPECT_TRUE(is_drifting_dc(settling + 0.05F * noise(1)));
+    EXPECT_FALSE(is_drifting_dc(tone(1, 2e-4) + 0.05F * noise(1)));
+    EXPECT_TRUE(fit_carriers(settling).frequencies.empty());
+}
+
+TEST(dependence, shows_in_a_shared_burst_and_in_a_mixture_that_turns)
+{
+    waveforms signals = noise(2);
+    EXPECT_EQ(shared_power(signals), 0);
+    EXPECT_FALSE(fade_together(signals));
+    waveforms turning = signals;
+    turning.col(1) += signals.col(0) * tone(1, 0.006);
+    EXPECT_TRUE(fade_together(turning));
+    signals.col(1).head(512) += 3 * signals.col(0).head(512);
+    EXPECT_NEAR(shared_power(signals), 0.9, 0.04);
+}
+
+TEST(running_minimum, holds_a_value_for_one_to_two_horizons)
+{
+    constexpr double step = running_minimum::horizon / 2;
+    running_minimum lowest = running_minimum().after(1, step);
+    for (int k = 0; k < 3; ++k) {
+        lowest = lowest.after(5, step);
+        EXPECT_EQ(lowest.value(), 1);
+    }
+    EXPECT_EQ(lowest.after(7, step).value(), 5);
 }
 
 } // namespace

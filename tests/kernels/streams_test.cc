@@ -89,6 +89,29 @@ TEST_P(kernel, cross_correlate_keeps_its_precision_in_the_longest_block)
     EXPECT_LT(std::abs(energy / reference::inner(a[0], a[0]) - 1.0), 3e-7);
 }
 
+TEST_P(kernel, inner_products_weights_and_the_samples_that_count)
+{
+    for (const std::size_t length : awkward_lengths) {
+        const auto size = static_cast<std::ptrdiff_t>(length);
+        series z = random_series(length);
+        const series other = random_series(length);
+        ASSERT_TRUE(same_sum(inner(guarded(z).data(), guarded(other).data(), size),
+                             reference::inner(z, other), length));
+
+        const std::vector<float> kept = random_kept(length);
+        std::vector<sample> weighed = guarded(z);
+        weigh(weighed.data(), kept.data(), size);
+        std::vector<sample> masked = guarded(z);
+        keep_known(masked.data(), weighed.data(), size);
+        for (std::size_t n = 0; n < length; ++n) {
+            z[n] *= kept[n];
+        }
+        ASSERT_TRUE(agrees(weighed, z));
+        ASSERT_TRUE(agrees(masked, z));
+        ASSERT_EQ(count_nonzero(weighed.data(), size), size - std::count(z.begin(), z.end(), 0.0));
+    }
+}
+
 TEST_P(kernel, chunk_energies)
 {
     for (const std::size_t length : awkward_lengths) {

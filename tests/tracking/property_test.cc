@@ -111,6 +111,7 @@ TEST(property, the_tags_of_hundreds_of_random_scenes_are_seldom_wrong)
 {
     int locked = 0;
     int good = 0;
+    constexpr int mild_lags = 4;
     std::vector<std::uint64_t> boasting;
     std::vector<std::uint64_t> condemned;
     for (std::uint64_t index = 0; index < 200; ++index) {
@@ -118,7 +119,7 @@ TEST(property, the_tags_of_hundreds_of_random_scenes_are_seldom_wrong)
         const separation result = separate(scene.antennas, settings_for(scene));
         for (const placed_report& report : result.during(blocks(0, 3), scorable)) {
             for (int port = 0; port < result.outputs.rows(); ++port) {
-                const double truth = best_true_sinr_db(scene, result, port, report.time);
+                const double truth = best_true_sinr_db(scene, result, port, report.time, mild_lags);
                 const port_report& tags = report.ports[port];
                 locked += tags.locked ? 1 : 0;
                 good += truth > 12 ? 1 : 0;
@@ -132,8 +133,8 @@ TEST(property, the_tags_of_hundreds_of_random_scenes_are_seldom_wrong)
     RecordProperty("boasting", std::to_string(boasting.size()) + " of " + std::to_string(locked));
     RecordProperty("condemned", std::to_string(condemned.size()) + " of " + std::to_string(good));
     // Above what docs/how-it-works.md reports, by the scatter between seeds.
-    EXPECT_LE(boasting.size(), 0.08 * locked) << "scenes " << testing::PrintToString(boasting);
-    EXPECT_LE(condemned.size(), 0.17 * good) << "scenes " << testing::PrintToString(condemned);
+    EXPECT_LE(boasting.size(), 0.04 * locked) << "scenes " << testing::PrintToString(boasting);
+    EXPECT_LE(condemned.size(), 0.11 * good) << "scenes " << testing::PrintToString(condemned);
 }
 
 } // namespace

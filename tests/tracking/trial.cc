@@ -150,12 +150,13 @@ separation expect_all_received(const recording& scene, limits allowed, int sourc
     return result;
 }
 
-double best_true_sinr_db(const recording& scene, const separation& result, int port, stretch time)
+double best_true_sinr_db(
+    const recording& scene, const separation& result, int port, stretch time, int lags)
 {
     double best = -score_limit_db;
     for (int source = 0; source < scene.truth.rows(); ++source) {
-        best = std::max(best, true_sinr_db(time.of(result.outputs).row(port),
-                                           time.of(scene.truth).row(source)));
+        best = std::max(best, filtered_sinr_db(time.of(result.outputs).row(port),
+                                               time.of(scene.truth).row(source), -lags, lags));
     }
     return best;
 }

@@ -97,8 +97,9 @@ int expect_received(const recording& scene,
 //! Separates a still scene, and expects all of the first `sources` once two blocks have passed.
 separation expect_all_received(const recording& scene, limits allowed = {}, int sources = -1);
 
-//! The true SINR of a port, against whichever source suits it best.
-double best_true_sinr_db(const recording& scene, const separation& result, int port, stretch time);
+//! The true SINR of a port, against whichever source suits it best through a filter within `lags`.
+double best_true_sinr_db(
+    const recording& scene, const separation& result, int port, stretch time, int lags = 0);
 
 //! The gain from a source to a port.
 std::complex<double>

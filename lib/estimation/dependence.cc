@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "estimation/dependence.h"
+
+#include "estimation/significance.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::bca {
+
+double shared_power(const signal_set& outputs)
+{
+    // Stretches short enough for one newcomer to be alone in.
+    constexpr Index stretch = 512;
+    // Outputs have about unit power. Far below that they hold noise, which the filter correlates.
+    constexpr double on_the_air = 0.1;
+    // Keyed signals that overlap by chance share less.
+    constexpr double least_shared_power = 0.4;
+    double most = 0;
+    for (Index at = 0; at < outputs.length; at += stretch) {
+        const signal_set z = outputs.part(at, std::min(stretch, outputs.length - at));
+        const matrix products = gram(z) / static_cast<double>(z.length);
+        for (Index i = 0; i < z.size(); ++i) {
+            for (Index j = 0; j < i; ++j) {
+                const auto [less, more] =
+                    std::minmax({ products(i, i).real(), products(j, j).real() });
+                const double shared = std::norm(products(i, j)) / (less * more);
+                if (shared > std::max(most, least_shared_power) && more > on_the_air &&
+                    less > 0.03 * more &&
+                    -std::log1p(-shared) *
+                            (static_cast<double>(z.length) / correlation_length(z[i], z[j]) - 1) >
+                        -std::log(harmful_alarm)) {
+                    most = shared;
+                }
+            }
+        }
+    }
+    return most;
+}
+
+bool fade_together(const signal_set& z)
+{
+    constexpr Index stretch = 128;
+    constexpr double telling_share = 0.2; // Rayleigh fading on two antennas gives 0.5
+    double shared = 0;
+    double all = 0;
+    for (Index at = 0; at + stretch <= z.length; at += stretch) {
+        const signal_set part = z.part(at, stretch);
+        const matrix products = gram(part);
+        for (Index i = 0; i < z.size(); ++i) {
+            for (Index j = 0; j < i; ++j) {
+                const double powers = (products(i, i) * products(j, j)).real();
+                shared += std::norm(products(i, j)) -
+                          2 * powers * correlation_length(part[i], part[j]) / stretch;
+                all += powers;
+            }
+        }
+    }
+    return shared * static_cast<double>(z.size() - 1) > telling_share * all;
+}
+
+} // namespace gr::bca

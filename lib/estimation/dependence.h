@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+// Signs that outputs of about unit power, and without a model, are still mixtures.
+
+#include "estimation/waveform.h"
+
+namespace gr::bca {
+
+//! The largest share of their power that two outputs have in common for a while; 0 within chance.
+double shared_power(const signal_set& outputs);
+
+//! Signals that fade too fast to follow seem to pause. But then the outputs resemble each other in
+//! most short stretches, which independent signals without carriers do not.
+bool fade_together(const signal_set& z);
+
+} // namespace gr::bca

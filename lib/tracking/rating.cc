@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/rating.h"
+
+#include "estimation/dependence.h"
+#include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
+#include "estimation/spectrum.h"
+#include "models/constant_envelope.h"
+#include "tracking/monitor.h"
+#include "tracking/noise.h"
+#include "tracking/noise_like.h"
+
+namespace gr::bca {
+namespace {
+
+// A filter on the wanted signal is mild if it stays within this many samples.
+constexpr int mild_reach = 8;
+
+//! The share of the residual that no filter on the reference within `reach` explains.
+double unfiltered_share(const waveform& residual, const waveform& reference, int reach)
+{
+    const waveforms storage = padded(reference, reach);
+    const signal_set delays =
+        signal_set(storage).part(reach, reference.size()).delays(-reach, reach);
+    const double explained =
+        cholesky(loaded(gram(delays), 1e-6))
+            .innovations(cross_sum(signal_set(waveform_view(residual)), delays))
+            .squaredNorm();
+    const double chance =
+        static_cast<double>(delays.size()) / std::max(count_samples(residual), 1.0);
+    return std::clamp((1 - explained / (energy(residual) + 1e-30)) / (1 - std::min(chance, 0.9)),
+                      0.0, 1.0);
+}
+
+//! Whether the residual is sub-Gaussian, as that of a hidden transmitter is.
+bool hides_a_transmitter(const waveform& residual, const waveform& reference)
+{
+    // Along the reference, since a constant envelope leaves nothing across it. The mean is what a
+    // transmitter's own oscillator leaks.
+    const double count = std::max(count_samples(residual), 1.0);
+    const waveform rest =
+        (residual != sample())
+            .select(residual - residual.sum() / static_cast<float>(count), sample());
+    const Eigen::ArrayXf along =
+        (rest * reference.conjugate()).real().square() / (reference.abs2() + 1e-12F);
+    // Noise has 3, and pulse-shaped QAM, the most noise-like of them, up to this.
+    constexpr double least_kurtosis = 2.45;
+    return count * along.square().sum() < least_kurtosis * std::pow(along.sum(), 2);
+}
+
+//! The power of white noise that fits under a signal's spectrum, if that leaves some band empty.
+double spectral_floor(const waveform_view& z)
+{
+    waveform tapered = z.tail(std::min<Index>(z.size(), 2048));
+    weigh(tapered, tukey_window(tapered.size(), 0.25));
+    const Index size = transform_size(tapered.size());
+    const Eigen::ArrayXf levels = moving_mean(fourier(tapered, size).abs2(), size / 32);
+    const double share = levels.minCoeff() / (levels.mean() + 1e-30);
+    constexpr double clearly_lower = 0.5;
+    return share < clearly_lower ? share / (1 - share) : 0;
+}
+
+//! 1/SINR from the receivers' noise and the channels' uncertainty, seen through the filter.
+double predicted_disturbance(const adaptation& result, int k, const Eigen::VectorXd& noise)
+{
+    const estimate& state = result.state;
+    const transmitter& source = state.transmitters[k];
+    const auto weights = state.filter.weights.row(k);
+    double sum =
+        (weights.cwiseAbs2().reshaped(noise.size(), state.filter.lags.size()).transpose() * noise)
+            .sum();
+    const double memory = std::max(source.memory, result.count) / (state.degree() + 1);
+    if (state.dc_memory > 0 && !state.has_carriers()) { // the signal's own mean passes for DC
+        sum +=
+            source.fit.misfit * source.fit.correlation_length / std::max(state.dc_memory, memory);
+    }
+    for (int j = 0; j < state.size(); ++j) {
+        const transmitter& other = state.transmitters[j];
+        if (j != k && (source.is_modelled() || other.is_modelled())) {
+            const double spread =
+                std::max(source.fit.correlation_length, other.fit.correlation_length);
+            // Chance makes a leak four times its variance once in fifty, which is then 3 dB too
+            // many.
+            sum += (source.is_modelled() ? 1 : 2) * source.fit.misfit * spread *
+                   other.channel.lags.size() / memory;
+            if (state.reach() == 0) {
+                sum += std::norm(times(
+                    weights, other.channel.at(static_cast<double>(result.samples.end())))(0, 0));
+            }
+        }
+    }
+    return sum;
+}
+
+//! Whether a signal fills a box evenly, as dense QAM does, which leaves no room for a second one.
+bool fills_a_box(const waveform_view& z, double kurtosis)
+{
+    constexpr double box_kurtosis = 0.6;
+    // A box has 5 % of its samples 10 dB down. Two QPSK signals, of like kurtosis, have 0 or 25 %.
+    const double count = std::max(count_samples(z), 1.0);
+    const auto faint = static_cast<float>(0.1 * energy(z) / count);
+    const double share = static_cast<double>((z.abs2() < faint && z != sample()).count()) / count;
+    return std::abs(kurtosis - box_kurtosis) < 0.06 && share > 0.015 && share < 0.12 &&
+           correlation_length(z, z) < 1.3;
+}
+
+//! A poor fit may be that of a mixture, or of one signal whose model is too blunt for it.
+rating rate_poor_fit(const adaptation& result, int k, double measured, double predicted)
+{
+    const estimate& state = result.state;
+    const cleaned_signal& cleaned = result.references[k];
+    const auto z = result.cleaned_outputs.col(k);
+    const double noise = predicted > 0 ? predicted : spectral_floor(z);
+    const double ripple = constant_envelope()->clean(z, 0).disturbance;
+
+    // Where some direction holds noise alone, a mixture takes two outputs or has one bearing. Then
+    // it would not look like pulses, like a box, or like symbols with nothing beside their pulses.
+    constexpr double ripple_of_a_pulse = 0.2;
+    constexpr double sharp_disturbance = 0.05;
+    const bool has_spare = state.size() < state.antennas();
+    const bool is_alone = state.count_unreliable() == 1;
+    const bool has_pulses = cleaned.model->has_symbols() && cleaned.model->tolerable_echo() > 0;
+    if (predicted > 0 && !result.filter_is_given &&
+        (fills_a_box(z, std::pow((1 + noise) / (1 + ripple), 2)) ||
+         ((has_spare || is_alone) && has_pulses && measured < sharp_disturbance))) {
+        return { predicted, true };
+    }
+    // Noise that explains the poor fit leaves no room for a second transmitter.
+    constexpr double telling_share = 0.4;
+    if (noise > telling_share * cleaned.disturbance) {
+        // A given filter may leak more than channels that were fitted to its outputs can show.
+        return { std::max(noise, result.filter_is_given ? measured : std::min(measured, 2 * noise)),
+                 true };
+    }
+    if (predicted > 0 && !result.filter_is_given && has_spare && is_alone &&
+        ripple < ripple_of_a_pulse) {
+        return { predicted, true };
+    }
+    return { std::max(measured, ripple), false };
+}
+
+//! Of a reliable model's residual, without what the transmitter does to itself.
+double foreign_disturbance(
+    const adaptation& result, int k, const waveform& residual, double measured, double predicted)
+{
+    const estimate& state = result.state;
+    const cleaned_signal& cleaned = result.references[k];
+    if (cleaned.model->tolerable_echo() == 0 || state.is_moving()) {
+        return measured;
+    }
+    const bool has_symbols = cleaned.model->has_symbols();
+    const double beyond_mild =
+        has_symbols ? unfiltered_share(residual, cleaned.reference, mild_reach) : 1;
+    // What comes from the transmitter's own direction, and is neither a signal nor a late echo, is
+    // its own distortion.
+    if (predicted > 0 && 2 * predicted < measured * beyond_mild &&
+        state.size() < state.antennas() && !hides_a_transmitter(residual, cleaned.reference)) {
+        const double late =
+            has_symbols && state.filter.lags.reach() > mild_reach
+                ? beyond_mild - unfiltered_share(residual, cleaned.reference, longest_reach)
+                : 0;
+        return predicted + measured * std::max(late, 0.0);
+    }
+    return measured * beyond_mild;
+}
+
+//! `predicted` is 0 where no direction shows the receivers' noise.
+rating rate_modelled(const adaptation& result, int k, double predicted, Index begin, Index length)
+{
+    const estimate& state = result.state;
+    const cleaned_signal& cleaned = result.references[k];
+    const waveform residual = model_residual(result, k);
+    const local_power here = compare_part(residual, begin, length);
+    // A part that differs from the window only by chance is better told by the window.
+    const bool differs =
+        std::abs(std::log(here.ratio)) * std::sqrt(here.count / cleaned.correlation_length) > 2;
+    const double measured = cleaned.disturbance * (differs ? here.ratio : 1);
+    // A filter can make any model fit a stretch that is short for it.
+    const double seen = std::max(result.count, state.transmitters[k].memory);
+    const auto weights = static_cast<double>(state.filter.weights.cols());
+    if (2 * seen < static_cast<double>(cleaned.model->shortest_window()) / 2 + 4 * weights ||
+        cleaned.evidence * seen / result.count < chance_gain(weights, harmful_alarm)) {
+        return { std::max(measured, 1.0), false };
+    }
+    if (!cleaned.reliable) {
+        return rate_poor_fit(result, k, measured, predicted);
+    }
+    if (state.size() == state.antennas() &&
+        cleaned.model->fits_simpler_signals(result.cleaned_outputs.col(k), result.samples.start)) {
+        return { 1, false };
+    }
+    return { foreign_disturbance(result, k, residual, measured, predicted), true };
+}
+
+rating rate_noise_like(const adaptation& result, int k, double predicted, Index begin, Index length)
+{
+    const estimate& state = result.state;
+    const noise_like_fit& fit = state.transmitters[k].noise_like;
+    const auto z = result.cleaned_outputs.col(k).segment(begin, length);
+    const double leak = leak_among_noise_like(state, k);
+    // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
+    // Those of speech may not have come yet.
+    const double pauses = fit.pauses.value() * state.filter.weights.row(k).squaredNorm();
+    // The lowest of many readings is a dB or two too low.
+    const double shown = fit.unwanted > 0 ? std::min(fit.unwanted, 1.5 * pauses)
+                                          : std::min(pauses, unknown_disturbance);
+    // What passes for the receivers' noise may be the signal's own echoes.
+    const double unwanted = predicted == 0 || 2 * shown < predicted
+                                ? leak + shown
+                                : std::max(leak + predicted, fit.unwanted > 0 ? shown : 0);
+    const bool single = result.count > 4 * static_cast<double>(state.antennas()) &&
+                        leak < 0.1 * state.transmitters[k].autocorrelation(0).real();
+    return rating{ unknown_disturbance, single, true, unwanted }.with_output(z);
+}
+
+//! A DC that settles keeps its phase, which no carrier does.
+bool is_dc(const waveform_view& z)
+{
+    const Index half = z.size() / 2;
+    const complex alike = inner(z.tail(half), z.head(half));
+    return std::abs(std::arg(alike)) < 0.03 &&
+           std::norm(z.sum()) > 0.7 * count_samples(z) * energy(z);
+}
+
+} // namespace
+
+rating rating::with_output(const waveform_view& z) const
+{
+    rating result = *this;
+    if (unwanted > 0) {
+        const double wanted = mean_power(z) - unwanted;
+        result.disturbance = wanted > 0 ? unwanted / wanted : unknown_disturbance;
+    }
+    return result;
+}
+
+bool is_resolved(const adaptation& result)
+{
+    // Pulse-shaped signals pass for a constant envelope below 13 dB.
+    constexpr double clear_misfit = 0.05;
+    const std::vector<rating> ratings = rate(result, result.samples.start, result.samples.end());
+    for (int k = 0; k < result.state.size(); ++k) {
+        const transmitter& one = result.state.transmitters[k];
+        const bool understood =
+            one.is_modelled() ? one.fit.reliable &&
+                                    (one.fit.misfit < clear_misfit || one.fit.model->has_symbols())
+                              : one.noise_like.varying || one.noise_like.prefix_lag > 0;
+        if (!understood || !ratings[k].single) {
+            return false;
+        }
+    }
+    return result.count > 0;
+}
+
+std::vector<rating> rate(const adaptation& result, instant begin, instant end)
+{
+    const estimate& state = result.state;
+    std::vector<rating> ratings(state.size(), { unknown_disturbance, false, false });
+    if (result.count == 0 || state.size() == 0) {
+        return ratings;
+    }
+    const Eigen::VectorXd noise = receiver_noise(result, result.samples.middle());
+    const Index first = std::clamp<Index>(begin - result.samples.start, 0, result.samples.length());
+    const Index length =
+        std::clamp<Index>(end - result.samples.start, first, result.samples.length()) - first;
+    const bool heard =
+        result.samples.kept().segment(first, length).sum() > 0 || length < longest_reach;
+    const bool has_leaks = shared_by_outputs(result, first, length) > 0 ||
+                           (state.has_varying_power() && !state.has_carriers() &&
+                            fade_together(result.cleaned_outputs));
+    // A mixture on a modelled output means that its channel, and so its null, is wrong.
+    bool nulls_hold = true;
+    for (const bool modelled : { true, false }) {
+        for (int k = 0; k < state.size() && heard; ++k) {
+            if (state.transmitters[k].is_modelled() != modelled) {
+                continue;
+            }
+            const double predicted = noise.size() > 0 && (modelled || nulls_hold)
+                                         ? predicted_disturbance(result, k, noise)
+                                         : 0;
+            ratings[k] =
+                (modelled ? rate_modelled : rate_noise_like)(result, k, predicted, first, length);
+            if (has_leaks && !modelled) {
+                ratings[k] = {};
+            }
+            nulls_hold = nulls_hold && (ratings[k].single || !modelled);
+            ratings[k].single =
+                ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
+        }
+    }
+    return ratings;
+}
+
+bool has_lock(const std::vector<rating>& ratings)
+{
+    return std::any_of(ratings.begin(), ratings.end(), [](const rating& one) {
+        return one.single && (one.unwanted > 0 ? one.unwanted : one.disturbance) < 0.5;
+    });
+}
+
+bool has_good_output(const std::vector<rating>& ratings)
+{
+    return std::any_of(ratings.begin(), ratings.end(),
+                       [](const rating& one) { return one.single && one.disturbance < 0.1; });
+}
+
+obstacle find_obstacle(const estimate& state,
+                       const std::vector<rating>& ratings,
+                       const tracking_settings& settings)
+{
+    if (std::none_of(ratings.begin(), ratings.end(), [](const rating& one) { return one.heard; })) {
+        return obstacle::NO_SIGNAL;
+    }
+    if (state.reach() > settings.filter_limits.reach()) {
+        return obstacle::ECHOES;
+    }
+    const auto mixed = std::count_if(ratings.begin(), ratings.end(),
+                                     [](const rating& one) { return !one.single; });
+    return mixed > 1 || mixed == state.size() ? obstacle::TOO_MANY_TRANSMITTERS : obstacle::NONE;
+}
+
+} // namespace gr::bca

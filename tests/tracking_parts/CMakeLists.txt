@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+bca_add_tests(tracking_parts bca_tracking bca_test_support)
