@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "frontend/offsets.h"
 #include "summary.h"
+#include "survey/antenna_faults.h"
 #include "survey/bands.h"
 #include "survey/directions.h"
 #include "text.h"
@@ -74,11 +75,20 @@ void say_metadata(const input& from)
     say_table(facts, 2);
 }
 
-std::string faults(const survey::levels& level, double strongest, bool isolated)
+std::string faults(const survey::antenna_fault& fault,
+                   const survey::levels& level,
+                   double strongest,
+                   bool isolated)
 {
     std::vector<std::string> found;
     if (level.power == 0) {
         found.emplace_back("dead");
+    } else if (fault.kind == survey::antenna_fault::COPY) {
+        found.push_back(fmt::format("copy of channel {}", fault.original));
+    } else if (fault.kind == survey::antenna_fault::ONE_RAIL) {
+        found.emplace_back("I or Q lost");
+    } else if (fault.kind == survey::antenna_fault::SWAPPED) {
+        found.emplace_back("I and Q swapped");
     } else if (isolated) {
         found.emplace_back("dead: noise only");
     } else if (level.power * weak_ratio < strongest) {
@@ -97,12 +107,13 @@ void say_channels(const input& from, const survey::directions& whole_band)
     for (const auto& channel : from.excerpt()) {
         strongest = std::max(strongest, levels.emplace_back(survey::measure_levels(channel)).power);
     }
+    const auto broken = survey::find_antenna_faults(from.excerpt());
     table rows{ { "channel", "level dBFS", "DC dBFS", "clipping", "offset" } };
     for (std::size_t k = 0; k < levels.size(); ++k) {
         const survey::levels& level = levels[k];
         rows.push_back({ std::to_string(k), decibels(level.power), decibels(level.dc_power),
                          percent(level.clipped_share), std::to_string(from.offsets()[k]),
-                         faults(level, strongest, whole_band.isolated[k]) });
+                         faults(broken[k], level, strongest, whole_band.isolated[k]) });
     }
     say_table(rows);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "summary.h"
 
+#include "survey/antenna_faults.h"
 #include "text.h"
 
 #include <fmt/format.h>
@@ -48,6 +49,12 @@ void introduce(const input& from)
         say(fmt::format("Aligned the channels, removing offsets of {} samples.",
                         fmt::join(offsets, ", ")));
     }
+    const auto faults = survey::find_antenna_faults(from.excerpt());
+    for (int k = 0; k < static_cast<int>(faults.size()); ++k) {
+        if (faults[k].kind != survey::antenna_fault::NONE) {
+            complain("note: " + survey::describe(faults[k], k));
+        }
+    }
 }
 
 void say_transmissions(const separation& result)
@@ -87,8 +94,8 @@ std::string explain(obstacle cause, const input& from, const separator_settings&
                                         : "no signal stands out from the noise; check the "
                                           "frequency, the gain and the antennas";
     case obstacle::TOO_MANY_TRANSMITTERS:
-        return "there seem to be more transmitters than the antennas can tell apart, or only "
-               "noise-like ones; select a narrower channel with --offset and --bandwidth";
+        return "there seem to be more transmitters than the antennas can tell apart; "
+               "select a narrower channel with --offset and --bandwidth, or add antennas";
     case obstacle::ECHOES:
         return std::string("echoes or late channels spoil the separation; ") +
                (settings.taps > 0 ? "leave out --taps"

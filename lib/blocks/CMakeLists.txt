@@ -6,4 +6,5 @@ bca_add_layer(blocks
     bca_receiver
     bca_frontend
     bca_sim
+    bca_survey
 )

@@ -36,7 +36,7 @@ bool lock_advisor::is_troubled(const block_report& report)
     return report.obstacle == obstacle::ECHOES || any_unlocked || !any_locked;
 }
 
-std::optional<std::string> lock_advisor::observe(const block_report& report)
+std::optional<lock_advisor::advice> lock_advisor::observe(const block_report& report)
 {
     d_tally.all += report.length;
     if (is_troubled(report)) {
@@ -56,22 +56,22 @@ std::optional<std::string> lock_advisor::observe(const block_report& report)
     const bool outdated = cause == obstacle::NO_SIGNAL && d_has_locked;
     if (!lasted || outdated || std::exchange(d_explained[likeliest], true))
         return std::nullopt;
-    return explain(cause);
+    return advice{ explain(cause), cause != obstacle::NO_SIGNAL };
 }
 
 std::string lock_advisor::explain(obstacle cause) const
 {
     switch (cause) {
     case obstacle::NO_SIGNAL:
-        return "no lock: no signal stands out from the noise; check the frequency, the gain and "
-               "the antennas";
+        return "waiting: no signal stands out from the noise yet; if one is on the air, check the "
+               "frequency, the gain and the antennas";
     case obstacle::TOO_MANY_TRANSMITTERS:
-        return "no lock: there seem to be too many transmitters for the antennas, or only "
-               "noise-like ones; select a narrower channel or add antennas";
+        return "no lock: there seem to be too many transmitters for the antennas, or ones that "
+               "nothing tells apart; select a narrower channel or add antennas";
     case obstacle::ECHOES:
         return std::string("echoes or late channels spoil the separation; ") +
                (d_fixed_taps ? "set taps=0"
-                             : "align the inputs to the sample, or select a narrower channel");
+                             : "put the aligner first, or select a narrower channel");
     case obstacle::NONE:
         break;
     }

@@ -14,11 +14,16 @@ namespace gr::bca {
 class lock_advisor
 {
 public:
+    struct advice {
+        std::string text;
+        bool is_trouble; //!< waiting for a first signal is none
+    };
+
     //! `fixed_taps`: the user has set a length where the filter could find its own.
     lock_advisor(int block_length, bool fixed_taps);
 
     //! Call for every block, in order. Returns a sentence for the log, seldom.
-    std::optional<std::string> observe(const block_report& report);
+    std::optional<advice> observe(const block_report& report);
 
 private:
     static constexpr std::size_t num_obstacles = static_cast<std::size_t>(obstacle::ECHOES) + 1;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "blocks/antenna_watch.h"
 #include "blocks/first_error.h"
 #include "blocks/lock_advisor.h"
 #include "blocks/separator_commands.h"
@@ -98,7 +99,7 @@ protected:
     template <typename... More>
     tracking_block(bool fixed_taps, const separator_settings& settings, const More&... more)
         : d_core(settings, more...), d_upstream(settings), d_inputs(settings.num_inputs),
-          d_advisor(settings.block_length, fixed_taps)
+          d_advisor(settings.block_length, fixed_taps), d_antennas(settings.num_inputs)
     {
         d_report.ports.resize(settings.num_outputs);
         this->set_output_multiple(settings.block_length);
@@ -153,8 +154,16 @@ protected:
             !pmt::is_null(this->message_subscribers(d_keys.status)))
             this->message_port_pub(d_keys.status, status_message(d_core, d_report, offset));
         // A frozen separator is not trying to lock.
-        if (const auto advice = d_frozen ? std::nullopt : d_advisor.observe(d_report))
-            this->d_logger->warn("{:s}", *advice);
+        if (const auto advice = d_frozen ? std::nullopt : d_advisor.observe(d_report)) {
+            if (advice->is_trouble)
+                this->d_logger->warn("{:s}", advice->text);
+            else
+                this->d_logger->info("{:s}", advice->text);
+        }
+        if constexpr (std::is_same_v<sample_type, gr_complex>) {
+            for (const auto& fault : d_antennas.observe(d_inputs, d_report.length))
+                this->d_logger->warn("{:s}", fault);
+        }
         d_position += d_report.length;
         return static_cast<int>(d_report.length);
     }
@@ -198,6 +207,7 @@ private:
     bool d_frozen = false;
 
     lock_advisor d_advisor;
+    antenna_watch d_antennas;
     std::uint64_t d_tags_read = 0; // the position up to which tags have been read
     std::vector<tag_t> d_found_tags;
 };

@@ -273,6 +273,17 @@ def test_info_tells_what_a_capture_holds():
     assert "bursty" not in printed
 
 
+def test_broken_antennas_are_named():
+    antennas, _ = simulate("--antennas", 7, "--samples", 20000)
+    antennas[1], antennas[3], antennas[4] = antennas[1].conj(), antennas[0], np.nan
+    capture = bench.write_sigmf("rec", antennas, "cf32_le")
+    printed = gr_bca("info", capture)
+    for row in (r"\n0 .* 0\n", r"\n1 .* I and Q swapped\n", r"\n3 .* copy of channel 0\n",
+                r"\n4 .* dead, 100 % not finite\n"):
+        assert re.search(row, printed), printed
+    assert re.findall(r"note: antenna (\d)", separate(capture)) == ["1", "3", "4"]
+
+
 def test_info_shows_clipping_and_echoes():
     simulate("--clip", 1.5, "--samples", 30000)
     assert re.search(r"\d\.\d %", gr_bca("info", "scene"))

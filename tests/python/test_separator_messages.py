@@ -4,6 +4,7 @@
 import numpy as np
 import pmt
 import pytest
+from array_bench import collect, feed, simulate
 from gnuradio import bca
 from separator_bench import BLOCKS, LENGTH, match, mixture, play, tag
 
@@ -133,7 +134,31 @@ def test_setters_refuse_bad_values(setter, value):
 
 def test_silence_is_explained_once(capfd):
     play(bca.separator_cc(2, 2), np.zeros((2, 200_000), np.complex64))
-    assert log(capfd).count("no signal") == 1
+    logged = log(capfd)
+    assert logged.count("no signal") == len(logged.splitlines()) == 1 and "warning" not in logged
+
+
+@pytest.mark.parametrize("make", [bca.separator_cc, bca.receiver_cc])
+@pytest.mark.parametrize("damage, words", [
+    (lambda heard: heard[2].conj(), "has I and Q swapped"),
+    (lambda heard: np.nan, "gives NaN"),
+    (lambda heard: 0.5, "is silent or constant"),
+    (lambda heard: heard[0], "is a copy of antenna 0")])
+def test_a_broken_antenna_is_named_once(make, damage, words, capfd):
+    channel = [[1, 0.5j], [0.4, 1], [0.8j, 0.5], [0.7, -0.7]]
+    heard = simulate(bca.simulator_c(4, ["qpsk"] * 2, channel=channel), 60_000)[0]
+    heard[2] = damage(heard)
+    collect(feed(block := make(4, 2), heard), [(block, 0), (block, 1)])
+    logged = log(capfd)
+    assert logged.count(f"antenna 2 {words}") == len(logged.splitlines()) == 1
+
+
+def test_a_dropout_is_no_broken_antenna_but_a_later_failure_is(capfd):
+    heard = simulate(bca.simulator_c(4, ["qpsk"] * 2), 200_000)[0]
+    heard[1, :4000] = heard[3, 30_000:] = 0
+    play(bca.separator_cc(4, 2, 500), heard)
+    logged = log(capfd)
+    assert "antenna 1" not in logged and logged.count("antenna 3 is silent") == 1
 
 
 @pytest.mark.parametrize("taps, warnings", [(1, 1), (0, 0)])
