@@ -107,14 +107,17 @@ void add_separator_options(option_table& table, separate_options& options)
     separator_settings& settings = options.separator;
     table.heading("Separator");
     table.add("block-length", "N",
-              fmt::format("the most samples in a block ({})", settings.block_length),
+              fmt::format("the most samples in a block: the latency ({})", settings.block_length),
               [&](text value) {
                   settings.block_length = to_int(value, min_block_length, max_block_length);
               });
-    table.add("taps", "N", "of a filter on each antenna, against echoes (0: as many as needed)",
-              [&](text value) { settings.taps = to_int(value, 0, max_coefficients); });
-    table.add_flag("keep-dc", "keep a carrier at the capture's centre",
+    table.add_flag("keep-dc", "keep a carrier that stands still at the capture's centre",
                    [&] { options.input.keep_dc = true; });
+    table.add("taps", "N", "fix the length of each antenna's filter (0: as the echoes need)",
+              [&](text value) { settings.taps = to_int(value, 0, max_coefficients); });
+    table.add_flag("bursts", "changes nothing: packets are separated without it", [] {});
+
+    table.heading("The paper's parameters, for experiments");
     table.add("objective", "NAME", "j1, j21, j22 or j2inf (j21)", [&](text value) {
         settings.objective =
             static_cast<objective>(to_choice(value, { "j1", "j21", "j22", "j2inf" }));
@@ -123,7 +126,6 @@ void add_separator_options(option_table& table, separate_options& options)
               [&](text value) { settings.alpha = to_number(value); });
     table.add_flag("no-refine", "run the paper's iteration and nothing after it",
                    [&] { settings.refine = false; });
-    table.add_flag("bursts", "changes nothing: packets are separated without it", [] {});
 
     table.heading("Real-valued recordings");
     table.add("method", "NAME", "bca for bounded sources, dca for dependent ones (bca)",

@@ -17,23 +17,9 @@ parameters:
     label: Block Length
     dtype: int
     default: '2048'
--   id: contrast
-    label: Contrast
-    category: Advanced
-    dtype: enum
-    default: bca.contrast.NON_GAUSSIANITY
-    options: [bca.contrast.NON_GAUSSIANITY, bca.contrast.MOMENT, bca.contrast.ENTROPY]
-    option_labels: [Non-Gaussianity, Absolute moment, Entropy]
-    hide: part
--   id: beta
-    label: Moment Order (beta)
-    category: Advanced
-    dtype: real
-    default: '4'
-    hide: ${ 'part' if 'MOMENT' in str(contrast) else 'all' }
 -   id: frozen
     label: Freeze
-    category: Advanced
+    category: Tracking
     dtype: bool
     default: 'False'
     options: ['True', 'False']
@@ -41,10 +27,24 @@ parameters:
     hide: ${ 'none' if frozen else 'part' }
 -   id: status_interval
     label: Status Interval (samples)
-    category: Advanced
+    category: Tracking
     dtype: int
     default: '0'
     hide: part
+-   id: contrast
+    label: Contrast
+    category: Method
+    dtype: enum
+    default: bca.contrast.NON_GAUSSIANITY
+    options: [bca.contrast.NON_GAUSSIANITY, bca.contrast.MOMENT, bca.contrast.ENTROPY]
+    option_labels: [Non-Gaussianity, Absolute moment, Entropy]
+    hide: part
+-   id: beta
+    label: Moment Order (beta)
+    category: Method
+    dtype: real
+    default: '4'
+    hide: ${ 'part' if 'MOMENT' in str(contrast) else 'all' }
 
 inputs:
 -   domain: stream

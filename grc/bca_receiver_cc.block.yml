@@ -23,7 +23,7 @@ parameters:
     default: '[]'
 -   id: frozen
     label: Freeze
-    category: Advanced
+    category: Tracking
     dtype: bool
     default: 'False'
     options: ['True', 'False']
@@ -31,7 +31,7 @@ parameters:
     hide: ${ 'none' if frozen else 'part' }
 -   id: status_interval
     label: Status Interval (samples)
-    category: Advanced
+    category: Tracking
     dtype: int
     default: '0'
     hide: part

@@ -17,45 +17,15 @@ parameters:
     label: Block Length
     dtype: int
     default: '2048'
--   id: objective
-    label: Objective
-    category: Advanced
-    dtype: enum
-    default: bca.objective.J21
-    options: [bca.objective.J1, bca.objective.J21, bca.objective.J22, bca.objective.J2INF]
-    option_labels: [J1 (product), 'J2,1 (sum)', 'J2,2 (norm)', 'J2,inf (largest)']
-    hide: part
--   id: alpha
-    label: Alpha (0 = auto)
-    category: Advanced
-    dtype: real
-    default: '0'
-    hide: part
--   id: refine
-    label: Refine
-    category: Advanced
-    dtype: bool
-    default: 'True'
-    options: ['True', 'False']
-    option_labels: ['Yes', 'No']
-    hide: part
 -   id: remove_dc
     label: Remove DC
-    category: Advanced
     dtype: bool
     default: 'True'
     options: ['True', 'False']
     option_labels: ['Yes', 'No']
     hide: part
--   id: taps
-    label: Taps (0 = auto)
-    category: Advanced
-    dtype: int
-    default: '0'
-    hide: ${ 'part' if taps == 0 else 'none' }
 -   id: bursts
     label: Burst Tags
-    category: Advanced
     dtype: bool
     default: 'False'
     options: ['True', 'False']
@@ -63,7 +33,7 @@ parameters:
     hide: ${ 'none' if bursts else 'part' }
 -   id: frozen
     label: Freeze
-    category: Advanced
+    category: Tracking
     dtype: bool
     default: 'False'
     options: ['True', 'False']
@@ -71,9 +41,37 @@ parameters:
     hide: ${ 'none' if frozen else 'part' }
 -   id: status_interval
     label: Status Interval (samples)
-    category: Advanced
+    category: Tracking
     dtype: int
     default: '0'
+    hide: part
+-   id: taps
+    label: Taps (0 = auto)
+    category: Tracking
+    dtype: int
+    default: '0'
+    hide: ${ 'part' if taps == 0 else 'none' }
+-   id: objective
+    label: Objective
+    category: Method
+    dtype: enum
+    default: bca.objective.J21
+    options: [bca.objective.J1, bca.objective.J21, bca.objective.J22, bca.objective.J2INF]
+    option_labels: [J1 (product), 'J2,1 (sum)', 'J2,2 (norm)', 'J2,inf (largest)']
+    hide: part
+-   id: alpha
+    label: Alpha (0 = auto)
+    category: Method
+    dtype: real
+    default: '0'
+    hide: part
+-   id: refine
+    label: Refine
+    category: Method
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
     hide: part
 
 inputs:
@@ -128,17 +126,18 @@ documentation: |-
     Antennas: 1 to 64, at least as many as there are transmitters.
     Outputs: the most transmitters expected. A transmitter keeps its port while it is on the air. Idle ports give zeros.
     Block Length: the most samples in a block, and so the latency. A block ends sooner where the scene changes.
-
-    Objective, Alpha, Refine: the defaults choose from the data and end near the best linear receiver. With Refine off, the block runs the paper's iteration alone.
-    Remove DC: turn off to keep a carrier at 0 Hz.
-    Taps: 0 finds echoes and unequal cables by itself, and leaves the outputs in step with the inputs. Above 0, the fixed length of the FIR filter on each antenna; the outputs and their tags then lag by Taps / 2 samples.
+    Remove DC: turn off to keep a carrier that stands still at 0 Hz, and behind a channel selector that leaves the radio's DC out.
     Burst Tags: marks each burst for Tagged File Sink (burst) and Tags To PDU (SOB, EOB). Packets are separated either way.
+
     Freeze: holds the matrix. The tags stay true.
     Status Interval: samples between status messages; 0 gives a few a second.
+    Taps: 0 finds echoes and unequal cables by itself, and leaves the outputs in step with the inputs. Above 0, the fixed length of the FIR filter on each antenna; the outputs and their tags then lag by Taps / 2 samples.
+
+    Objective, Alpha, Refine: the paper's parameters, for experiments. With Refine off, the block runs the paper's iteration alone.
 
     Tags, on every output at the start of every block: sinr (dB, estimated blind) and locked. new_source marks where a port starts to carry another source. Upstream tags come out once. A changed rx_freq resets the separator.
 
     command takes a dictionary or a pair: reset, freeze, alpha, objective, refine, port_order.
-    status gives a dictionary: offset, sinr, locked, num_sources, alpha, objective_value, delay, separator, channel.
+    status gives a dictionary: offset, sinr, locked, num_sources, alpha, objective_value, delay, separator, channel, responses.
 
 file_format: 1

@@ -17,31 +17,9 @@ parameters:
     label: Block Length
     dtype: int
     default: '2048'
--   id: objective
-    label: Objective
-    category: Advanced
-    dtype: enum
-    default: bca.objective.J21
-    options: [bca.objective.J1, bca.objective.J21, bca.objective.J22, bca.objective.J2INF]
-    option_labels: [J1 (product), 'J2,1 (sum)', 'J2,2 (norm)', 'J2,inf (largest)']
-    hide: part
--   id: alpha
-    label: Alpha (0 = auto)
-    category: Advanced
-    dtype: real
-    default: '0'
-    hide: part
--   id: refine
-    label: Refine
-    category: Advanced
-    dtype: bool
-    default: 'True'
-    options: ['True', 'False']
-    option_labels: ['Yes', 'No']
-    hide: part
 -   id: frozen
     label: Freeze
-    category: Advanced
+    category: Tracking
     dtype: bool
     default: 'False'
     options: ['True', 'False']
@@ -49,9 +27,31 @@ parameters:
     hide: ${ 'none' if frozen else 'part' }
 -   id: status_interval
     label: Status Interval (samples)
-    category: Advanced
+    category: Tracking
     dtype: int
     default: '0'
+    hide: part
+-   id: objective
+    label: Objective
+    category: Method
+    dtype: enum
+    default: bca.objective.J21
+    options: [bca.objective.J1, bca.objective.J21, bca.objective.J22, bca.objective.J2INF]
+    option_labels: [J1 (product), 'J2,1 (sum)', 'J2,2 (norm)', 'J2,inf (largest)']
+    hide: part
+-   id: alpha
+    label: Alpha (0 = auto)
+    category: Method
+    dtype: real
+    default: '0'
+    hide: part
+-   id: refine
+    label: Refine
+    category: Method
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
     hide: part
 
 inputs:
@@ -103,9 +103,10 @@ documentation: |-
     Outputs: the most sources expected. A source keeps its port and sign. Idle ports give zeros.
     Block Length: samples in each update, and so the latency.
 
-    Objective, Alpha, Refine: the defaults choose from the data and end near the best linear receiver. With Refine off, the block runs the paper's iteration alone.
     Freeze: holds the matrix. The tags stay true.
     Status Interval: samples between status messages; 0 gives a few a second.
+
+    Objective, Alpha, Refine: the paper's parameters, for experiments. With Refine off, the block runs the paper's iteration alone.
 
     Tags, on every output at the start of every block: sinr (dB, estimated blind) and locked. new_source marks where a port starts to carry another source. Upstream tags come out once. A changed rx_freq resets the separator.
 
