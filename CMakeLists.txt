@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 cmake_minimum_required(VERSION 3.18)
-project(gr-bca VERSION 0.1.0 LANGUAGES CXX C
+project(gr-bca VERSION 0.2.0 LANGUAGES CXX C
         DESCRIPTION "Blind separation of co-channel transmitters for GNU Radio")
 
 if(NOT CMAKE_BUILD_TYPE)
