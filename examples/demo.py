@@ -1,122 +1,101 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Separates 8 simulated transmitters with 16 antennas, the scene of Inan, Erdogan and Cruces."""
+"""Receives three simulated transmitters that share a frequency, through an echo and motion."""
 
 import argparse
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pmt
+import paper_scene
 from gnuradio import bca, blocks, gr
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-Streams = NDArray[np.complex128]
-Levels = NDArray[np.float64]
-
-ANTENNAS = 16
-MODULATIONS = ["qpsk"] * 4 + ["16qam"] * 4
-TITLES = {"qpsk": "4-QAM", "16qam": "16-QAM"}
-SAMPLES = 32768
-POINTS_DRAWN = 2000
+SAMPLE_RATE = 100e3
+ANTENNAS = 4
+MODULATIONS = ["qpsk", "16qam", "8psk"]
+SAMPLES_PER_SYMBOL = [4, 5, 3.3]
+CARRIERS_HZ = [400, -300, 100]
+ECHO_DELAY, ECHO_DB = 3, -10
+DOPPLER_HZ = 1  # a stroll at 433 MHz
+SAMPLES = 65536
+SETTLE = 8192  # samples that are neither scored nor drawn
 PICTURE = Path(__file__).resolve().parents[1] / "build" / "constellations.png"
 
 
-@dataclass
-class Run:
-    """A row for each antenna, transmitter or output."""
-
-    heard: Streams
-    sent: Streams
-    separated: Streams
-    tagged_db: Levels
-
-
-@dataclass
-class Score:
-    """A value for each output."""
-
-    transmitter: NDArray[np.intp]
-    true_db: Levels
-
-
-def decibels(ratio: Levels) -> Levels:
-    return np.array(10 * np.log10(np.maximum(ratio, np.finfo(float).tiny)))
-
-
-def mean_tag_db(sink: Any) -> float:
-    """Averages the blocks' errors, not their decibels, as the true SINR does."""
-    tags = np.array([pmt.to_double(tag.value) for tag in sink.tags() if str(tag.key) == "sinr"])
-    return float(-decibels(np.mean(10 ** (-tags / 10))))
-
-
-def run_flowgraph(simulator: Any) -> Run:
-    """The separator sees the antennas alone; the simulator's truth outputs only score it."""
+def record(simulator: Any) -> NDArray[np.complex128]:
+    """Antennas by samples."""
     top = gr.top_block()
-    separator = bca.separator_cc(ANTENNAS, len(MODULATIONS))
-    simulated = [blocks.vector_sink_c() for _ in range(ANTENNAS + len(MODULATIONS))]
-    for port, sink in enumerate(simulated):
-        head = blocks.head(gr.sizeof_gr_complex, SAMPLES)
-        top.connect((simulator, port), head, sink)
-        if port < ANTENNAS:
-            top.connect(head, (separator, port))
-    outputs = [blocks.vector_sink_c() for _ in MODULATIONS]
-    for port, sink in enumerate(outputs):
-        top.connect((separator, port), sink)
+    sinks = [blocks.vector_sink_c() for _ in range(ANTENNAS)]
+    for antenna, sink in enumerate(sinks):
+        top.connect((simulator, antenna), blocks.head(gr.sizeof_gr_complex, SAMPLES), sink)
     top.run()
-
-    rows = np.array([sink.data() for sink in simulated])
-    return Run(rows[:ANTENNAS], rows[ANTENNAS:], np.array([sink.data() for sink in outputs]),
-               np.array([mean_tag_db(sink) for sink in outputs]))
+    return np.array([sink.data() for sink in sinks])
 
 
-def score(run: Run) -> Score:
-    """Which transmitter each output carries, and its power there over everything else."""
-    wanted = abs(run.separated @ run.sent.conj().T) ** 2 / np.sum(abs(run.sent) ** 2, axis=1)
-    rest = np.sum(abs(run.separated) ** 2, axis=1) - wanted.max(axis=1)
-    return Score(wanted.argmax(axis=1), decibels(wanted.max(axis=1)) - decibels(rest))
+def settled(port: Any) -> NDArray[np.complex128]:
+    return np.asarray(port.symbols[port.times >= SETTLE])
 
 
-def oracle_db(channel: Streams, noise_power: float) -> Levels:
-    """Each transmitter's SINR at the MMSE receiver that knows the channel."""
-    information = np.eye(channel.shape[1]) + channel.conj().T @ channel / noise_power
-    return decibels(1 / np.linalg.inv(information).diagonal().real - 1)
+def tagged_db(port: Any) -> float:
+    """Averages the symbols' errors, not their decibels, as the true SINR does."""
+    tags = np.repeat(port.sinr, np.diff(port.offsets, append=len(port.symbols)))
+    return float(-10 * np.log10(np.mean(10 ** (-tags[port.times >= SETTLE] / 10))))
 
 
-def print_table(run: Run, result: Score, best_db: Levels) -> None:
-    print("output  transmitter   tagged SINR   true SINR   oracle SINR")
-    for port, source in enumerate(result.transmitter):
-        print(f"{port:6}  {source} {TITLES[MODULATIONS[source]]:>9}  {run.tagged_db[port]:9.1f} dB"
-              f"{result.true_db[port]:9.1f} dB  {best_db[source]:9.1f} dB")
-    gap = np.mean(best_db[result.transmitter] - result.true_db)
-    print(f"On average {gap:.2f} dB below the receiver that knows the channel.")
+def true_db(port: Any, simulator: Any) -> float:
+    """Against the sent symbols that fit best: of any transmitter, by either path."""
+    heard, when = settled(port), port.times[port.times >= SETTLE]
+    likeness = 0.0
+    for transmitter, spacing in enumerate(SAMPLES_PER_SYMBOL):
+        times, values = simulator.symbols(transmitter, SAMPLES)
+        for delay in range(ECHO_DELAY + 1):
+            nearest = np.searchsorted(times, when - delay - spacing / 2)
+            sent = values[np.minimum(nearest, len(values) - 1)]
+            likeness = max(likeness, abs(np.corrcoef(heard, sent)[0, 1]) ** 2)
+    return float(10 * np.log10(likeness / (1 - likeness)))
 
 
-def draw(run: Run, result: Score, path: Path) -> None:
-    figure = Figure(figsize=(12, 4.2), layout="constrained")
-    before, after = figure.subfigures(2, 1)
-    before.suptitle(f"Before: {len(MODULATIONS)} of the {ANTENNAS} antennas", fontweight="bold")
-    after.suptitle("After: the separator's outputs, with their SINR tags", fontweight="bold")
-    for axes, row in zip(before.subplots(1, len(MODULATIONS)), run.heard):
-        scatter(axes, row / np.std(row), "0.35", 2.6)
-    for port, axes in enumerate(after.subplots(1, len(MODULATIONS))):
-        scatter(axes, run.separated[port], "C0", 1.5)
-        name = TITLES[MODULATIONS[result.transmitter[port]]]
-        axes.set_xlabel(f"{name}, {run.tagged_db[port]:.1f} dB")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=100)
+def draw(heard: NDArray[np.complex128], ports: list[Any], picture: Path) -> None:
+    figure = Figure(figsize=(11, 3.2), layout="constrained")
+    before, *after = figure.subplots(1, 1 + len(ports), squeeze=False)[0]
+    paper_scene.scatter(before, heard[0, SETTLE:] / np.std(heard[0]), "0.35", 2.6)
+    before.set(title=f"One of {ANTENNAS} antennas", xlabel="all transmitters at once")
+    for index, (axes, port) in enumerate(zip(after, ports)):
+        symbols = settled(port)
+        stride = max(len(symbols) // paper_scene.POINTS_DRAWN, 1)
+        paper_scene.scatter(axes, symbols[::stride], f"C{index}", 1.5)
+        axes.set(title=f"Output {index}: {port.modulation[-1]}",
+                 xlabel=f"{port.symbol_rate[-1] * SAMPLE_RATE / 1e3:.1f} kBd, "
+                        f"SINR {tagged_db(port):.1f} dB")
+    figure.savefig(picture, dpi=100)
 
 
-def scatter(axes: Any, samples: Streams, colour: str, limit: float) -> None:
-    points = samples[:POINTS_DRAWN]
-    axes.plot(points.real, points.imag, ".", color=colour, markersize=1)
-    axes.set(xlim=(-limit, limit), ylim=(-limit, limit), xticks=[], yticks=[], aspect="equal")
+def show(snr_db: float, seed: int, picture: Path) -> None:
+    simulator = bca.simulator_c(
+        ANTENNAS, MODULATIONS, snr_db - 10 * np.log10(len(MODULATIONS)), seed,
+        samples_per_symbol=SAMPLES_PER_SYMBOL, echoes=[(ECHO_DELAY, ECHO_DB)],
+        carrier_offset=[hz / SAMPLE_RATE for hz in CARRIERS_HZ], doppler=DOPPLER_HZ / SAMPLE_RATE)
+    print(f"{len(MODULATIONS)} transmitters on one frequency, {ANTENNAS} antennas at "
+          f"{SAMPLE_RATE / 1e3:g} kS/s, {snr_db:g} dB SNR, an echo at {ECHO_DB} dB, "
+          f"{DOPPLER_HZ} Hz of Doppler.\nThe receiver is told none of this, and finds:\n")
+    heard = record(simulator)
+    ports = [port for port in bca.receive(heard, len(MODULATIONS)) if len(settled(port)) > 1]
+
+    print("output  modulation  symbol rate   carrier  tagged SINR  true SINR")
+    for index, port in enumerate(ports):
+        print(f"{index:6}  {port.modulation[-1]:>10}"
+              f"{port.symbol_rate[-1] * SAMPLE_RATE / 1e3:9.2f} kBd"
+              f"{port.carrier[-1] * SAMPLE_RATE:7.0f} Hz"
+              f"{tagged_db(port):10.1f} dB{true_db(port, simulator):8.1f} dB")
+    draw(heard, ports, picture)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--paper", action="store_true",
+                        help="the paper's scene: 8 transmitters at the symbol rate, 16 antennas")
     parser.add_argument("--snr", type=float, default=30, metavar="DB",
                         help="all transmitters together over the noise at one antenna (30)")
     parser.add_argument("--seed", type=int, default=1, help="chooses the channel and the data (1)")
@@ -124,14 +103,8 @@ def main() -> None:
                         help="where the constellations go (build/constellations.png)")
     options = parser.parse_args()
 
-    each_snr_db = options.snr - 10 * np.log10(len(MODULATIONS))
-    simulator = bca.simulator_c(ANTENNAS, MODULATIONS, each_snr_db, options.seed)
-    print(f"{len(MODULATIONS)} transmitters on one frequency, {ANTENNAS} antennas, "
-          f"{options.snr:g} dB SNR, {SAMPLES} samples from a cold start\n")
-    run = run_flowgraph(simulator)
-    result = score(run)
-    print_table(run, result, oracle_db(simulator.channel(), simulator.noise_power()))
-    draw(run, result, options.picture)
+    options.picture.parent.mkdir(parents=True, exist_ok=True)
+    (paper_scene.show if options.paper else show)(options.snr, options.seed, options.picture)
     print(f"The constellations before and after are in {options.picture}")
 
 

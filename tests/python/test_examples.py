@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+import wave
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ import pytest
 import yaml
 from array_bench import collect, feed, heads, simulate
 from gnuradio import bca, gr, zeromq
+from gnuradio.filter import firdes
 from separator_bench import PATIENCE_SECONDS, run
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -83,9 +85,24 @@ def test_both_soapy_channels_get_only_what_the_driver_can_do(compiled):
         calls("uhd")
 
 
-def test_the_demo_comes_close_to_the_oracle_and_says_so_truly(tmp_path):
+def test_the_demo_names_and_rates_each_transmitter(tmp_path):
     picture = tmp_path / "picture.png"
-    table = output_of(sys.executable, EXAMPLES / "demo.py", "--seed", "7", "--picture", picture)
+    table = output_of(sys.executable, EXAMPLES / "demo.py", "--picture", picture)
+    rows = re.findall(r"(\w+) +(\S+) kBd +(\S+) Hz +(\S+) dB +(\S+) dB", table)
+    found = {name: np.array(figures, float) for name, *figures in rows}
+    sent = {"qpsk": (25, 400), "16qam": (20, -300), "8psk": (30.3, 100)}
+    assert len(rows) == len(sent)
+    for name, (rate, carrier) in sent.items():
+        assert found[name][:2] == pytest.approx((rate, carrier), rel=0.05)
+        tagged, true = found[name][2:]
+        assert true > 20 and tagged == pytest.approx(true, abs=2)
+    assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_papers_scene_comes_close_to_the_oracle_and_says_so_truly(tmp_path):
+    picture = tmp_path / "picture.png"
+    table = output_of(sys.executable, EXAMPLES / "demo.py", "--paper", "--seed", "7",
+                      "--picture", picture)
     rows = re.findall(r"(\d) +\d+-QAM +(\S+) dB +(\S+) dB +(\S+) dB", table)
     source, tagged, true, oracle = np.array(rows, float).T
     assert sorted(source) == list(range(8))
@@ -94,27 +111,38 @@ def test_the_demo_comes_close_to_the_oracle_and_says_so_truly(tmp_path):
 
 
 DRIVE_LIVE_DEMO = f"""
+import re
 import time
 from PyQt5 import Qt
-from live_demo import live_demo
+from live_demo import live_demo, snippets_main_after_init
+
+def titles():
+    return sorted(caption.display.title() for caption in demo.captions)
+
+def shows(pattern):
+    return re.fullmatch(pattern, "; ".join(titles()))
 
 def wait_until(condition):
     deadline = time.monotonic() + {PATIENCE_SECONDS / 4}
     while not condition():
-        assert time.monotonic() < deadline, demo.separator.sinr()
+        assert time.monotonic() < deadline, titles()
         application.processEvents()
         time.sleep(0.05)
 
 application = Qt.QApplication([])
 demo = live_demo()
+snippets_main_after_init(demo)
 demo.show()
 demo.start()
 try:
-    wait_until(lambda: all(demo.separator.locked()) and min(demo.separator.sinr()) > 20)
+    wait_until(lambda: shows("16qam, 10.0 kBd, [23]. dB; 8psk, 15.2 .*; qpsk, 12.5 .*"))
     demo.set_on_1(False)
-    wait_until(lambda: sum(demo.separator.locked()) == demo.separator.num_sources() == 2)
-    demo.set_snr_db(10)
-    wait_until(lambda: max(demo.separator.sinr()) < 20)
+    wait_until(lambda: shows("8psk.*; idle; qpsk.*"))
+    demo.set_snr_db(8)
+    demo.set_echo_db(-20)
+    demo.set_speed(2)
+    assert demo.air.echo_db == -20 and 1.5e-5 < demo.air.doppler < 1.7e-5
+    wait_until(lambda: shows(".*qpsk, 12.5 kBd, 1. dB"))
     print("followed the controls")
 finally:
     demo.stop()
@@ -160,6 +188,23 @@ def test_the_separator_saves_three_times_as_many_colliding_packets(compiled):
     count = {name: int(number) for name, number in re.findall(r"^([a-z ]+): (\d+)", printed, re.M)}
     assert count["separator"] >= 3 * count["one antenna"] > 0
     assert count["separator"] > 0.8 * count["sent"] > 300
+
+
+def test_each_voice_gets_a_wav_file_and_none_is_overwritten(compiled, tmp_path):
+    (taken := tmp_path / "voice-1-1.wav").write_text("mine")
+    output_of(sys.executable, compiled / "two_voices.py", "--output", tmp_path / "voice",
+              "--seconds", "4")
+    assert taken.read_text() == "mine" and len(list(tmp_path.iterdir())) == 3
+
+    sent = simulate(bca.simulator_c(3, ["am", "am"], samples_per_symbol=4), 64000)[1]
+    band = firdes.band_pass(1, 16000, 200, 3400, 200)
+    spoken = [np.convolve(abs(row), band)[:64000] for row in sent]
+    heard = []
+    for port in range(2):
+        with wave.open(str(tmp_path / f"voice-2-{port}.wav")) as file:
+            assert (file.getframerate(), file.getnframes()) == (16000, 64000)
+            heard.append(np.frombuffer(file.readframes(64000), np.int16))
+    assert all(np.corrcoef(heard, spoken)[:2, 2:].max(axis=0) > 0.95)
 
 
 def test_replay_aligns_and_separates_a_capture(compiled, tmp_path):
