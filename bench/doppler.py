@@ -7,7 +7,7 @@ Run it after `. build/env.sh`, with $GR_PYTHON.
 import argparse
 from itertools import permutations
 from pathlib import Path
-from typing import Any
+from typing import Any, Sequence
 
 import numpy as np
 from gnuradio import bca, blocks, gr
@@ -32,12 +32,12 @@ MODEM_POWERS = range(3)
 Array = NDArray[Any]
 
 
-def transmit(seed: int) -> Array:
+def transmit(seed: int, modulations: Sequence[str] = MODULATIONS) -> Array:
     """Transmitters by samples, at unit power."""
     top = gr.top_block()
-    source = bca.simulator_c(1, MODULATIONS, seed=seed, samples_per_symbol=SAMPLES_PER_SYMBOL,
+    source = bca.simulator_c(1, modulations, seed=seed, samples_per_symbol=SAMPLES_PER_SYMBOL,
                              carrier_offset=CARRIERS)
-    sinks = [blocks.vector_sink_c() for _ in range(1 + len(MODULATIONS))]
+    sinks = [blocks.vector_sink_c() for _ in range(1 + len(modulations))]
     for port, sink in enumerate(sinks):
         top.connect((source, port), blocks.head(gr.sizeof_gr_complex, SAMPLES), sink)
     top.run()
@@ -51,12 +51,12 @@ def gaussian(random: np.random.Generator, *shape: int) -> Array:
 def fading(random: np.random.Generator, antennas: int, doppler: float) -> Array:
     """Clarke's model, as samples by antennas by transmitters: waves from random angles."""
     shape = (antennas, len(MODULATIONS))
-    time = np.arange(SAMPLES)[:, None, None]
-    channel = np.zeros((SAMPLES, *shape), complex)
+    time = np.arange(SAMPLES if doppler else 1)[:, None, None]
+    channel = np.zeros((len(time), *shape), complex)
     for _ in range(WAVES):
         shift = doppler * np.cos(2 * np.pi * random.random(shape))
         channel += np.exp(2j * np.pi * (shift * time + random.random(shape))) / np.sqrt(WAVES)
-    return channel
+    return np.broadcast_to(channel, (SAMPLES, *shape))
 
 
 def oracle(channel: Array, heard: Array, noise_power: float) -> Array:
