@@ -12,6 +12,7 @@
 #include "tracking/identity.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
+#include "tracking/noise_motion.h"
 #include "tracking/pulse_fit.h"
 
 #include <functional>
@@ -223,7 +224,9 @@ public:
             return d_present;
         }
         // Each echo of such a signal fills a direction of its own.
-        for (int noise_like = count_noise_like(d_present, d_settings.remove_dc);; --noise_like) {
+        for (int noise_like =
+                 count_moving_noise_like(d_present, d_present.samples, d_settings.remove_dc);
+             ; --noise_like) {
             estimate state = with_noise_like(noise_like, known);
             identify(state, known, static_cast<double>(d_present.samples.start));
             adaptation result = adapt(state, d_present.samples, { fresh }, d_settings);
@@ -424,8 +427,11 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     const int noise_like = state.size() - modelled;
     if (noise_like > 1 && state.has_varying_power() && found.size() == modelled &&
         found.reach() == state.reach() &&
-        count_noise_like(improved.present(), settings.remove_dc) <= noise_like) {
-        return adapt(state, samples, {}, settings);
+        count_moving_noise_like(improved.present(), samples, settings.remove_dc) <= noise_like) {
+        adaptation kept = adapt(state, samples, {}, settings);
+        if (kept.count == 0 || !has_noise_like_echo(kept.state, kept.cleaned_outputs)) {
+            return kept;
+        }
     }
     return improved.finish(state.transmitters, 0);
 }

@@ -6,6 +6,7 @@
 #include "tracking/echoes.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
+#include "tracking/noise_motion.h"
 
 namespace gr::bca {
 namespace {
@@ -177,6 +178,7 @@ adaptation learn(const estimate& prior,
         fit_channels(prior, samples, references, plan, settings), samples, std::move(references), {}
     };
     if (result.count > 0) {
+        hold_noise_still(result, result.state.size() - result.state.count_modelled(), samples);
         update_moments(result, plan.fresh, settings);
         result.state = follow_noise_like(result, plan.fresh, settings.remove_dc);
         release_carriers(result.state, samples.middle());

@@ -53,8 +53,10 @@ public:
         int degree = d_sums.terms().empty() ? 0 : d_sums.terms().back().power;
         for (; degree > 0; --degree) {
             for (int k = 0; k < d_prior.size(); ++k) {
-                if (d_references[k].model && moves(k, degree) &&
-                    (d_prior.is_moving() || may_start_moving(k))) {
+                // Beside AM, what FM has of a carrier passes for motion.
+                const model_ptr& model = d_references[k].model;
+                if (model && (model->has_symbols() || !d_prior.has_steady_carriers()) &&
+                    moves(k, degree) && (d_prior.is_moving() || may_start_moving(k))) {
                     return degree;
                 }
             }

@@ -21,6 +21,11 @@ public:
         : d_state(state), d_lags(lags), d_autocovariance(state.noise)
     {
         const Index antennas = state.antennas();
+        const matrix motion =
+            state.noise_motion.degree() > 0 ? state.noise_motion.at(time) : matrix();
+        for (std::size_t lag = 0; motion.size() > 0 && lag < state.noise.size(); ++lag) {
+            d_autocovariance[lag] = times_adjoint(times(motion, state.noise[lag]), motion);
+        }
         d_autocovariance.resize(lags.size(), matrix::Zero(antennas, antennas));
         d_targets.assign(lags.size(), matrix::Zero(antennas, state.size()));
         if (state.reach() == 0 && lags.size() == 1) {
@@ -32,7 +37,7 @@ public:
                 }
             }
         }
-        add_noise_like();
+        add_noise_like(motion);
     }
 
     //! The mean of y(n) y(n - lag)^H.
@@ -68,7 +73,7 @@ private:
     }
 
     //! Their signals are the noise as heard from their directions, each without the others.
-    void add_noise_like()
+    void add_noise_like(const matrix& motion)
     {
         std::vector<int> indices;
         matrix directions(d_state.size(), d_state.antennas());
@@ -88,7 +93,10 @@ private:
         const matrix beams = cholesky(times_adjoint(matched, own)).divide(matched.adjoint());
         for (int lag = d_lags.first; lag <= d_lags.last; ++lag) {
             if (const std::size_t apart = std::abs(lag); apart < noise.size()) {
-                const matrix heard = times(lag > 0 ? noise[apart].adjoint() : noise[apart], beams);
+                matrix heard = times(lag > 0 ? noise[apart].adjoint() : noise[apart], beams);
+                if (motion.size() > 0) {
+                    heard = times(motion, heard);
+                }
                 for (Index j = 0; j < heard.cols(); ++j) {
                     d_targets[lag - d_lags.first].col(indices[j]) = heard.col(j);
                 }
@@ -141,7 +149,11 @@ Index knot_intervals(const estimate& state, const window& samples)
     constexpr Index shortest_interval = 16;
     double turn = 0;
     for (const transmitter& source : state.transmitters) {
-        const auto at = [&](double time) { return source.signature(time); };
+        const bool is_turned = !source.is_modelled() && state.noise_motion.degree() > 0;
+        const auto at = [&](double time) -> column_vector {
+            return is_turned ? times(state.noise_motion.at(time), source.signature(time))
+                             : matrix(source.signature(time));
+        };
         const column_vector middle = at(samples.middle());
         turn = std::max(turn, ((at(static_cast<double>(samples.start)) - middle).norm() +
                                (at(static_cast<double>(samples.end())) - middle).norm()) /

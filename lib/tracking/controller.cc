@@ -350,7 +350,9 @@ controller::explanation controller::review_if_due(adaptation result)
     }
     if (reviewed.count > 0) {
         result = std::move(reviewed);
-        for (transmitter& one : result.state.transmitters) { // also where it was cut
+        // They rest on this window at least, also where their memory was cut.
+        result.state.noise_memory = std::max(result.state.noise_memory, result.count);
+        for (transmitter& one : result.state.transmitters) {
             one.memory = std::max(
                 one.memory, one.fit.reliable && one.fit.model->has_symbols() ? result.count : 0);
         }

@@ -28,7 +28,7 @@ struct tracking_settings {
 struct noise_like_fit {
     bool varying = false; //!< in power
     int prefix_lag = 0;   //!< 0 without a cyclic prefix
-    //! The power of all else in its output, from its prefix or its quadrature; 0 without either.
+    //! The power of all else in its output, from its prefix, quadrature or ripple; 0 if none tells.
     double unwanted = 0;
     running_minimum pauses; //!< the power in them, over the filter's gain for white noise
 };
@@ -78,11 +78,13 @@ struct estimate {
     //! The autocovariance, from lag 0, of all that the references leave.
     std::vector<matrix> noise;
     double noise_memory = 0;
+    //! Antennas by antennas: it takes that noise to the noise at any time. No terms if it is still.
+    channel noise_motion;
     bca::filter filter; //!< for the end of the last window
 
     int size() const { return static_cast<int>(transmitters.size()); }
     Index antennas() const { return dc.terms[0].rows(); }
-    int degree() const { return dc.degree(); }
+    int degree() const { return std::max(dc.degree(), noise_motion.degree()); }
     bool is_moving() const { return degree() > 0; }
     //! Of the longest channel; 0 if all are flat.
     int reach() const;

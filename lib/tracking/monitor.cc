@@ -18,7 +18,8 @@ double tolerance(double count, double allowed)
 bool keeps_fitting(
     const transmitter& before, const adaptation& after, int k, Index begin, Index length)
 {
-    if (before.noise_like.varying || after.state.transmitters[k].noise_like.varying) {
+    if (before.noise_like.varying || after.state.transmitters[k].noise_like.varying ||
+        (!before.is_modelled() && after.state.is_moving())) {
         return true;
     }
     const cleaned_signal& cleaned = after.references[k];
@@ -123,10 +124,17 @@ bool leaves_only_noise(const estimate& before, const adaptation& after, Index be
         const bool is_loose = earlier.model && !earlier.reliable && !earlier.model->has_symbols();
         const double rise = one.noise_like.varying ? 100
                             : is_loose             ? one.fit.misfit - earlier.misfit
-                                                   : 0;
+                            : !one.is_modelled() && after.state.is_moving() ? 1
+                                                                            : 0;
         if (rise > 0) {
-            known += rise * times_adjoint(one.channel.terms[0], one.channel.terms[0]);
+            const matrix& direction =
+                (one.is_modelled() ? one : before.transmitters[k]).channel.terms[0];
+            known += rise * times_adjoint(direction, direction);
         }
+    }
+    if (before.noise_motion.degree() > 0) { // to where the new residual holds it still
+        const matrix motion = before.noise_motion.at(after.samples.middle());
+        known = times_adjoint(times(motion, known), motion);
     }
     const matrix whitener = cholesky(known).whitener();
     const matrix whitened = times_adjoint(times(whitener, gram(residual)), whitener);

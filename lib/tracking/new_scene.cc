@@ -28,7 +28,11 @@ bool fits_as_well(const estimate& longer, const estimate& shorter)
     if (longer.size() > shorter.size() && close == longer.size() && worst < close_misfit) {
         return true;
     }
-    return longer.size() >= shorter.size() && worst < 1.26 * worst_before && close >= close_before;
+    // Poor fits to a few samples are not to be believed.
+    const auto believed = std::count_if(
+        shorter.transmitters.begin(), shorter.transmitters.end(),
+        [](const transmitter& one) { return one.fit.reliable || one.noise_like.prefix_lag > 0; });
+    return longer.size() >= believed && worst < 1.26 * worst_before && close >= close_before;
 }
 
 bool has_bounded_signal(const estimate& state)
@@ -73,8 +77,9 @@ bool holds_packets(const window& samples, const tracking_settings& settings)
         return false;
     }
     const adaptation found = acquire(empty, {}, part, settings);
-    return found.state.size() > 0 && found.state.count_unreliable() == 0 &&
-           !found.state.is_moving() && is_resolved(found) &&
+    const bool has_interferer = found.state.count_modelled() < found.state.size();
+    return found.state.size() > 0 && !found.state.has_varying_power() &&
+           (has_interferer || !found.state.is_moving()) && is_resolved(found) &&
            has_good_output(rate(found, part.start, part.end()));
 }
 

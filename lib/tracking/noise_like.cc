@@ -6,6 +6,7 @@
 
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
+#include "models/constant_envelope.h"
 #include "models/cyclic_prefix.h"
 #include "tracking/cell_separator.h"
 #include "tracking/noise.h"
@@ -59,8 +60,10 @@ separation separate(estimate& state,
     for (const int index : noise_like_indices(state)) {
         noise_like_fit& known = state.transmitters[index].noise_like;
         if (reviewing && !known.varying) {
-            known.prefix_lag = find_prefix_lag(
+            constexpr Index telling = 4096; // samples in which a prefix that is there will show
+            const int lag = find_prefix_lag(
                 combine(result.rows.row(static_cast<Index>(prefix_lags.size())), whitened));
+            known.prefix_lag = lag > 0 || whitened.rows() >= telling ? lag : known.prefix_lag;
         }
         prefix_lags.push_back(known.prefix_lag);
     }
@@ -89,6 +92,7 @@ separation separate(estimate& state,
     if (state.contrast(0, 0) < known) {
         state.noise_memory = std::min(state.noise_memory, count_samples(whitened.col(0)));
     }
+    state.contrast *= state.is_moving() ? 1 - std::min(fresh_share, 1.0) : 1;
     state.contrast += sums.contrast * std::min(fresh_share, 1.0);
     return result;
 }
@@ -215,6 +219,11 @@ describe_noise_like(const estimate& state, int index, const waveform& z, double 
         const bool has_carrier = state.has_carriers() && (coherence(z, z.size() / 8) > 0.25 ||
                                                           !fit_carriers(z).frequencies.empty());
         fit.unwanted = has_carrier ? power_in_quadrature(z) : 0;
+        // FM beside AM has no model either, since its pauses are carriers too.
+        if (const cleaned_signal envelope = constant_envelope()->clean(z, 0); envelope.reliable) {
+            const double ripple = envelope.disturbance * mean_power(z);
+            fit.unwanted = has_carrier ? std::min(fit.unwanted, ripple) : ripple;
+        }
     }
     return fit;
 }
@@ -223,8 +232,8 @@ bool has_noise_like_echo(const estimate& state, const waveforms& outputs)
 {
     constexpr int reach = 16;
     // Keeps the filter from lifting a faint leak out of an empty band.
-    constexpr double loading = 0.3;
-    constexpr double telling_share = 0.25;
+    constexpr double loading = 0.1; // of the density within its band
+    constexpr double telling_share = 0.15;
     if (state.has_carriers()) { // which resemble each other at any lag
         return false;
     }
@@ -233,7 +242,8 @@ bool has_noise_like_echo(const estimate& state, const waveforms& outputs)
         const waveforms storage = padded(outputs.col(j), reach);
         const signal_set delays =
             signal_set(storage).part(reach, outputs.rows()).delays(-reach, reach);
-        const cholesky factor(loaded(gram(delays), loading));
+        const cholesky factor(
+            loaded(gram(delays), loading * correlation_length(outputs.col(j), outputs.col(j))));
         for (const int i : indices) {
             const auto z = outputs.col(i);
             const double chance = chance_gain(static_cast<double>(delays.size()), costly_alarm) *
@@ -256,7 +266,14 @@ double leak_among_noise_like(const estimate& state, int index)
     for (Index j = 0; j < static_cast<Index>(indices.size()); ++j) {
         if (j != own) {
             const bool known = state.contrast.rows() == static_cast<Index>(indices.size());
-            sum += (known ? leak_variance(state.contrast, own, j) : 1) *
+            // They turn toward each other as fast as away from them all, and only that is followed.
+            const channel& motion = state.noise_motion;
+            const matrix& direction = state.transmitters[indices[j]].channel.terms[0];
+            const double turned =
+                motion.degree() > 0
+                    ? times(motion.terms[1], direction).squaredNorm() / direction.squaredNorm()
+                    : 0;
+            sum += ((known ? leak_variance(state.contrast, own, j) : 1) + turned) *
                    state.transmitters[indices[j]].autocorrelation(0).real();
         }
     }
