@@ -71,7 +71,14 @@ void suggest_scan(const input& from)
     if (from.options().bandwidth || !from.source().is_complex() || !from.source().sample_rate) {
         return;
     }
-    if (const std::size_t count = survey::occupied_channels(from.excerpt()).size(); count > 1) {
+    // Channels that overlap are one collision, which selecting a part of would only cut up.
+    std::size_t count = 0;
+    double edge = -1;
+    for (const survey::band& channel : survey::occupied_channels(from.excerpt())) {
+        count += channel.low >= edge ? 1 : 0;
+        edge = std::max(edge, channel.high);
+    }
+    if (count > 1) {
         say(fmt::format("It holds {} occupied channels, which are separated here as one. gr_bca "
                         "scan takes each by itself, and --offset and --bandwidth select one.",
                         count));

@@ -57,7 +57,8 @@ std::string with_prefix(double value, const char* unit, int digits)
     for (; step + 1 < prefixes.size() && std::abs(value) >= 1000; ++step) {
         value /= 1000;
     }
-    return fmt::format("{:.{}g} {}{}", value, digits, prefixes[step], unit);
+    // Adding zero takes the sign off a negative zero.
+    return fmt::format("{:.{}g} {}{}", value + 0.0, digits, prefixes[step], unit);
 }
 
 std::string counted(std::uint64_t count, const std::string& noun)

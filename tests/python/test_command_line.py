@@ -273,6 +273,14 @@ def test_info_tells_what_a_capture_holds():
     assert "bursty" not in printed
 
 
+def test_a_scan_is_advised_for_neighbours_but_not_for_a_collision():
+    simulate("--samples-per-symbol", 8, "--carrier-offset", "-200k,200k", "--samples", 30000)
+    assert "2 occupied channels" in separate("scene")
+    simulate("--antennas", 2, "--modulation", "16qam,ofdm", "--power", "0,10",
+             "--samples-per-symbol", "4,1.2", "--force")
+    assert "occupied channels" not in separate("scene", "--force")
+
+
 def test_broken_antennas_are_named():
     antennas, _ = simulate("--antennas", 7, "--samples", 20000)
     antennas[1], antennas[3], antennas[4] = antennas[1].conj(), antennas[0], np.nan
