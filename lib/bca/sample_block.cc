@@ -32,16 +32,6 @@ void sample_block::mix(const matrix_view& weights,
                  samples, kept.data(), outputs);
 }
 
-void sample_block::mix_from(const sample_block& from,
-                            const matrix_view& weights,
-                            const complex* offsets)
-{
-    from.mix(weights, offsets, samples);
-    kept = from.kept;
-    count = from.count;
-    rails = from.rails;
-}
-
 void sample_block::correlate(const kernels::planar& signals, matrix& mean) const
 {
     mean.resize(signals.rows(), rows());

@@ -31,11 +31,6 @@ struct sample_block {
     //! outputs = weights * samples, plus the offsets if there are any.
     void mix(const matrix_view& weights, const complex* offsets, kernels::planar& outputs) const;
 
-    //! Becomes weights * the samples of `from`.
-    void mix_from(const sample_block& from,
-                  const matrix_view& weights,
-                  const complex* offsets = nullptr);
-
     //! mean = the mean of signals * samples^H.
     void correlate(const kernels::planar& signals, matrix& mean) const;
 

@@ -12,7 +12,7 @@ namespace {
 
 //! Deviations above noise. Low, because a doubtful extremum still beats an orthogonal guess.
 constexpr double least_significance = 1;
-//! The violation that halves an extremum's merit. Real sources obey the law only roughly.
+//! The violation that halves an extremum's score. Real sources obey the law only roughly.
 constexpr double tolerated_violation = 0.006;
 //! A source that breaks the law, like a tone beside its harmonic, still beats a near-Gaussian
 //! mixture.
@@ -22,7 +22,7 @@ constexpr double least_novelty = 0.25;
 //! The cosine of the angle (a quarter of a degree) within which two searches found the same thing.
 constexpr double same_extremum = 0.99999;
 //! Radians. Where the law holds only roughly, the extremum lies some degrees beside the direction
-//! that obeys it best, and earns that direction's merit.
+//! that obeys it best, and earns that direction's score.
 constexpr std::array trial_turns{ -0.2, -0.15, -0.1, -0.05, 0.05, 0.1, 0.15, 0.2 };
 
 double discount(const violation& found)
@@ -44,7 +44,7 @@ bool shortlist::stands_out(const Eigen::VectorXd& direction) const
            least_significance;
 }
 
-double shortlist::merit(const Eigen::VectorXd& direction) const
+double shortlist::score(const Eigen::VectorXd& direction) const
 {
     const violation here = law_violation(d_whitened, direction);
     double best = non_gaussianity(direction) / discount(here);
@@ -60,18 +60,18 @@ double shortlist::merit(const Eigen::VectorXd& direction) const
 
 void shortlist::offer(const component& found)
 {
-    const bool known = std::any_of(d_by_merit.begin(), d_by_merit.end(), [&](const auto& entry) {
+    const bool known = std::any_of(d_by_score.begin(), d_by_score.end(), [&](const auto& entry) {
         return std::abs(entry.second.direction.dot(found.direction)) > same_extremum;
     });
     if (!known && found.kind != extremum::NONE && stands_out(found.direction))
-        d_by_merit.emplace(merit(found.direction), found);
+        d_by_score.emplace(score(found.direction), found);
 }
 
 std::vector<component> shortlist::components() const
 {
     std::vector<component> chosen;
     Eigen::MatrixXd unexplained = Eigen::MatrixXd::Identity(d_whitened.rows(), d_whitened.rows());
-    for (const auto& entry : d_by_merit) {
+    for (const auto& entry : d_by_score) {
         const component& candidate = entry.second;
         const Eigen::VectorXd novelty = unexplained * candidate.direction;
         if (novelty.norm() < least_novelty)

@@ -34,10 +34,10 @@ public:
 
 private:
     double non_gaussianity(const Eigen::VectorXd& direction) const;
-    double merit(const Eigen::VectorXd& direction) const;
+    double score(const Eigen::VectorXd& direction) const;
 
     const Eigen::MatrixXd& d_whitened;
-    std::multimap<double, component, std::greater<>> d_by_merit;
+    std::multimap<double, component, std::greater<>> d_by_score;
 };
 
 } // namespace gr::bca::dca

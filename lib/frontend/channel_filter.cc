@@ -32,7 +32,8 @@ void validate(double sample_rate, double bandwidth)
     throw std::invalid_argument(message.str());
 }
 
-//! A windowed sinc, sized by Kaiser's formulas.
+//! A windowed sinc, sized by Kaiser's formulas. GNU Radio's firdes::low_pass_2 takes a quarter
+//! fewer taps, and so misses the attenuation at the stop edge by tens of dB.
 std::vector<float> kaiser_low_pass(double pass_edge, double stop_edge)
 {
     const double cutoff = (pass_edge + stop_edge) / 2;
