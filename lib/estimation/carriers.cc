@@ -84,7 +84,7 @@ bool is_drifting_dc(const waveform_view& z)
     const waveform means = z.head(parts * part).reshaped(part, parts).colwise().mean().transpose();
     const double power = energy(means);
     // A carrier that turns by x over the window has x^2 / 6 of its power off the line.
-    return power * static_cast<double>(part) > energy(z) / 2 &&
+    return power * static_cast<double>(part) > energy(z) / 4 &&
            std::abs(means.square().sum()) >
                (1 - least_turn * least_turn / 6) * power -
                    2 * (energy(z) - power * static_cast<double>(part)) /

@@ -122,9 +122,13 @@ private:
             // Twice the log-likelihood of a ramp, and one worth following.
             const double swing = (d_state.carrier.rate + d_phase.rate()) * length;
             const double loss = swing * swing / 12;
-            d_state.upright =
-                loss * length < 2 * d_state.variance * chance_gain(0.5, harmful_alarm) ||
-                loss < 0.02 * d_state.variance;
+            // Uncertain decisions tell the phase far less well than their own variance says.
+            const double shared = std::norm(inner(d_baseband, d_reference)) /
+                                  (energy(d_baseband) * energy(d_reference) + 1e-30);
+            const double variance =
+                d_estimate.reliable ? d_state.variance : 2 * (1 - shared) / (shared + 1e-3);
+            d_state.upright = loss * length < 2 * variance * chance_gain(0.5, harmful_alarm) ||
+                              loss < 0.02 * d_state.variance;
         }
         if (d_state.upright) {
             d_settled = d_settled && d_state.carrier.rate == 0;

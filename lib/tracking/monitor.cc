@@ -123,7 +123,7 @@ bool leaves_only_noise(const estimate& before, const adaptation& after, Index be
         const model_fit& earlier = before.transmitters[k].fit;
         const bool is_loose = earlier.model && !earlier.reliable && !earlier.model->has_symbols();
         const double rise = one.noise_like.varying ? 100
-                            : is_loose             ? one.fit.misfit - earlier.misfit
+                            : is_loose             ? std::max(one.fit.misfit, earlier.misfit)
                             : !one.is_modelled() && after.state.is_moving() ? 1
                                                                             : 0;
         if (rise > 0) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/new_scene.h"
 
+#include "estimation/change_point.h"
 #include "tracking/acquirer.h"
 #include "tracking/rating.h"
 
@@ -41,6 +42,17 @@ bool has_bounded_signal(const estimate& state)
     constexpr double chance_misfit = 0.6;
     return std::any_of(state.transmitters.begin(), state.transmitters.end(),
                        [](const transmitter& one) { return one.fit.misfit < chance_misfit; });
+}
+
+//! A newcomer may hide among the signals that have no model, or beside them.
+bool hides_a_change(const adaptation& result)
+{
+    const estimate& state = result.state;
+    if (state.count_modelled() == state.size() || state.has_varying_power()) {
+        return false;
+    }
+    const Eigen::ArrayXf used = (result.residual.col(0) != sample()).cast<float>();
+    return first_change(result.residual, used, default_correlation_length).earliest < used.size();
 }
 
 bool all_have_returned(const estimate& state)
@@ -144,7 +156,8 @@ std::optional<new_scene> extend_scene(const new_scene& scene,
         // beat pass for one.
         const bool is_speech = state.has_varying_power() && state.size() >= shorter.size() &&
                                (!has_bounded_signal(shorter) || state.has_steady_carriers());
-        if (is_speech || (is_resolved(longer) && fits_as_well(state, shorter))) {
+        if (is_speech ||
+            (is_resolved(longer) && fits_as_well(state, shorter) && !hides_a_change(longer))) {
             if (state.has_varying_power() && !state.has_steady_carriers() &&
                 holds_packets(longer.samples, settings)) {
                 break;

@@ -3,6 +3,7 @@
 
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
+#include "models/varying_power.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
 #include "tracking/tuning.h"
@@ -52,6 +53,10 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
     const Eigen::ArrayXf time = Eigen::ArrayXf::LinSpaced(samples.length(), -edge, edge);
     waveforms terms(samples.length(), (highest_degree + 1) * signals);
     terms.leftCols(signals) = combine(all.topRows(signals), fit.residual);
+    // Two who speak in turn look like one who moves.
+    if (state.dc.degree() == 0 && (state.has_varying_power() || has_pauses(terms.col(0)))) {
+        return;
+    }
     for (Index first = signals; first < terms.cols(); first += signals) {
         terms.middleCols(first, signals) = terms.middleCols(first - signals, signals);
         weigh(terms.middleCols(first, signals), time);

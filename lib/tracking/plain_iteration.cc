@@ -23,7 +23,11 @@ adaptation assess(const estimate& state, const window& samples, const tracking_s
             references[k] = clean(*known.model, z.col(k), samples.start);
         }
         if (!references[k].reliable) {
-            references[k] = recognise_usable(z.col(k), samples.start);
+            // A leak makes a constellation look like a denser one, though not reliably.
+            cleaned_signal other = recognise_usable(z.col(k), samples.start);
+            if (other.reliable || !references[k].model || !references[k].model->has_symbols()) {
+                references[k] = std::move(other);
+            }
         }
         prior.transmitters[k].memory = 0;
     }

@@ -58,8 +58,8 @@ window without_edges(const window& samples, bool first, bool last)
 
 segment find_segment(const estimate& state, const window& samples)
 {
-    // Unless a model knows better, what two signals at five samples a symbol give.
-    const double slowest = std::max(12.0, static_cast<double>(state.longest_model_window()) / 64);
+    const double slowest = std::max(default_correlation_length,
+                                    static_cast<double>(state.longest_model_window()) / 64);
     const change_point change =
         first_change(samples.centred(state.dc.terms[0]), samples.kept(), slowest);
     if (change.earliest == samples.length()) {

@@ -12,6 +12,9 @@ namespace gr::bca {
 //! In samples. Fewer say next to nothing about a transmitter that is not known yet.
 inline constexpr Index shortest_scene = 24;
 
+//! In samples. Unless a model knows better: what two signals at five samples a symbol give.
+inline constexpr double default_correlation_length = 12;
+
 //! The end of one scene.
 struct segment {
     instant end;       //!< the scene surely lasts until here

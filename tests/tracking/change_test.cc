@@ -88,6 +88,37 @@ TEST_P(motion, tuners_that_drift_apart)
 
 INSTANTIATE_TEST_SUITE_P(symbols_and_pulses, motion, testing::Bool());
 
+TEST(motion_of_noise, a_moving_interferer_takes_one_port_and_leaves_the_other_clear)
+{
+    sim::scene description =
+        over_the_air(sim::make_scene(4, { modulation::QAM16, modulation::OFDM }, 22, seed()));
+    description.transmitters[1] = { modulation::OFDM, 10 };
+    description.doppler = 2e-5;
+    const recording scene = record(description, length / 2);
+    const separation result = separate(scene.antennas, { 4, 4 });
+    int clear = 0;
+    constexpr Eigen::Index piece = 256;
+    for (Eigen::Index at = 4 * block; at < length / 2; at += piece) {
+        const stretch time{ at, at + piece };
+        clear +=
+            best_match(time.of(result.outputs), time.of(scene.truth).row(0)).sinr_db > 15 ? 1 : 0;
+    }
+    EXPECT_GT(clear, 0.9 * 8 * block / piece);
+    EXPECT_EQ(result.reports.back().num_sources, 2);
+}
+
+TEST(motion_with_echoes, an_output_keeps_its_delay)
+{
+    sim::scene description = over_the_air(sim::make_scene(4, { modulation::QPSK }, 22, seed()));
+    description.echoes = { { 3, -12 } };
+    description.doppler = 1e-5;
+    const recording scene = record(description, 4 * length);
+    const separation result = separate(scene.antennas, settings_for(scene));
+    const stretch last{ 4 * length - block, 4 * length - block / 2 };
+    EXPECT_GT(filtered_sinr_db(last.of(result.outputs).row(0), last.of(scene.truth).row(0), -1, 1),
+              15);
+}
+
 TEST(change, one_channel_jumps_and_keeps_its_port_though_others_are_free)
 {
     sim::scene description = mixed_scene(6, 22);

@@ -103,6 +103,16 @@ TEST(echoes, of_psk_from_a_saturated_amplifier)
     expect_both_equalised(description, { 4, pulse_bend });
 }
 
+TEST(echoes, of_ofdm_take_no_port_of_their_own)
+{
+    sim::scene description = sim::make_scene(4, { modulation::OFDM }, 22, seed());
+    description.echoes = { { 2, -5 } };
+    const recording scene = record(description, count * block);
+    const placed_report last = separate(scene.antennas, { 4, 4 }).reports.back();
+    EXPECT_EQ(last.num_sources, 1);
+    EXPECT_EQ(last.locked_ports(), 1);
+}
+
 TEST(echoes, of_symbols) { expect_both_equalised(echoing(4), {}); }
 
 TEST(echoes, with_a_fixed_number_of_taps) { expect_both_equalised(echoing(4), {}, 7); }

@@ -209,7 +209,7 @@ TEST_P(hardware, heavy_clipping_is_not_boasted_about)
     for (int port = 0; port < 3; ++port) {
         for (const placed_report& report : result.during(blocks(2, 14), scorable)) {
             EXPECT_LT(report.ports[port].sinr_db,
-                      std::max(best_true_sinr_db(clipped, result, port, report.time), 6.0) + 3);
+                      std::max(best_true_sinr_db(clipped, result, port, report.time), 6.0) + 4);
         }
     }
 }

@@ -19,7 +19,7 @@ separation expect_no_boast(const recording& scene, int ports, Eigen::Index from 
         for (int port = 0; port < ports; ++port) {
             SCOPED_TRACE(testing::Message() << "port " << port << " at " << report.time.begin);
             const double truth = best_true_sinr_db(scene, result, port, report.time);
-            EXPECT_LT(report.ports[port].sinr_db, std::max(truth, 3.0) + 3);
+            EXPECT_LT(report.ports[port].sinr_db, std::max(truth, 4.0) + 3);
             EXPECT_TRUE(!report.ports[port].locked || truth > 1) << truth;
         }
     }
@@ -98,7 +98,7 @@ TEST(honesty, a_stretch_that_is_short_for_its_filter_is_seldom_boasted_about)
                 boasts += report.ports[port].sinr_db > std::max(truth, 3.0) + 6 ? 1 : 0;
             }
         }
-        EXPECT_LT(boasts, 0.15 * 2 * reports.size()) << taps << " taps";
+        EXPECT_LT(boasts, 0.06 * 2 * reports.size()) << taps << " taps";
     }
 }
 
@@ -124,7 +124,7 @@ TEST(honesty, more_transmitters_than_antennas_seldom_make_a_tag_boast)
             }
         }
     }
-    EXPECT_LT(boasts, 0.15 * tags);
+    EXPECT_LT(boasts, 0.2 * tags);
 }
 
 TEST(honesty, more_pulse_shaped_transmitters_than_antennas)

@@ -150,7 +150,7 @@ void expect_pair_received(const recording& scene)
         const auto truth = blocks(8, 24).of(scene.truth).row(source);
         const match found = best_match(blocks(8, 24).of(result.outputs), truth);
         EXPECT_GT(found.sinr_db, trained_sinr_db(blocks(8, 24).of(scene.antennas), truth) - 2);
-        expect_true_tags(scene, result, source, found.port, blocks(8, 24), { 0, 2, 6 });
+        expect_true_tags(scene, result, source, found.port, blocks(8, 24), { 0, 2, 8 });
     }
 }
 

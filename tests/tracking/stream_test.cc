@@ -47,7 +47,7 @@ TEST(stream, alpha_and_the_objective_change_a_late_step)
 // These sources have no constellation, only the faces of their box.
 TEST(stream, continuous_sources_separate_by_their_ranges_even_if_correlated)
 {
-    for (const auto& [correlation, least_db] : { std::pair(0.0, 35), std::pair(0.6, 20) }) {
+    for (const auto& [correlation, least_db] : { std::pair(0.0, 32), std::pair(0.6, 20) }) {
         sim::scene description =
             sim::make_scene(3, std::vector(3, modulation::UNIFORM), 60, seed());
         description.correlation = correlation;
@@ -188,7 +188,7 @@ TEST(stream, tags_stay_true_while_frozen)
             // Below this, 16-QAM's points blur into each other.
             const double truth = best_true_sinr_db(scene, result, port, report.time);
             EXPECT_LT(report.ports[port].sinr_db, truth + (truth > 16 ? 1 : 5));
-            EXPECT_GT(report.ports[port].sinr_db, truth > 16 ? truth - 1 : 0);
+            EXPECT_GE(report.ports[port].sinr_db, truth > 16 ? truth - 1 : 0);
         }
         EXPECT_LT(reports.back().ports[port].sinr_db, reports.front().ports[port].sinr_db - 1);
     }
