@@ -3,6 +3,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(consumer CXX C)
 
-find_package(gnuradio-bca 0.1 REQUIRED)
+find_package(gnuradio-bca 0.2 REQUIRED)
 add_executable(consumer consumer.cc)
 target_link_libraries(consumer PRIVATE gnuradio::gnuradio-bca)
