@@ -46,13 +46,13 @@ def tagged_db(port: Any) -> float:
 
 def true_db(port: Any, simulator: Any) -> float:
     """Against the sent symbols that fit best: of any transmitter, by either path."""
-    heard, when = settled(port), port.times[port.times >= SETTLE]
+    heard = settled(port)
     likeness = 0.0
-    for transmitter, spacing in enumerate(SAMPLES_PER_SYMBOL):
+    for transmitter in range(len(MODULATIONS)):
         times, values = simulator.symbols(transmitter, SAMPLES)
-        for delay in range(ECHO_DELAY + 1):
-            nearest = np.searchsorted(times, when - delay - spacing / 2)
-            sent = values[np.minimum(nearest, len(values) - 1)]
+        first = np.searchsorted(times, port.times[-len(heard)])
+        for shift in range(-ECHO_DELAY, ECHO_DELAY + 1):
+            sent = values.take(first + shift + np.arange(len(heard)), mode="clip")
             likeness = max(likeness, abs(np.corrcoef(heard, sent)[0, 1]) ** 2)
     return float(10 * np.log10(likeness / (1 - likeness)))
 
