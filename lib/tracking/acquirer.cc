@@ -67,6 +67,14 @@ bool is_modulated_carrier(const cleaned_signal& cleaned, const waveform_view& z,
     return coherence(ripple, 1) - coherence(ripple, z.size() / 16) > least_share;
 }
 
+//! Upright symbols may stand a quarter turn from their output, which would then jump.
+cleaned_signal turned_like(cleaned_signal cleaned, const waveform_view& z)
+{
+    const double quarters = std::round(std::arg(inner(z, cleaned.reference)) / M_PI_2);
+    cleaned.reference *= sample(std::polar(1.0, quarters * M_PI_2));
+    return cleaned;
+}
+
 //! Puts a new reference in step with its transmitter's strongest path.
 void follow_strongest_path(waveform& reference, const adaptation& present)
 {
@@ -204,7 +212,8 @@ public:
                     cleaned_signal other =
                         recognise_usable(d_present.cleaned_outputs.col(k), d_present.samples.start);
                     if (is_better(other, references[k])) {
-                        references[k] = std::move(other);
+                        references[k] =
+                            turned_like(std::move(other), d_present.cleaned_outputs.col(k));
                         changed = true;
                     }
                 }
@@ -322,9 +331,10 @@ private:
     {
         std::vector<int> order(d_present.state.size());
         std::iota(order.begin(), order.end(), 0);
-        std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
-            return d_present.references[a].misfit < d_present.references[b].misfit;
-        });
+        // Of two that have become the same, the one that was found first stays.
+        const auto rank = [&](int k) { return d_present.references[k].misfit * (1 + 0.01 * k); };
+        std::stable_sort(order.begin(), order.end(),
+                         [&](int a, int b) { return rank(a) < rank(b); });
         std::vector<int> kept;
         std::vector<cleaned_signal> references;
         for (const int k : order) {
@@ -334,7 +344,7 @@ private:
                 !is_modulated_carrier(one, z, 0.4) &&
                 !(d_settings.remove_dc && is_drifting_dc(z)) &&
                 ((one.reliable && is_known_carrier(d_present.state.transmitters[k], z)) ||
-                 !is_copy(z, references))) {
+                 !(is_copy(z, references) || is_copy(one.reference, references)))) {
                 kept.push_back(k);
                 references.push_back(one);
             }
