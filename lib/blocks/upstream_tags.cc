@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 namespace gr::bca {
@@ -97,14 +98,19 @@ void upstream_tags::merge()
 void upstream_tags::merge_tags()
 {
     std::stable_sort(d_new_tags.begin(), d_new_tags.end(), tag_t::offset_compare);
+    // Equal tags print alike, so that few others need comparing.
+    std::multimap<std::pair<std::uint64_t, std::string>, const tag_t*> seen;
     for (const auto& tag : d_new_tags) {
-        const auto peers =
-            std::lower_bound(d_tags.begin(), d_tags.end(), tag, tag_t::offset_compare);
-        const bool repeated = std::any_of(peers, d_tags.end(), [&](const tag_t& peer) {
-            return pmt::equal(peer.key, tag.key) && pmt::equal(peer.value, tag.value);
+        const std::pair printed(tag.offset, pmt::write_string(pmt::cons(tag.key, tag.value)));
+        const auto [first, last] = seen.equal_range(printed);
+        const bool repeated = std::any_of(first, last, [&](const auto& peer) {
+            return pmt::equal(peer.second->key, tag.key) &&
+                   pmt::equal(peer.second->value, tag.value);
         });
-        if (!repeated)
+        if (!repeated) {
+            seen.emplace(printed, &tag);
             d_tags.push_back(tag);
+        }
     }
     d_new_tags.clear();
 }

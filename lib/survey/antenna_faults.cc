@@ -137,7 +137,7 @@ std::string describe(const antenna_fault& fault, int antenna)
         return name + " is a copy of antenna " + std::to_string(fault.original) +
                "; check the connections, since it adds nothing";
     case antenna_fault::ONE_RAIL:
-        return name + " has lost its I or its Q; repair it or leave it out";
+        return name + " has lost its I or its Q; the array works as if it had one antenna fewer";
     case antenna_fault::SWAPPED:
         return name + " has I and Q swapped against the others; swap them back, unless it is the "
                       "others that mirror the spectrum";

@@ -60,7 +60,7 @@ void leave_out_dropouts(const Eigen::Ref<const waveforms>& samples,
 void correct(Eigen::Ref<waveforms> samples, const iq_correction& correction)
 {
     for (Index a = 0; a < samples.cols(); ++a) {
-        if (correction.mirrored(a) != 0.0) {
+        if (correction.mirrored(a) != 0.0 || correction.direct(a) != 1.0) {
             samples.col(a) = sample(correction.direct(a)) * samples.col(a) +
                              sample(correction.mirrored(a)) * samples.col(a).conjugate();
         }

@@ -314,6 +314,7 @@ new_scene controller::reacquire(instant begin, segment part)
     estimate empty = d_started ? empty_scene(d_estimate, ahead, d_settings) : d_estimate;
     if (known.empty()) {
         d_conditioner.notch(d_history, ahead.centred(ahead.mean()), ahead.start);
+        correct_radio(find_lost_rail(ahead.centred(ahead.mean())), empty);
         correct_radio(find_swapped_rails(ahead.centred(ahead.mean())), empty);
         correct_radio(find_imbalance(ahead.centred(ahead.mean())), empty);
     }

@@ -82,6 +82,25 @@ std::optional<iq_correction> find_swapped_rails(const waveforms& centred)
     return correction;
 }
 
+std::optional<iq_correction> find_lost_rail(const waveforms& centred)
+{
+    // A real signal gives as much only if it is 33 dB over the noise, and 23 dB weaker elsewhere.
+    constexpr double on_a_line = 0.9995;
+    constexpr double spread_out = 0.9;
+    iq_correction correction = no_correction(centred.cols());
+    bool any_lost = false;
+    bool any_sound = false;
+    for (Index a = 0; a < centred.cols(); ++a) {
+        const double impropriety =
+            std::abs(inner(centred.col(a), centred.col(a).conjugate())) / energy(centred.col(a));
+        correction.direct(a) = impropriety > on_a_line ? 0 : 1;
+        any_lost = any_lost || impropriety > on_a_line;
+        any_sound = any_sound || impropriety < spread_out;
+    }
+    const bool is_sure = centred.rows() >= 4 * Index{ tuning::samples_a_parameter };
+    return is_sure && any_lost && any_sound ? std::optional(correction) : std::nullopt;
+}
+
 std::optional<iq_correction> find_imbalance(const waveforms& centred)
 {
     const Index antennas = centred.cols();

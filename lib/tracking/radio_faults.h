@@ -22,6 +22,10 @@ struct iq_correction {
 //! For an antenna whose I and Q are swapped: the others explain its conjugate, but not itself.
 std::optional<iq_correction> find_swapped_rails(const waveforms& centred);
 
+//! For an antenna that has lost I or Q: its samples lie on a line, noise and all. It is switched
+//! off.
+std::optional<iq_correction> find_lost_rail(const waveforms& centred);
+
 //! For IQ imbalance, before any signal is known: the correction that makes every antenna circular,
 //! if it empties some of the directions that images fill.
 std::optional<iq_correction> find_imbalance(const waveforms& centred);

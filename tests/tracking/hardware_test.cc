@@ -154,6 +154,22 @@ TEST_P(hardware, dc_that_steps_or_settles)
     }
 }
 
+TEST(broken_antenna, that_has_lost_a_rail_costs_no_more_than_leaving_it_out)
+{
+    sim::scene description = over_the_air(
+        sim::make_scene(3, { sim::modulation::QPSK, sim::modulation::QAM16 }, 22, seed()));
+    description.max_condition = 4;
+    const recording sound = record(description, length);
+    streams antennas(4, length);
+    antennas << sound.antennas,
+        (sound.antennas.row(0) - sound.antennas.row(2)).real().cast<std::complex<float>>();
+    const separation result = separate(antennas, { 4, 4 });
+    for (int source = 0; source < 2; ++source) {
+        expect_received(sound, result, source, blocks(2, 14), { 1 });
+    }
+    EXPECT_EQ(result.reports.back().num_sources, 2);
+}
+
 TEST(spurs, of_any_or_all_receivers_are_notched_and_never_locked)
 {
     for (const int spoilt : { 1, 2 }) {
