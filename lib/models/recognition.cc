@@ -18,6 +18,11 @@ bool is_better(const model_fit& challenger, const model_fit& holder)
                              challenger.model->tolerable_echo() > 0 &&
                              challenger.disturbance > 1.2 * holder.disturbance &&
                              holder.misfit > 1.5 * holder.disturbance;
+    // Nor can it see what clipping does to symbols, which is all across them.
+    if (holder.reliable && !holder.model->has_symbols() && challenger.reliable &&
+        challenger.model->tolerable_echo() == 0) {
+        return challenger.misfit < 3 * holder.misfit;
+    }
     return challenger.model && challenger.evidence > chance_gain(1, costly_alarm) && !contradicts &&
            (challenger.reliable || !holder.reliable) &&
            challenger.misfit < clear_gain * holder.misfit;

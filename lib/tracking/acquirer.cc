@@ -262,7 +262,8 @@ private:
             if (beside_am || is_modulated_carrier(references[k], z, 0.2)) {
                 transmitter& one = state.transmitters[k];
                 one.channel = { {}, { one.signature(d_present.samples.middle()) }, {} };
-                one.fit = references[k] = {};
+                one.fit = {};
+                references[k] = {};
             }
         }
         constexpr double unmeasured = 1e-3; // keeps the regression off a carrier that may be there

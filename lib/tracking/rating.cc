@@ -153,7 +153,7 @@ double foreign_disturbance(
         has_symbols ? unfiltered_share(residual, cleaned.reference, mild_reach) : 1;
     // What comes from the transmitter's own direction, and is neither a signal nor a late echo, is
     // its own distortion.
-    if (predicted > 0 && 1.5 * predicted < measured * beyond_mild &&
+    if (predicted > 0 && 2 * predicted < measured * beyond_mild &&
         state.size() < state.antennas() && !hides_a_transmitter(residual, cleaned.reference)) {
         const double late =
             has_symbols && state.filter.lags.reach() > mild_reach

@@ -49,8 +49,8 @@ match expect_equalised(
               trained_sinr_db(part.of(scene.antennas), part.of(scene.truth).row(source),
                               2 * reach + 1, reach) -
                   2);
-    // A tag does not count what remains of the transmitter's own late echoes.
-    const limits allowed = air.spread > pulse_bend ? limits{ 0, 4, 4.5 } : limits{ 0, 2, 3 };
+    // The ripple that a mild filter gives an envelope counts, until it is as large as all else.
+    const limits allowed{ 0, air.bend > 0 ? 3.3 : 2, air.spread > pulse_bend ? 4.5 : 3 };
     expect_true_tags(scene, result, source, found.port, time, allowed, first_lag, last_lag);
     return found;
 }

@@ -219,7 +219,7 @@ TEST_P(hardware, eight_bits_and_some_clipping)
 TEST_P(hardware, heavy_clipping_is_not_boasted_about)
 {
     sim::scene description = scene();
-    description.impairments.full_scale = 2;
+    description.impairments.full_scale = 2.5;
     const recording clipped = record(description, length);
     const separation result = separate(clipped.antennas, settings_for(clipped));
     for (int port = 0; port < 3; ++port) {

@@ -19,7 +19,7 @@ separation expect_no_boast(const recording& scene, int ports, Eigen::Index from 
         for (int port = 0; port < ports; ++port) {
             SCOPED_TRACE(testing::Message() << "port " << port << " at " << report.time.begin);
             const double truth = best_true_sinr_db(scene, result, port, report.time);
-            EXPECT_LT(report.ports[port].sinr_db, std::max(truth, 4.0) + 3);
+            EXPECT_LT(report.ports[port].sinr_db, std::max(truth, 3.0) + 3);
             EXPECT_TRUE(!report.ports[port].locked || truth > 1) << truth;
         }
     }
@@ -148,7 +148,8 @@ TEST(honesty, one_transmitter_too_many_at_the_same_symbol_rate)
 TEST(honesty, a_crowd_is_named_as_the_obstacle)
 {
     const recording scene =
-        record(sim::make_scene(3, std::vector(8, modulation::QPSK), 25, seed()), count * block);
+        record(over_the_air(sim::make_scene(3, std::vector(7, modulation::QPSK), 25, seed())),
+               count * block);
     EXPECT_EQ(expect_no_boast(scene, 3).reports.back().obstacle, obstacle::TOO_MANY_TRANSMITTERS);
 }
 
