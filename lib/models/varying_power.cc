@@ -116,6 +116,9 @@ double power_between_quiet_cells(const waveform_view& z, Index cell)
             chosen.push_back(energies(k + 1));
         }
     }
+    if (chosen.empty()) { // the energies have overflowed
+        return std::numeric_limits<double>::infinity();
+    }
     return quantile(Eigen::ArrayXf::Map(chosen.data(), static_cast<Index>(chosen.size())), 0.5) /
            chance_gain(static_cast<double>(cell), 0.5);
 }

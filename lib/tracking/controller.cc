@@ -214,7 +214,9 @@ void controller::charge(route by, Index samples)
     if (by == route::ACQUIRING) {
         d_budget.note_acquisition(d_estimate.size() > 0 ? samples : 0, locks);
     } else {
-        d_budget.note_adaptation(samples, locks);
+        // Narrow signals can be decided well below the noise of the whole band.
+        d_budget.note_adaptation(samples,
+                                 locks || d_estimate.count_unreliable() < d_estimate.size());
     }
 }
 

@@ -23,7 +23,7 @@ public:
     //! One block in eight is adapted to while no output locks.
     void note_adaptation(Index samples, bool locks)
     {
-        add(locks ? 0 : -8 * std::max(samples, overhead));
+        add(locks ? 0 : -8 * std::clamp(samples, overhead, search / 4));
     }
 
     //! Packets of 1000 samples are never held up while one search in four finds one.
