@@ -152,8 +152,12 @@ public:
                 least_evidence, d_present.count >= enough_to_cancel ? one.cleaned.evidence / 3 : 0);
         }
         for (candidate& one : found) {
+            // Cancelling would also take away what correlated symbols have in common.
+            constexpr double fair_misfit = 0.2;
+            const bool has_clear_symbols =
+                one.cleaned.model->tolerable_echo() == 0 && one.cleaned.misfit < fair_misfit;
             if (state.size() < state.antennas() &&
-                (one.cleaned.reliable ||
+                (one.cleaned.reliable || has_clear_symbols ||
                  (!any_reliable && one.cleaned.evidence >= least_evidence)) &&
                 (is_known_carrier(one.source, one.output) ||
                  !is_copy(one.cleaned.reference, references))) {
