@@ -201,9 +201,9 @@ model_ptr linear_modulation::with_other_carrier(int direction) const
 
 model_ptr linear_modulation::strongest_term() const
 {
-    // Square QAM is a sum of QPSK signals, each 6 dB below the last.
-    if (d_state.points == nullptr || d_state.points == &qpsk() ||
-        !d_state.points->decision_points().separable) {
+    // Square QAM is a sum of QPSK signals, each 6 dB below the last. Other sums pass for a cross.
+    constexpr std::size_t points_of_a_sum = 16;
+    if (d_state.points == nullptr || d_state.points->points().size() < points_of_a_sum) {
         return nullptr;
     }
     modem_state state = d_state;
