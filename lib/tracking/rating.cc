@@ -136,7 +136,9 @@ rating rate_poor_fit(const adaptation& result, int k, double measured, double pr
         ripple < ripple_of_a_pulse) {
         return { predicted, true };
     }
-    return { std::max(measured, ripple), false };
+    // The ripple bounds all else, whatever that is.
+    constexpr double dominant_ripple = 0.1;
+    return { std::max(measured, ripple), ripple < dominant_ripple };
 }
 
 //! Of a reliable model's residual, without what the transmitter does to itself.
@@ -151,9 +153,11 @@ double foreign_disturbance(
     const bool has_symbols = cleaned.model->has_symbols();
     const double beyond_mild =
         has_symbols ? unfiltered_share(residual, cleaned.reference, mild_reach) : 1;
+    // Any filter makes an envelope ripple. Otherwise unequal noise may explain a factor of two.
+    const double margin = !has_symbols && state.reach() > 0 ? 1.2 : 2;
     // What comes from the transmitter's own direction, and is neither a signal nor a late echo, is
     // its own distortion.
-    if (predicted > 0 && 2 * predicted < measured * beyond_mild &&
+    if (predicted > 0 && margin * predicted < measured * beyond_mild &&
         state.size() < state.antennas() && !hides_a_transmitter(residual, cleaned.reference)) {
         const double late =
             has_symbols && state.filter.lags.reach() > mild_reach
