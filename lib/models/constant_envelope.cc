@@ -71,7 +71,7 @@ public:
 private:
     cleaned_signal clean_steady(const waveform_view& z) const
     {
-        const double power = energy(z) / std::max(count_samples(z), 1.0);
+        const double power = mean_power(z);
         if (!(power > 0)) {
             return { { shared_from_this(), 0 }, waveform::Zero(z.size()) };
         }

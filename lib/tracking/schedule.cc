@@ -78,10 +78,9 @@ void schedule::note_review(const adaptation& result)
     const bool understood = is_understood(result.state);
     const instant age = result.samples.end() - d_acquired;
     const instant young = understood ? nearly_full_window - age : age / 3;
-    const instant wait =
-        age < nearly_full_window
-            ? young
-            : (understood ? result.state.count_unreliable() > 0 ? 15 : 63 : 3) * age;
+    const instant backoff_if_understood = result.state.count_unreliable() > 0 ? 15 : 63;
+    const instant backoff = understood ? backoff_if_understood : 3;
+    const instant wait = age < nearly_full_window ? young : backoff * age;
     d_next_review =
         result.samples.end() + std::min(wait, longest_review_wait / (understood ? 1 : 4));
     d_moving_window = result.samples.length();
