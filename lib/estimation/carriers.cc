@@ -35,40 +35,87 @@ carrier_terms(const waveforms& signals, const std::vector<double>& frequencies, 
     return terms;
 }
 
+//! The least-squares coefficients of some terms, a row for each signal.
+matrix project(const waveforms& signals, const waveforms& terms)
+{
+    return cholesky(loaded(gram(terms), rounding)).divide(cross_sum(signals, terms));
+}
+
+//! Gauss and Newton's method: a wrong frequency shows as a slope in quadrature to the amplitude.
+void refine_frequencies(const waveforms& signals, std::vector<double>& frequencies)
+{
+    constexpr int most_steps = 6;
+    // In radians at the window's ends. The last leaves -55 dB of the carrier.
+    constexpr double longest_step = 0.5;
+    constexpr double negligible_step = 0.003;
+    for (int step = 0; step < most_steps; ++step) {
+        const matrix fitted = project(signals, carrier_terms(signals, frequencies, 1));
+        double largest = 0;
+        for (std::size_t k = 0; k < frequencies.size(); ++k) {
+            const auto amplitude = fitted.col(2 * static_cast<Index>(k));
+            const auto slope = fitted.col(2 * static_cast<Index>(k) + 1);
+            const double turn = amplitude.dot(slope).imag() / (amplitude.squaredNorm() + 1e-30);
+            frequencies[k] += std::clamp(turn, -longest_step, longest_step) * 2 /
+                              static_cast<double>(signals.rows());
+            largest = std::max(largest, std::abs(turn));
+        }
+        if (largest < negligible_step) {
+            return;
+        }
+    }
+}
+
+//! Line after line, each from what DC and the earlier ones leave.
+std::vector<double> find_frequencies(const waveforms& signals)
+{
+    // Of the power that is left. A carrier that is keyed on for a fifth of the time has as much.
+    constexpr double least_share = 0.2;
+    const auto length = static_cast<double>(signals.rows());
+    const auto without = [&](const std::vector<double>& frequencies) {
+        const waveforms terms = carrier_terms(signals, frequencies, 0);
+        return waveforms(signals - combine(project(signals, terms), terms));
+    };
+    std::vector<double> frequencies;
+    waveforms rest = without(frequencies);
+    for (Index k = 0;
+         k < signals.cols() && static_cast<Index>(frequencies.size()) <= signals.cols();) {
+        const spectral_line line = strongest_line(rest.col(k));
+        if (std::norm(line.amplitude) * length > least_share * energy(rest.col(k))) {
+            frequencies.push_back(line.frequency);
+            refine_frequencies(signals, frequencies);
+            rest = without(frequencies);
+        } else {
+            ++k;
+        }
+    }
+    return frequencies;
+}
+
 } // namespace
 
 carrier_fit fit_carriers(const waveforms& signals)
 {
-    // Of the power that is left. A carrier that is keyed on for a fifth of the time has as much.
-    constexpr double least_share = 0.2;
-
-    // A cubic also takes out a second carrier that is too near to be a line of its own.
+    // It takes up phase noise, and a second carrier that is too near to be a line of its own.
     constexpr int degree = 3;
+    carrier_fit fit{ signals.rows() < shortest ? std::vector<double>() : find_frequencies(signals),
+                     signals,
+                     {} };
+    if (fit.frequencies.empty()) {
+        return fit;
+    }
+    const waveforms terms = carrier_terms(signals, fit.frequencies, degree);
+    fit.sidebands -= combine(project(signals, terms), terms);
 
-    carrier_fit fit{ {}, signals, {} };
-    bool resolved = true;
-    for (Index k = 0; k < signals.cols() && signals.rows() >= shortest;) {
-        const spectral_line line = strongest_line(fit.sidebands.col(k));
-        const auto length = static_cast<double>(signals.rows());
-        if (!(std::norm(line.amplitude) * length > least_share * energy(fit.sidebands.col(k))) ||
-            std::abs(line.frequency) * length < least_turn ||
-            static_cast<Index>(fit.frequencies.size()) > signals.cols()) {
-            ++k;
-            continue;
-        }
-        for (const double other : fit.frequencies) {
-            resolved = resolved && std::abs(other - line.frequency) * length > degree * two_pi;
-        }
-        fit.frequencies.push_back(line.frequency);
-        const waveforms storage = carrier_terms(signals, fit.frequencies, degree);
-        signal_set terms(storage);
-        terms.rows.pop_back();
-        const matrix amplitudes =
-            cholesky(loaded(gram(terms), rounding)).divide(cross_sum(signals, terms));
-        fit.sidebands = signals - combine(amplitudes, terms);
-        const auto steady = Eigen::seqN(0, resolved ? terms.size() / (degree + 1) : 0, degree + 1);
-        fit.amplitudes =
-            amplitudes(Eigen::seqN(0, signals.cols()), steady).transpose().cast<sample>();
+    std::vector<double> sorted = fit.frequencies;
+    std::sort(sorted.begin(), sorted.end());
+    const auto are_near = [&](double lower, double upper) {
+        return (upper - lower) * static_cast<double>(signals.rows()) < M_PI;
+    };
+    if (std::adjacent_find(sorted.begin(), sorted.end(), are_near) == sorted.end()) {
+        fit.amplitudes = project(signals, carrier_terms(signals, fit.frequencies, 0))
+                             .leftCols(static_cast<Index>(sorted.size()))
+                             .transpose()
+                             .cast<sample>();
     }
     return fit;
 }
@@ -106,8 +153,10 @@ column_vector dc_beside_carriers(const waveforms& signals, const std::vector<dou
     const Index part = signals.rows() / parts;
     const waveforms rest = signals - combine(coefficients, terms);
     double density = 0;
-    for (Index k = 0; k < parts; ++k) {
-        density += rest.middleRows(k * part, part).colwise().sum().abs2().sum() / length;
+    for (const auto& signal : rest.colwise()) {
+        const waveform sums =
+            signal.head(parts * part).reshaped(part, parts).colwise().sum().transpose();
+        density += energy(sums) / length * correlation_length(sums, waveform::Ones(parts));
     }
     // With less, the carriers' terms are too near a constant for their own errors to be ignored.
     constexpr double least_share = 0.05;

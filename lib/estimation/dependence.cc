@@ -2,6 +2,7 @@
 #include "estimation/dependence.h"
 
 #include "estimation/significance.h"
+#include "estimation/spectrum.h"
 
 #include <algorithm>
 #include <cmath>
@@ -57,6 +58,27 @@ bool fade_together(const signal_set& z)
         }
     }
     return shared * static_cast<double>(z.size() - 1) > telling_share * all;
+}
+
+double broadband_dependence(const waveform_view& a, const waveform_view& b)
+{
+    // The strongest bins count no more than the next. A few lines fill this many.
+    constexpr double limited_bins = 12;
+    const Eigen::ArrayXf taper = tukey_window(a.size(), 0.5);
+    const Index size = transform_size(a.size());
+    const auto spectrum = [&](const waveform_view& z) {
+        return fourier(z * taper / static_cast<float>(std::sqrt(energy(z)) + 1e-30), size);
+    };
+    waveform products = spectrum(a) * spectrum(b).conjugate();
+    const Eigen::ArrayXf sizes = products.abs2().sqrt() + 1e-30F;
+    weigh(products,
+          (quantile(sizes, std::max(1 - limited_bins / static_cast<double>(size), 0.0)) / sizes)
+              .min(1)
+              .eval());
+    // The taper and the padding make neighbouring bins alike.
+    const double alike = static_cast<double>(size) * taper.square().square().sum() /
+                         std::pow(taper.square().sum(), 2);
+    return std::norm(products.sum()) / (alike * energy(products) + 1e-30);
 }
 
 } // namespace gr::bca

@@ -14,4 +14,8 @@ double shared_power(const signal_set& outputs);
 //! most short stretches, which independent signals without carriers do not.
 bool fade_together(const signal_set& z);
 
+//! Nats in favour of two signals having something in common at many frequencies. Lines count for
+//! little, since any two that are near each other keep in step.
+double broadband_dependence(const waveform_view& a, const waveform_view& b);
+
 } // namespace gr::bca

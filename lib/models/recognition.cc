@@ -15,12 +15,12 @@ bool is_better(const model_fit& challenger, const model_fit& holder)
     // A constant envelope cannot see noise across the signal, and has twice the misfit for that. A
     // model that finds more noise along it than there is, is wrong.
     const bool contradicts = holder.reliable && challenger.model &&
-                             challenger.model->tolerable_echo() > 0 &&
+                             !challenger.model->is_at_symbol_rate() &&
                              challenger.disturbance > 1.2 * holder.disturbance &&
                              holder.misfit > 1.5 * holder.disturbance;
     // Nor can it see what clipping does to symbols, which is all across them.
     if (holder.reliable && !holder.model->has_symbols() && challenger.reliable &&
-        challenger.model->tolerable_echo() == 0) {
+        challenger.model->is_at_symbol_rate()) {
         return challenger.misfit < 3 * holder.misfit;
     }
     return challenger.model && challenger.evidence > chance_gain(1, costly_alarm) && !contradicts &&

@@ -28,6 +28,10 @@ struct model_fit {
     double evidence = 0;           //!< nats in favour of the model, against Gaussian noise
     double correlation_length = 1; //!< samples of the misfit for each independent one
     bool reliable = false;         //!< the residual is small enough to rule out a mixture
+
+    //! It explains a fifth of the output or less, as any model does of OFDM or of a few samples of
+    //! speech.
+    bool is_faint() const { return misfit > 0.8; }
 };
 
 struct cleaned_signal : model_fit {
@@ -52,6 +56,9 @@ public:
     //! The power of the signal's own echoes from which they have to be equalised.
     virtual double tolerable_echo() const { return std::numeric_limits<double>::infinity(); }
     bool has_symbols() const { return tolerable_echo() < std::numeric_limits<double>::infinity(); }
+    //! Whether it has symbols at one sample each.
+    bool is_at_symbol_rate() const { return tolerable_echo() == 0; }
+    bool has_pulses() const { return has_symbols() && !is_at_symbol_rate(); }
     //! The model of the same signal, turned by a phase.
     virtual model_ptr turned(double /*phase*/) const { return shared_from_this(); }
     //! The same model with a pulse that is `factor` times as blunt; null if there is none.

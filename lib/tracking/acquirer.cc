@@ -155,7 +155,7 @@ public:
             // Cancelling would also take away what correlated symbols have in common.
             constexpr double fair_misfit = 0.2;
             const bool has_clear_symbols =
-                one.cleaned.model->tolerable_echo() == 0 && one.cleaned.misfit < fair_misfit;
+                one.cleaned.model->is_at_symbol_rate() && one.cleaned.misfit < fair_misfit;
             if (state.size() < state.antennas() &&
                 (one.cleaned.reliable || has_clear_symbols ||
                  (!any_reliable && one.cleaned.evidence >= least_evidence)) &&
@@ -440,7 +440,10 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     }
     // What tells signals of varying power apart may not show again in any one window.
     const int noise_like = state.size() - modelled;
-    if (noise_like > 1 && state.has_varying_power() && found.size() == modelled &&
+    const auto faint =
+        std::count_if(found.transmitters.begin(), found.transmitters.end(),
+                      [](const transmitter& one) { return one.id == 0 && one.fit.is_faint(); });
+    if (noise_like > 1 && state.has_varying_power() && found.size() - faint == modelled &&
         found.reach() == state.reach() &&
         count_moving_noise_like(improved.present(), samples, settings.remove_dc) <= noise_like) {
         adaptation kept = adapt(state, samples, {}, settings);

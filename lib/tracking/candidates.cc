@@ -135,8 +135,7 @@ bool is_evident(const model_fit& fit, double parameters)
 bool is_plausible(const model_fit& fit, double parameters)
 {
     // A few samples prove nothing, and then a bounded signal is the better guess.
-    constexpr double fair_misfit = 0.8;
-    return fit.evidence > chance_gain(parameters, costly_alarm) || fit.misfit < fair_misfit;
+    return fit.evidence > chance_gain(parameters, costly_alarm) || !fit.is_faint();
 }
 
 bool suits(const model_fit& fit, const waveform_view& z)
@@ -144,8 +143,6 @@ bool suits(const model_fit& fit, const waveform_view& z)
     if (fit.reliable && fit.model->has_symbols()) {
         return true;
     }
-    // OFDM is just sub-Gaussian enough to show, but its prefix tells far more.
-    constexpr double faint_misfit = 0.8;
     // The carriers of AM beat in a mixture, which then fills a disc.
     const auto is_beat = [&] {
         const carrier_fit lines = coherence(z, 1) > 0.75 ? fit_carriers(z) : carrier_fit{};
@@ -154,8 +151,9 @@ bool suits(const model_fit& fit, const waveform_view& z)
     if (fit.reliable) {
         return fit.misfit < 0.02 || !has_pauses(z);
     }
+    // OFDM is just sub-Gaussian enough to show, but its prefix tells far more.
     return fit.disturbance < unknown_disturbance && !is_beat() && !has_varying_power(z) &&
-           (fit.misfit < faint_misfit || find_prefix_lag(z) == 0);
+           (!fit.is_faint() || find_prefix_lag(z) == 0);
 }
 
 std::vector<candidate> find_known(const std::vector<transmitter>& known,

@@ -119,7 +119,14 @@ public:
     //! theirs; 0 if that is too little to go by.
     double dc_share() const
     {
-        if (d_sums.terms_of(term::dc).empty()) {
+        // Beside a carrier, what stands still for a short while is more likely another carrier.
+        constexpr double telling_window = 960;
+        const auto is_line = [](const cleaned_signal& one) {
+            return one.model && is_carrier(one.reference);
+        };
+        if (d_sums.terms_of(term::dc).empty() ||
+            (d_sums.count() < telling_window &&
+             std::any_of(d_references.begin(), d_references.end(), is_line))) {
             return 0;
         }
         const Index size = d_sums.gram().rows();

@@ -96,7 +96,7 @@ void conditioner::follow_spurs(history& samples, waveforms& signals, instant sta
     }
     for (spur& one : d_spurs) {
         const spur better = one.corrected(signals.col(one.antenna), start);
-        for (const spur& change : { spur{ one.antenna, -one.amplitude, one.tone }, better }) {
+        for (const spur& change : { one.negated(), better }) {
             subtract(samples.samples(samples.begin(), samples.end()), change, samples.begin());
             subtract(signals, change, start);
         }
@@ -107,6 +107,18 @@ void conditioner::follow_spurs(history& samples, waveforms& signals, instant sta
 bool conditioner::notch(history& samples, waveforms signals, instant start)
 {
     const std::size_t most = most_spurs * signals.cols();
+    const auto released =
+        std::stable_partition(d_spurs.begin(), d_spurs.end(), [&](const spur& one) {
+            return !one.is_modulated(signals.col(one.antenna));
+        });
+    if (released != d_spurs.end()) {
+        std::for_each(released, d_spurs.end(), [&](const spur& one) {
+            subtract(samples.samples(samples.begin(), samples.end()), one.negated(),
+                     samples.begin());
+        });
+        d_spurs.erase(released, d_spurs.end());
+        return true;
+    }
     std::size_t added = 0;
     const auto is_known = [&](const spur& one) {
         constexpr double bins = 4;

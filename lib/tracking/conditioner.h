@@ -23,7 +23,8 @@ public:
     void amend(history& samples, const iq_correction& more);
 
     //! Finds spurs in what the antennas' samples hold from `start` on, and subtracts them from the
-    //! history and from all samples that follow. Returns whether there were any.
+    //! history and from all samples that follow. Gives back those that prove to be
+    //! carriers. Returns whether the history has changed.
     bool notch(history& samples, waveforms signals, instant start);
     //! Corrects the spurs that it knows, by what is left of them in such signals.
     void follow_spurs(history& samples, waveforms& signals, instant start);

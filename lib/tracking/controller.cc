@@ -17,6 +17,13 @@ namespace {
 // Samples from which each block's step of the range is taken.
 constexpr Index step_window = 64;
 
+//! By a tenth of the noise, which costs 0.4 dB.
+bool dc_has_moved(const estimate& before, const estimate& after)
+{
+    return (after.dc.terms[0] - before.dc.terms[0]).squaredNorm() >
+           0.1 * before.noise[0].trace().real();
+}
+
 tracking_settings derive(const separator_settings& user, bool symbols_wanted)
 {
     const int affordable = std::min(longest_reach, (max_coefficients / user.num_inputs - 1) / 2);
@@ -344,8 +351,9 @@ controller::explanation controller::review_if_due(adaptation result)
     if (!d_schedule.review_is_due(end)) {
         return { std::move(result), route::ADAPTING };
     }
-    const instant begin =
-        result.state.is_moving() ? end : std::max(end - review_window, d_schedule.scene_start());
+    const instant begin = result.state.is_moving() || dc_has_moved(d_estimate, result.state)
+                              ? end
+                              : std::max(end - review_window, d_schedule.scene_start());
     const window samples = recent(std::min(begin, result.samples.start), end);
     adaptation reviewed = reclassify(result.state, samples, d_settings);
     if (estimate state = reviewed.state; correct_radio(reviewed, state)) {
@@ -411,9 +419,8 @@ void controller::adopt(adaptation& result, bool same_transmitters)
                        d_paused.end());
     }
     // No later window may span a step of the DC.
-    if (same_transmitters && (state.dc.terms[0] - d_estimate.dc.terms[0]).squaredNorm() >
-                                 d_estimate.noise[0].trace().real()) {
-        d_schedule.forget_before(std::max(d_position, d_schedule.scene_start()));
+    if (d_schedule.scene_start() < d_position && dc_has_moved(d_estimate, state)) {
+        d_schedule.forget_before(d_position);
     }
     d_schedule.note_adaptation(result, same_transmitters);
     d_estimate = state;

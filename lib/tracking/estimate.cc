@@ -11,9 +11,9 @@ namespace {
 //! The mean without the directions in which it turns, as a carrier near the centre does.
 column_vector steady_part(const column_vector& mean, const waveforms& centred)
 {
-    constexpr Index parts = 4;
-    // A carrier that turns by half a radian scatters by this share of its power.
-    constexpr double least_scatter = 0.02;
+    constexpr Index parts = 8;
+    // A carrier that turns by a tenth of a radian scatters by this share of its power.
+    constexpr double least_scatter = 1e-3;
     const Index length = centred.rows() / parts;
     matrix means(centred.cols(), parts);
     for (Index k = 0; k < parts; ++k) {
@@ -25,10 +25,14 @@ column_vector steady_part(const column_vector& mean, const waveforms& centred)
     const column_vector along = axes * mean;
     const Eigen::VectorXd white = (axes * gram(centred) * axes.adjoint()).diagonal().real() /
                                   static_cast<double>(centred.rows() * length + 1);
-    constexpr double beyond_chance = 10;
-    const auto turns = scatters.array() > least_scatter * along.array().abs2() &&
-                       scatters.array() > beyond_chance * white.array();
-    return axes.adjoint() * turns.select(0, along.array()).matrix();
+    constexpr double beyond_chance = 6;
+    if (!(scatters.array() > beyond_chance * white.array()).any()) {
+        return mean;
+    }
+    // Several carriers leave a mean in any direction.
+    return axes.adjoint() * (scatters.array() > least_scatter * along.array().abs2())
+                                .select(0, along.array())
+                                .matrix();
 }
 
 } // namespace

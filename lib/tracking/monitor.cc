@@ -50,9 +50,7 @@ bool keeps_fitting(
     // A poor model's misfit scatters widely. Only losing all evidence means something.
     if (!before.fit.reliable) {
         // Under the noise, one window may hold none. A longer one decides, at the next review.
-        constexpr double faint_misfit = 0.8;
-        return (before.fit.misfit > faint_misfit ||
-                cleaned.evidence > chance_gain(0.5, harmless_alarm)) &&
+        return (before.fit.is_faint() || cleaned.evidence > chance_gain(0.5, harmless_alarm)) &&
                cleaned.misfit * here.ratio < std::max(4 * before.fit.misfit, 0.6);
     }
     return cleaned.evidence > 0 &&

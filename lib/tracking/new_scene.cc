@@ -55,6 +55,27 @@ bool hides_a_change(const adaptation& result)
     return first_change(result.residual, used, default_correlation_length).earliest < used.size();
 }
 
+//! Carriers that beat slowly pass for one in a short stretch. Unlike a burst, it ends in no step.
+bool ends_in_a_beat(const new_scene& scene, const window& ahead)
+{
+    const adaptation& found = scene.found;
+    if (found.state.size() == 0 || found.count == 0 || !is_carrier(found.cleaned_outputs.col(0))) {
+        return false;
+    }
+    const auto z = found.cleaned_outputs.col(0);
+    const auto turn =
+        sample(std::polar(1.0, std::arg(inner(z.tail(z.size() - 1), z.head(z.size() - 1)))));
+    const waveforms y = ahead
+                            .part(std::max(scene.part.end - shortest_scene, ahead.start),
+                                  std::min(scene.part.next + shortest_scene, ahead.end()))
+                            .centred(found.state.dc.terms[0]);
+    const Index pairs = y.rows() - 1;
+    // AM's message moves its carrier by less than half in one sample.
+    return pairs > 0 &&
+           4 * (y.bottomRows(pairs) - turn * y.topRows(pairs)).abs2().rowwise().sum().maxCoeff() <
+               y.abs2().rowwise().sum().maxCoeff();
+}
+
 bool all_have_returned(const estimate& state)
 {
     return state.size() > 0 &&
@@ -134,7 +155,7 @@ bool may_go_on(const new_scene& scene, const std::vector<transmitter>& known, co
 {
     const auto is_varying = [](const transmitter& one) { return one.noise_like.varying; };
     return scene.part.end < ahead.end() &&
-           (std::any_of(known.begin(), known.end(), is_varying) ||
+           (ends_in_a_beat(scene, ahead) || std::any_of(known.begin(), known.end(), is_varying) ||
             scene.found.state.has_varying_power() || !is_resolved(scene.found));
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/radio_faults.h"
 
+#include "estimation/carriers.h"
+#include "estimation/dependence.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "tracking/tuning.h"
@@ -10,6 +12,9 @@ namespace {
 
 // No radio is worse than -13 dB.
 constexpr double strongest_image = 0.05;
+
+//! From 0 for samples that are spread around a circle to 1 for samples on a line.
+double impropriety(const waveform_view& z) { return std::abs(inner(z, z.conjugate())) / energy(z); }
 
 double log_volume(const waveforms& signals)
 {
@@ -31,6 +36,26 @@ waveforms without_own_images(const adaptation& result)
         }
     }
     return rest;
+}
+
+//! For each antenna, in nats a sample: how much the others explain of its conjugate, less twice
+//! what they explain of itself.
+Eigen::ArrayXd gains_of_swapping(const waveforms& centred)
+{
+    const matrix covariance = loaded(gram(centred), 1e-6);
+    const matrix mirrored = cross_sum(waveforms(centred.conjugate()), centred);
+    const matrix precision = cholesky(covariance).inverse();
+    Eigen::ArrayXd gains(centred.cols());
+    for (Index a = 0; a < gains.size(); ++a) {
+        const double power = covariance(a, a).real();
+        const matrix others =
+            precision - times(precision.col(a), precision.row(a)) / precision(a, a);
+        const double as_it_is = std::log(power * precision(a, a).real());
+        const double swapped = -std::log1p(
+            -times_adjoint(times(mirrored.row(a), others), mirrored.row(a))(0, 0).real() / power);
+        gains(a) = std::isfinite(swapped - as_it_is) ? swapped - 2 * as_it_is : 0;
+    }
+    return gains;
 }
 
 iq_correction no_correction(Index antennas)
@@ -57,28 +82,22 @@ std::optional<iq_correction> find_swapped_rails(const waveforms& centred)
     if (antennas < 2 || centred.rows() < 4 * tuning::samples_a_parameter * antennas) {
         return std::nullopt;
     }
-    const matrix covariance = loaded(gram(centred), 1e-6);
-    const matrix mirrored = cross_sum(waveforms(centred.conjugate()), centred);
-    const matrix precision = cholesky(covariance).inverse();
     const double independent =
         count_samples(centred.col(0)) / correlation_length(centred.col(0), centred.col(0));
-    double best =
-        std::max(chance_gain(static_cast<double>(antennas), harmful_alarm) / independent, 0.1);
-    std::optional<iq_correction> correction;
+    const double chance = chance_gain(static_cast<double>(antennas), harmful_alarm) / independent;
+    const Eigen::ArrayXd gains = gains_of_swapping(centred);
     // Of two antennas that mirror each other, the first is taken to be right.
-    for (Index a = antennas; a-- > 0;) {
-        const double power = covariance(a, a).real();
-        const matrix others =
-            precision - times(precision.col(a), precision.row(a)) / precision(a, a);
-        const double as_it_is = std::log(power * precision(a, a).real());
-        const double swapped = -std::log1p(
-            -times_adjoint(times(mirrored.row(a), others), mirrored.row(a))(0, 0).real() / power);
-        if (swapped - 2 * as_it_is > 1.01 * best) {
-            best = swapped - 2 * as_it_is;
-            correction = no_correction(antennas);
-            std::swap(correction->direct(a), correction->mirrored(a));
-        }
+    Index swapped = antennas - 1;
+    while (swapped > 0 && gains(swapped) < 0.99 * gains.maxCoeff()) {
+        --swapped;
     }
+    // Two carriers may mirror each other by chance, but their messages do not.
+    if (!(gains(swapped) > std::max(chance, 0.1)) ||
+        gains_of_swapping(fit_carriers(centred).sidebands)(swapped) < -chance) {
+        return std::nullopt;
+    }
+    iq_correction correction = no_correction(antennas);
+    std::swap(correction.direct(swapped), correction.mirrored(swapped));
     return correction;
 }
 
@@ -91,11 +110,10 @@ std::optional<iq_correction> find_lost_rail(const waveforms& centred)
     bool any_lost = false;
     bool any_sound = false;
     for (Index a = 0; a < centred.cols(); ++a) {
-        const double impropriety =
-            std::abs(inner(centred.col(a), centred.col(a).conjugate())) / energy(centred.col(a));
-        correction.direct(a) = impropriety > on_a_line ? 0 : 1;
-        any_lost = any_lost || impropriety > on_a_line;
-        any_sound = any_sound || impropriety < spread_out;
+        const double flatness = impropriety(centred.col(a));
+        correction.direct(a) = flatness > on_a_line ? 0 : 1;
+        any_lost = any_lost || flatness > on_a_line;
+        any_sound = any_sound || flatness < spread_out;
     }
     const bool is_sure = centred.rows() >= 4 * Index{ tuning::samples_a_parameter };
     return is_sure && any_lost && any_sound ? std::optional(correction) : std::nullopt;
@@ -124,22 +142,27 @@ std::optional<iq_correction> find_imbalance(const waveforms& centred)
 std::optional<iq_correction> find_images(const adaptation& result)
 {
     const Index antennas = result.state.antennas();
-    if (result.count < 8 * tuning::samples_a_parameter) {
+    // The error of a limiter's reference is an image of the noise, unless its phase keeps turning.
+    const auto mirrors_noise = [](const cleaned_signal& one) {
+        return one.model && !one.model->has_symbols() && impropriety(one.reference) > 0.1;
+    };
+    if (result.count < 8 * tuning::samples_a_parameter ||
+        std::any_of(result.references.begin(), result.references.end(), mirrors_noise)) {
         return std::nullopt;
     }
     const waveforms centred = result.samples.centred(result.state.dc.terms[0]);
     iq_correction correction = no_correction(antennas);
     waveforms corrected = result.residual;
     bool pays = false;
+    const double chance = chance_gain(1, costly_alarm);
     for (Index a = 0; a < antennas; ++a) {
         const auto residual = result.residual.col(a);
         const waveform image =
             (residual != sample()).select((centred.col(a) - residual).conjugate(), sample());
         const complex share = inner(residual, image) / (energy(image) + 1e-30);
         const double gain = std::norm(share) * energy(image) / (energy(residual) + 1e-30);
-        if (std::norm(share) < strongest_image &&
-            gain * result.count >
-                correlation_length(residual, image) * chance_gain(1, costly_alarm)) {
+        if (std::norm(share) < strongest_image && gain * result.count > chance &&
+            broadband_dependence(residual, image) > chance) {
             correction.mirrored(a) = -share;
             corrected.col(a) -= sample(share) * image;
             pays = pays || gain > tuning::worthwhile_gain;

@@ -119,7 +119,7 @@ rating rate_poor_fit(const adaptation& result, int k, double measured, double pr
     constexpr double sharp_disturbance = 0.05;
     const bool has_spare = state.size() < state.antennas();
     const bool is_alone = state.count_unreliable() == 1;
-    const bool has_pulses = cleaned.model->has_symbols() && cleaned.model->tolerable_echo() > 0;
+    const bool has_pulses = cleaned.model->has_pulses();
     if (predicted > 0 && !result.filter_is_given &&
         (fills_a_box(z, std::pow((1 + noise) / (1 + ripple), 2)) ||
          ((has_spare || is_alone) && has_pulses && measured < sharp_disturbance))) {
@@ -147,7 +147,7 @@ double foreign_disturbance(
 {
     const estimate& state = result.state;
     const cleaned_signal& cleaned = result.references[k];
-    if (cleaned.model->tolerable_echo() == 0 || state.is_moving()) {
+    if (cleaned.model->is_at_symbol_rate() || state.is_moving()) {
         return measured;
     }
     const bool has_symbols = cleaned.model->has_symbols();

@@ -48,6 +48,21 @@ find_break_of(const estimate& state, int k, const window& samples, instant fresh
     return std::clamp(good - margin - telling, fresh, limit);
 }
 
+//! Two carriers that beat slowly change the covariance, but neither's output.
+bool is_beat(const estimate& state, const window& samples, instant change)
+{
+    const auto carriers = std::count_if(
+        state.transmitters.begin(), state.transmitters.end(),
+        [](const transmitter& one) { return one.fit.reliable && !one.fit.model->has_symbols(); });
+    if (carriers < 2 || state.is_moving()) {
+        return false;
+    }
+    const window around =
+        samples.part(std::max(change - state.longest_model_window(), samples.start),
+                     std::min(change + state.longest_model_window(), samples.end()));
+    return !find_break(state, around, around.start) && state.size() == state.antennas();
+}
+
 } // namespace
 
 window without_edges(const window& samples, bool first, bool last)
@@ -62,7 +77,8 @@ segment find_segment(const estimate& state, const window& samples)
                                     static_cast<double>(state.longest_model_window()) / 64);
     const change_point change =
         first_change(samples.centred(state.dc.terms[0]), samples.kept(), slowest);
-    if (change.earliest == samples.length()) {
+    if (change.earliest == samples.length() ||
+        is_beat(state, samples, samples.start + change.latest)) {
         return segment::until(samples.end());
     }
     // A filter that spans the change has to null the transmitters of both sides.

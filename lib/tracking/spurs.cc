@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/spurs.h"
 
+#include "estimation/dependence.h"
 #include "estimation/significance.h"
 #include "estimation/spectrum.h"
 
@@ -48,13 +49,11 @@ bool is_steady(const waveform_view& z, spectral_line line)
 }
 
 //! The sidebands of AM, of keying and of narrow FM mirror each other about their carrier.
-bool has_sidebands(const waveform_view& z, spectral_line line)
+bool has_sidebands(const waveform_view& z, double frequency)
 {
-    waveform rest = rotated(z, 1 / std::sqrt(mean_power(z)), -line.frequency);
+    waveform rest = rotated(z, 1, -frequency);
     rest -= rest.mean();
-    const waveform squares = rest.square();
-    return std::norm(squares.sum()) >
-           -std::log(costly_alarm) * energy(squares) * correlation_length(rest, rest);
+    return broadband_dependence(rest, rest.conjugate()) > chance_gain(1, harmful_alarm);
 }
 
 } // namespace
@@ -64,6 +63,8 @@ waveform spur::over(instant from, Index length) const
     return rotated(waveform::Ones(length),
                    amplitude * std::polar(1.0, tone.at(static_cast<double>(from))), tone.rate);
 }
+
+bool spur::is_modulated(const waveform_view& left) const { return has_sidebands(left, tone.rate); }
 
 spur spur::corrected(const waveform_view& left, instant from) const
 {
@@ -121,7 +122,7 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start)
         }
         const spectral_line line =
             refine_line(signals.col(a), two_pi * static_cast<double>(bin) / size);
-        if (!is_steady(signals.col(a), line) || has_sidebands(signals.col(a), line)) {
+        if (!is_steady(signals.col(a), line) || has_sidebands(signals.col(a), line.frequency)) {
             continue;
         }
         found.push_back(

@@ -14,8 +14,11 @@ struct spur {
     oscillator tone;
 
     waveform over(instant from, Index length) const;
+    spur negated() const { return { antenna, -amplitude, tone }; }
     //! After what subtracting it left of the antenna's samples from this time on.
     spur corrected(const waveform_view& left, instant from) const;
+    //! Then it is the carrier of a transmitter that the other antennas hardly hear.
+    bool is_modulated(const waveform_view& left) const;
 };
 
 //! The strongest spur of each antenna that has one.
