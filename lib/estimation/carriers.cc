@@ -80,7 +80,8 @@ std::vector<double> find_frequencies(const waveforms& signals)
     for (Index k = 0;
          k < signals.cols() && static_cast<Index>(frequencies.size()) <= signals.cols();) {
         const spectral_line line = strongest_line(rest.col(k));
-        if (std::norm(line.amplitude) * length > least_share * energy(rest.col(k))) {
+        if (std::norm(line.amplitude) * length > least_share * energy(rest.col(k)) &&
+            !(frequencies.empty() && is_drifting_dc(signals.col(k)))) {
             frequencies.push_back(line.frequency);
             refine_frequencies(signals, frequencies);
             rest = without(frequencies);

@@ -23,6 +23,8 @@ public:
     matrix whitener() const;
     matrix inverse() const;
     double log_determinant() const;
+    //! What the earlier dimensions leave of each one's power.
+    Eigen::ArrayXd pivots() const { return d_factor.diagonal().real().array().square(); }
 
 private:
     void substitute_rows(matrix& rows, bool transposed) const;

@@ -7,8 +7,8 @@
 namespace gr::bca {
 namespace {
 
-// Sums in single precision leave this much of the antennas' power in an empty direction.
-constexpr double rounding = 3e-7;
+// Far more than the rounding of the samples leaves in an empty direction, if the sums are precise.
+constexpr double rounding = 1e-11;
 
 //! The ratio of the edges of the Marchenko-Pastur law, each widened by its own scatter.
 double white_spread(int dimensions, double samples)

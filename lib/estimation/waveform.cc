@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/waveform.h"
 
+#include "estimation/linear_algebra.h"
 #include "kernels/streams.h"
 
 #include <algorithm>
@@ -120,6 +121,20 @@ matrix gram(const signal_set& a, const Eigen::Ref<const Eigen::ArrayXf>& used)
         begin = end;
     }
     return sum;
+}
+
+matrix precise_gram(const waveforms& a)
+{
+    // A hundred times what single precision loses.
+    constexpr double least_share = 1e-5;
+    matrix sums = gram(a);
+    const Eigen::ArrayXd powers = sums.diagonal().real();
+    if ((powers > 0 && cholesky(loaded(sums, least_share / 4)).pivots() < least_share * powers)
+            .any()) {
+        const matrix rows = a.transpose().cast<complex>();
+        sums = times_adjoint(rows, rows);
+    }
+    return sums;
 }
 
 complex inner(const waveform_view& a, const waveform_view& b)

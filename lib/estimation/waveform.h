@@ -44,6 +44,8 @@ matrix cross_sum(const signal_set& a, const signal_set& b);
 matrix gram(const signal_set& a);
 //! The same over the samples for which `used` is 1.
 matrix gram(const signal_set& a, const Eigen::Ref<const Eigen::ArrayXf>& used);
+//! The same, summed anew in double precision if some signal is all but a sum of the others.
+matrix precise_gram(const waveforms& a);
 //! The sum of a conj(b).
 complex inner(const waveform_view& a, const waveform_view& b);
 double energy(const waveform_view& z);

@@ -15,12 +15,6 @@ constexpr Index most_symbols = 1365;
 // Above this correlation of neighbours, samples are not symbols: twice the rate gives 0.5 and more.
 constexpr double most_correlation = 0.4;
 
-double correlation(const waveform_view& symbols)
-{
-    const Index pairs = symbols.size() - 1;
-    return std::abs(inner(symbols.tail(pairs), symbols.head(pairs))) / energy(symbols);
-}
-
 //! The states that the carrier's harmonic leaves open; none if it does not show.
 std::vector<modem_state>
 starting_states(const constellation& points, const waveform& symbols, std::int64_t start)
@@ -69,7 +63,7 @@ starting_states(const constellation& points, const waveform& symbols, std::int64
 bool may_be_symbols(const waveform_view& symbols)
 {
     const double count = count_samples(symbols);
-    return count >= 8 && correlation(symbols) < most_correlation + 1 / std::sqrt(count);
+    return count >= 8 && coherence(symbols, 1) < most_correlation + 1 / std::sqrt(count);
 }
 
 modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
@@ -84,7 +78,7 @@ modem_state classify_symbols(const waveform_view& symbols, std::int64_t start)
     const waveform unit = some * static_cast<float>(std::sqrt(count / energy(some)));
     modem_state best;
     // Symbols are independent, so they have to beat noise that is as coloured as they are.
-    double best_evidence = -count * std::log1p(-std::pow(correlation(some), 2));
+    double best_evidence = -count * std::log1p(-std::pow(coherence(some, 1), 2));
     for (const constellation& points : constellations()) {
         // With fewer symbols than that, some gain and phase fit any of them to its points.
         if (points.points().size() > 16 &&

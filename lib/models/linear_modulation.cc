@@ -221,6 +221,28 @@ bool linear_modulation::fits_simpler_signals(const waveform_view& z, std::int64_
            d_state.points->is_missed_by(demodulate(z, start, d_state).symbols);
 }
 
+double linear_modulation::edge_blur(const waveform_view& z, std::int64_t start) const
+{
+    // Rings, as APSK has, also fit a sum of signals on different carriers.
+    if (d_state.points == nullptr || d_state.points->points().size() < 16 ||
+        d_state.points->harmonic() != 4) {
+        return unknown_disturbance;
+    }
+    // A box has log(pi e / 6) nats less entropy than Gaussian noise. Noise of power p on its edges
+    // gives back 1.04 sqrt(p) - p of that.
+    const double lost = std::max(std::log(M_PI * M_E / 6) - d_state.likelihood, 0.0);
+    const double blur = std::pow(0.52 - std::sqrt(std::max(0.52 * 0.52 - lost, 0.0)), 2);
+
+    // It has 5 % of its symbols 10 dB down, and a kurtosis of -0.6 or less. A sum with PSK in it
+    // has far fewer such symbols, or else more and a kurtosis of -0.5.
+    const Eigen::ArrayXf powers = demodulate(z, start, d_state).symbols.abs2();
+    const auto count = static_cast<double>((powers > 0).count());
+    const double faint = static_cast<double>((powers > 0 && powers < 0.1F).count()) / count;
+    const double kurtosis =
+        (count * powers.square().sum() / std::pow(powers.sum(), 2) - 2) * std::pow(1 + blur, 2);
+    return faint > 0.02 && faint < 0.09 && kurtosis < -0.55 ? blur : unknown_disturbance;
+}
+
 Index linear_modulation::shortest_window() const
 {
     constexpr double symbols = 64;

@@ -26,6 +26,7 @@ public:
     model_ptr with_other_carrier(int direction) const override;
     model_ptr strongest_term() const override;
     bool fits_simpler_signals(const waveform_view& z, std::int64_t start) const override;
+    double edge_blur(const waveform_view& z, std::int64_t start) const override;
     Index shortest_window() const override;
 
 private:

@@ -51,8 +51,8 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
         for (const symbol_clock clock : search.clocks()) {
             // Any matched filter passes a carrier, which keeps its phase from symbol to symbol.
             const auto apart = std::min<Index>(std::lround(3 / clock.rate), z.size() / 2);
-            const Index pairs = z.size() - apart;
-            if (std::abs(inner(z.tail(pairs), z.head(pairs))) < energy(z) / 2 &&
+            constexpr double keyed_carrier = 0.35; // half of the power, at an SNR of 4 dB
+            if (coherence(z, apart) < keyed_carrier &&
                 consider(fit_linear_modulation(z, start, clock))) {
                 return best;
             }

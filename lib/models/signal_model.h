@@ -72,6 +72,11 @@ public:
     {
         return false;
     }
+    //! 1/SINR, by how sharp the edges are of a box that `z` fills evenly; or else unknown.
+    virtual double edge_blur(const waveform_view& /*z*/, std::int64_t /*start*/) const
+    {
+        return unknown_disturbance;
+    }
     //! Samples that it needs to judge an output.
     virtual Index shortest_window() const { return 96; }
 };

@@ -7,6 +7,7 @@
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
 #include "tracking/noise_motion.h"
+#include "tracking/slow_carriers.h"
 
 namespace gr::bca {
 namespace {
@@ -56,32 +57,6 @@ void update_moments(adaptation& result, double fresh, const tracking_settings& s
                 share * shape + (1 - share) * source.autocorrelation / source.autocorrelation(0);
         }
         source.autocorrelation = shape * std::max(state.correlation(k, k).real(), 1e-9);
-    }
-}
-
-//! A radio's own DC has nothing to do with any transmitter's direction. One that lies in those
-//! directions alone is a carrier near the centre, and stays.
-void release_carriers(estimate& state, double time)
-{
-    // Of a DC at random, one spare antenna in three gets less than this share once in 250.
-    constexpr double least_share = 0.002;
-    if (state.size() == 0 || state.size() == state.antennas() || state.has_carriers()) {
-        return;
-    }
-    matrix directions(state.size(), state.antennas());
-    for (int k = 0; k < state.size(); ++k) {
-        directions.row(k) = state.transmitters[k].signature(time).adjoint();
-    }
-    const matrix dc = state.dc.terms[0].adjoint();
-    matrix carriers =
-        cholesky(times_adjoint(directions, directions)).divide(times_adjoint(dc, directions));
-    if ((dc - times(carriers, directions)).squaredNorm() < least_share * dc.squaredNorm()) {
-        for (int k = 0; k < state.size(); ++k) {
-            const model_fit& fit = state.transmitters[k].fit;
-            carriers(0, k) *= fit.reliable && std::norm(carriers(0, k)) > fit.misfit ? 0 : 1;
-        }
-        state.dc.terms[0] -= times(carriers, directions).adjoint();
-        state.dc_memory = longest_memory;
     }
 }
 
@@ -181,7 +156,7 @@ adaptation learn(const estimate& prior,
         hold_noise_still(result, result.state.size() - result.state.count_modelled(), samples);
         update_moments(result, plan.fresh, settings);
         result.state = follow_noise_like(result, plan.fresh, settings.remove_dc);
-        release_carriers(result.state, samples.middle());
+        release_carriers(result, samples.middle());
         result.state.filter =
             design_filter(result.state, static_cast<double>(samples.end()), settings.filter_limits);
     }

@@ -202,7 +202,8 @@ private:
     {
         return std::all_of(d_references.begin(), d_references.end(),
                            [](const cleaned_signal& one) { return one.reliable; }) &&
-               (!d_references.empty() || d_prior.noise_memory > 0);
+               (d_prior.noise_memory > 0 ||
+                (!d_references.empty() && d_prior.dc_memory < longest_memory));
     }
 
     //! Of the residual times a reference: by this much, chance gains more than in white noise.

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/conditioner.h"
 
+#include "estimation/clipping.h"
 #include "estimation/impulses.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gr::bca {
 namespace {
@@ -77,9 +79,22 @@ void subtract(Eigen::Ref<waveforms> antennas, const spur& line, instant from)
 
 } // namespace
 
+void conditioner::restore(history& samples, instant from)
+{
+    d_may_clip = restore_clipped(samples.samples(from, samples.end()));
+    if (d_may_clip) {
+        samples.note_clipping();
+    }
+}
+
 void conditioner::take(history& samples, instant from)
 {
     d_screened = std::min(d_screened, from);
+    // Clipping that sets in disturbs the outputs, and so leads to screen().
+    d_restored = std::exchange(d_may_clip, false);
+    if (d_restored) {
+        restore(samples, from);
+    }
     if (d_correction) {
         correct(samples.samples(from, samples.end()), *d_correction);
     }
@@ -104,13 +119,16 @@ void conditioner::follow_spurs(history& samples, waveforms& signals, instant sta
     }
 }
 
-bool conditioner::notch(history& samples, waveforms signals, instant start)
+bool conditioner::notch(history& samples, waveforms signals, instant start, bool is_full)
 {
     const std::size_t most = most_spurs * signals.cols();
-    const auto released =
-        std::stable_partition(d_spurs.begin(), d_spurs.end(), [&](const spur& one) {
-            return !one.is_modulated(signals.col(one.antenna));
-        });
+    // The wrong decisions that a spur causes mirror each other about it too.
+    const window heard = samples.view(start, start + signals.rows());
+    const auto is_bare = [&](const spur& one) {
+        return !one.is_modulated(signals.col(one.antenna)) ||
+               (is_full && !one.is_modulated(heard.antennas[one.antenna]));
+    };
+    const auto released = std::stable_partition(d_spurs.begin(), d_spurs.end(), is_bare);
     if (released != d_spurs.end()) {
         std::for_each(released, d_spurs.end(), [&](const spur& one) {
             subtract(samples.samples(samples.begin(), samples.end()), one.negated(),
@@ -130,8 +148,10 @@ bool conditioner::notch(history& samples, waveforms signals, instant start)
         });
     };
     while (added < most) {
-        std::vector<spur> found = find_spurs(signals, start);
-        found.erase(std::remove_if(found.begin(), found.end(), is_known), found.end());
+        std::vector<spur> found = find_spurs(signals, start, is_full);
+        found.erase(std::remove_if(found.begin(), found.end(),
+                                   [&](const spur& one) { return is_known(one) || !is_bare(one); }),
+                    found.end());
         if (found.empty()) {
             break;
         }
@@ -163,6 +183,11 @@ instant conditioner::screen(history& samples)
     }
     remove_non_numbers(samples.samples(begin, end), samples.flags(begin, end));
     leave_out_dropouts(samples.samples(begin, end), samples.flags(begin, end));
+
+    if (!d_restored) {
+        restore(samples, begin);
+    }
+    d_may_clip = true;
 
     // The largest impulses shift the mean, and so hide the others until they are gone.
     const window recent = samples.view(

@@ -25,14 +25,17 @@ public:
     //! Finds spurs in what the antennas' samples hold from `start` on, and subtracts them from the
     //! history and from all samples that follow. Gives back those that prove to be
     //! carriers. Returns whether the history has changed.
-    bool notch(history& samples, waveforms signals, instant start);
+    bool notch(history& samples, waveforms signals, instant start, bool is_full);
     //! Corrects the spurs that it knows, by what is left of them in such signals.
     void follow_spurs(history& samples, waveforms& signals, instant start);
     bool has_spurs() const { return !d_spurs.empty(); }
 
 private:
+    void restore(history& samples, instant from);
     std::vector<spur> d_spurs;
     instant d_screened = 0;
+    bool d_may_clip = true;
+    bool d_restored = false; //!< the last samples taken have been searched for clipping
     std::optional<iq_correction> d_correction;
 };
 

@@ -322,7 +322,7 @@ new_scene controller::reacquire(instant begin, segment part)
     const window ahead = d_history.view(begin, std::min(d_history.end(), begin + longest_window));
     estimate empty = d_started ? empty_scene(d_estimate, ahead, d_settings) : d_estimate;
     if (known.empty()) {
-        d_conditioner.notch(d_history, ahead.centred(ahead.mean()), ahead.start);
+        d_conditioner.notch(d_history, ahead.centred(ahead.mean()), ahead.start, false);
         correct_radio(find_lost_rail(ahead.centred(ahead.mean())), empty);
         correct_radio(find_swapped_rails(ahead.centred(ahead.mean())), empty);
         correct_radio(find_imbalance(ahead.centred(ahead.mean())), empty);
@@ -386,7 +386,8 @@ bool controller::correct_radio(const adaptation& result, estimate& state)
 {
     waveforms rest = beside_transmitters(result);
     d_conditioner.follow_spurs(d_history, rest, result.samples.start);
-    return d_conditioner.notch(d_history, std::move(rest), result.samples.start) ||
+    return d_conditioner.notch(d_history, std::move(rest), result.samples.start,
+                               is_full_without_carriers(result)) ||
            correct_radio(find_images(result), state);
 }
 

@@ -187,7 +187,8 @@ std::vector<lag_range> find_echoes(const estimate& state,
     echo_search search(state, sums);
     if (sums.count() > static_cast<double>(2 * sums.terms().size()) &&
         std::any_of(modelled.begin(), modelled.end(), [&](int k) {
-            return !is_carrier(references[k].reference) &&
+            return (references[k].reliable || !references[k].is_faint()) &&
+                   !is_carrier(references[k].reference) &&
                    search.has_echoes(k, references[k], settings.symbols_wanted);
         })) {
         for (const int k : modelled) {

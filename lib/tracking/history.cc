@@ -59,7 +59,8 @@ void history::append(const sample* const* inputs, instant from, Index length, in
 
 window history::view(instant from, instant to) const
 {
-    return { signal_set(d_samples).part(row(from), to - from), d_flags.data() + row(from), from };
+    return { signal_set(d_samples).part(row(from), to - from), d_flags.data() + row(from), from,
+             from < d_last_clipped };
 }
 
 Eigen::Ref<waveforms> history::samples(instant from, instant to)

@@ -23,6 +23,8 @@ public:
     Eigen::Ref<waveforms> samples(instant from, instant to);
     Eigen::Ref<Eigen::ArrayXf> flags(instant from, instant to);
 
+    void note_clipping() { d_last_clipped = d_end; }
+
 private:
     void make_room(instant from, instant to, instant needed);
     Index row(instant time) const { return time - d_origin; }
@@ -32,6 +34,7 @@ private:
     instant d_origin = 0; //!< of the first row
     instant d_begin = 0;
     instant d_end = 0;
+    instant d_last_clipped = std::numeric_limits<instant>::min();
 };
 
 } // namespace gr::bca

@@ -10,7 +10,7 @@
 namespace gr::bca {
 namespace {
 
-constexpr double rounding = 1e-6;
+constexpr double rounding = 1e-10;
 // A direction holds a signal from 5 dB over the noise.
 constexpr double least_level = 3;
 // An antenna 10 dB down may have less gain, and then its noise says nothing of the others'.
@@ -35,7 +35,7 @@ subspace directions_above(const estimate& state, double samples, expecting assum
     const matrix& noise = state.noise[0];
     const Eigen::VectorXd powers = covariance(state, state.dc.axis.middle).diagonal().real();
     matrix floored = noise;
-    floored.diagonal() += rounding * noise.diagonal() + 1e-10 * powers;
+    floored.diagonal() += rounding * noise.diagonal() + 1e-12 * powers;
     Eigen::ArrayXd own = cholesky(floored).inverse().diagonal().real().cwiseInverse();
     // Two copies of one antenna predict each other's noise too.
     Eigen::ArrayXd sorted = own;
@@ -73,7 +73,7 @@ subspace directions_above(const estimate& state, double samples, expecting assum
 std::vector<matrix> measure_noise(const waveforms& residual, double count, int reach)
 {
     const auto antennas = static_cast<double>(residual.cols());
-    matrix white = gram(residual) / count;
+    matrix white = precise_gram(residual) / count;
     // A few samples leave some directions nearly empty, which the filter would then trust.
     if (count < 16 * antennas) {
         const Eigen::VectorXd own =

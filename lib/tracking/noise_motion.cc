@@ -40,7 +40,7 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
         return;
     }
     estimate present = state;
-    present.noise = { gram(fit.residual) / fit.count };
+    present.noise = { precise_gram(fit.residual) / fit.count };
     const subspace directions = strongest_directions(present, fit.count);
     if (directions.size() <= signals) {
         return;
@@ -91,7 +91,7 @@ int count_moving_noise_like(const channel_fit& fit, const window& samples, bool 
         hold_noise_still(still, fewer, samples);
         if (still.state.noise_motion.degree() > 0) {
             still.state = fit.state;
-            still.state.noise = { gram(still.residual) / still.count };
+            still.state.noise = { precise_gram(still.residual) / still.count };
             if (count_noise_like(still, remove_dc) <= fewer) {
                 return fewer;
             }

@@ -46,7 +46,7 @@ iterate_plainly(const estimate& before, const window& samples, const tracking_se
     const column_vector mean = state.dc.terms[0];
     const waveforms centred = samples.centred(mean);
     const double count = samples.kept().sum();
-    const matrix covariance = gram(centred) / std::max(count, 1.0);
+    const matrix covariance = precise_gram(centred) / std::max(count, 1.0);
     // Room for noise that differs a little from antenna to antenna.
     constexpr double tolerance = 1.2;
     const subspace directions = split_subspace(covariance, count, tolerance);

@@ -92,18 +92,6 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
     return sum;
 }
 
-//! Whether a signal fills a box evenly, as dense QAM does, which leaves no room for a second one.
-bool fills_a_box(const waveform_view& z, double kurtosis)
-{
-    constexpr double box_kurtosis = 0.6;
-    // A box has 5 % of its samples 10 dB down. Two QPSK signals, of like kurtosis, have 0 or 25 %.
-    const double count = std::max(count_samples(z), 1.0);
-    const auto faint = static_cast<float>(0.1 * energy(z) / count);
-    const double share = static_cast<double>((z.abs2() < faint && z != sample()).count()) / count;
-    return std::abs(kurtosis - box_kurtosis) < 0.06 && share > 0.015 && share < 0.12 &&
-           correlation_length(z, z) < 1.3;
-}
-
 //! A poor fit may be that of a mixture, or of one signal whose model is too blunt for it.
 rating rate_poor_fit(const adaptation& result, int k, double measured, double predicted)
 {
@@ -116,14 +104,18 @@ rating rate_poor_fit(const adaptation& result, int k, double measured, double pr
     // Where some direction holds noise alone, a mixture takes two outputs or has one bearing. Then
     // it would not look like pulses, like a box, or like symbols with nothing beside their pulses.
     constexpr double ripple_of_a_pulse = 0.2;
-    constexpr double sharp_disturbance = 0.05;
+
     const bool has_spare = state.size() < state.antennas();
     const bool is_alone = state.count_unreliable() == 1;
-    const bool has_pulses = cleaned.model->has_pulses();
-    if (predicted > 0 && !result.filter_is_given &&
-        (fills_a_box(z, std::pow((1 + noise) / (1 + ripple), 2)) ||
-         ((has_spare || is_alone) && has_pulses && measured < sharp_disturbance))) {
-        return { predicted, true };
+    constexpr double sharp_edges = 0.05; // 13 dB
+    if (const double blur = cleaned.model->edge_blur(z, result.samples.start);
+        blur < std::clamp(2 * predicted, sharp_edges, 2 * sharp_edges) &&
+        !cleaned.model->fits_simpler_signals(z, result.samples.start)) {
+        // A grid that is too coarse adds up to 10 dB to what is measured.
+        const bool is_predictable =
+            predicted > 0 && !result.filter_is_given && (has_spare || is_alone);
+        return { std::max(predicted, is_predictable ? measured / 10 : std::max(measured, blur)),
+                 true };
     }
     // Noise that explains the poor fit leaves no room for a second transmitter.
     constexpr double telling_share = 0.4;
@@ -158,7 +150,8 @@ double foreign_disturbance(
     // What comes from the transmitter's own direction, and is neither a signal nor a late echo, is
     // its own distortion.
     if (predicted > 0 && margin * predicted < measured * beyond_mild &&
-        state.size() < state.antennas() && !hides_a_transmitter(residual, cleaned.reference)) {
+        state.size() < state.antennas() && !result.samples.was_clipped &&
+        !hides_a_transmitter(residual, cleaned.reference)) {
         const double late =
             has_symbols && state.filter.lags.reach() > mild_reach
                 ? beyond_mild - unfiltered_share(residual, cleaned.reference, longest_reach)
@@ -196,6 +189,17 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     return { foreign_disturbance(result, k, residual, measured, predicted), true };
 }
 
+//! One would have got a model, had it been alone.
+bool holds_bounded_signal(const waveform_view& z)
+{
+    const double count = std::max(count_samples(z), 1.0);
+    const double kurtosis = count * (z.abs2() / static_cast<float>(energy(z))).square().sum() - 2;
+    // OFDM has a hundredth of this, by the number of its subcarriers.
+    constexpr double least = 0.05;
+    return -kurtosis > std::max(least, gaussian_quantile(harmless_alarm) * 2 /
+                                           std::sqrt(count / correlation_length(z, z)));
+}
+
 rating rate_noise_like(const adaptation& result, int k, double predicted, Index begin, Index length)
 {
     const estimate& state = result.state;
@@ -205,16 +209,46 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
     // Those of speech may not have come yet.
     const double pauses = fit.pauses.value() * state.filter.weights.row(k).squaredNorm();
-    // The lowest of many readings is a dB or two too low.
-    const double shown = fit.unwanted > 0 ? std::min(fit.unwanted, 1.5 * pauses)
-                                          : std::min(pauses, unknown_disturbance);
+    // The lowest of many readings is a dB or two too low, and the interference may pause too.
+    const bool lies_on_a_line =
+        fit.unwanted > 0 && 2 * fit.unwanted < mean_power(result.cleaned_outputs.col(k));
+    const double shown =
+        lies_on_a_line ? fit.unwanted
+                       : std::min(fit.unwanted > 0 ? 1.5 * pauses : pauses, unknown_disturbance);
     // What passes for the receivers' noise may be the signal's own echoes.
     const double unwanted = predicted == 0 || 2 * shown < predicted
                                 ? leak + shown
                                 : std::max(leak + predicted, fit.unwanted > 0 ? shown : 0);
-    const bool single = result.count > 4 * static_cast<double>(state.antennas()) &&
-                        leak < 0.1 * state.transmitters[k].autocorrelation(0).real();
+    const bool single =
+        result.count > 4 * static_cast<double>(state.antennas()) &&
+        leak < 0.1 * state.transmitters[k].autocorrelation(0).real() &&
+        (lies_on_a_line || fit.prefix_lag > 0 || (fit.varying && fit.unwanted == 0) ||
+         !holds_bounded_signal(result.cleaned_outputs.col(k)));
     return rating{ unknown_disturbance, single, true, unwanted }.with_output(z);
+}
+
+//! The receivers' noise for the outputs without a model, given the others' ratings; or empty.
+Eigen::VectorXd noise_beside_models(const estimate& state,
+                                    const std::vector<rating>& ratings,
+                                    const Eigen::VectorXd& measured)
+{
+    double most = 0;
+    bool has_blunt_model = false;
+    for (int k = 0; k < state.size(); ++k) {
+        if (state.transmitters[k].is_modelled()) {
+            has_blunt_model = has_blunt_model || !state.transmitters[k].fit.reliable;
+            if (!ratings[k].single) { // its channel, and so its null, is wrong
+                return {};
+            }
+            most =
+                std::max(most, ratings[k].disturbance / state.filter.weights.row(k).squaredNorm());
+        }
+    }
+    // A blunt model cancels too little for the noise to show. Its own output shows it, and any
+    // transmitter too many.
+    return measured.size() == 0 && has_blunt_model
+               ? Eigen::VectorXd::Constant(state.antennas(), most)
+               : measured;
 }
 
 //! A DC that settles keeps its phase, which no carrier does.
@@ -272,25 +306,23 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
     const bool has_leaks = shared_by_outputs(result, first, length) > 0 ||
                            (state.has_varying_power() && !state.has_carriers() &&
                             fade_together(result.cleaned_outputs));
-    // A mixture on a modelled output means that its channel, and so its null, is wrong.
-    bool nulls_hold = true;
-    for (const bool modelled : { true, false }) {
-        for (int k = 0; k < state.size() && heard; ++k) {
-            if (state.transmitters[k].is_modelled() != modelled) {
-                continue;
-            }
-            const double predicted = noise.size() > 0 && (modelled || nulls_hold)
-                                         ? predicted_disturbance(result, k, noise)
-                                         : 0;
-            ratings[k] =
-                (modelled ? rate_modelled : rate_noise_like)(result, k, predicted, first, length);
-            if (has_leaks && !modelled) {
-                ratings[k] = {};
-            }
-            nulls_hold = nulls_hold && (ratings[k].single || !modelled);
-            ratings[k].single =
-                ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
+    const auto predict = [&](int k, const Eigen::VectorXd& powers) {
+        return powers.size() > 0 ? predicted_disturbance(result, k, powers) : 0;
+    };
+    for (int k = 0; k < state.size() && heard; ++k) {
+        if (state.transmitters[k].is_modelled()) {
+            ratings[k] = rate_modelled(result, k, predict(k, noise), first, length);
         }
+    }
+    const Eigen::VectorXd noise_beside = noise_beside_models(state, ratings, noise);
+    for (int k = 0; k < state.size() && heard; ++k) {
+        if (!state.transmitters[k].is_modelled()) {
+            ratings[k] = has_leaks
+                             ? rating{}
+                             : rate_noise_like(result, k, predict(k, noise_beside), first, length);
+        }
+        ratings[k].single =
+            ratings[k].single && !(state.dc_memory > 0 && is_dc(result.cleaned_outputs.col(k)));
     }
     return ratings;
 }

@@ -48,14 +48,6 @@ bool is_steady(const waveform_view& z, spectral_line line)
     return 2 * powers.minCoeff() > powers.maxCoeff();
 }
 
-//! The sidebands of AM, of keying and of narrow FM mirror each other about their carrier.
-bool has_sidebands(const waveform_view& z, double frequency)
-{
-    waveform rest = rotated(z, 1, -frequency);
-    rest -= rest.mean();
-    return broadband_dependence(rest, rest.conjugate()) > chance_gain(1, harmful_alarm);
-}
-
 } // namespace
 
 waveform spur::over(instant from, Index length) const
@@ -64,7 +56,14 @@ waveform spur::over(instant from, Index length) const
                    amplitude * std::polar(1.0, tone.at(static_cast<double>(from))), tone.rate);
 }
 
-bool spur::is_modulated(const waveform_view& left) const { return has_sidebands(left, tone.rate); }
+bool spur::is_modulated(const waveform_view& z) const
+{
+    // The sidebands of AM, of keying and of narrow FM mirror each other about their carrier.
+    waveform rest = rotated(z, 1, -tone.rate);
+    rest -= rest.mean();
+    // Each pair of frequencies counts twice.
+    return broadband_dependence(rest, rest.conjugate()) > 2 * chance_gain(1, costly_alarm);
+}
 
 spur spur::corrected(const waveform_view& left, instant from) const
 {
@@ -83,7 +82,7 @@ spur spur::corrected(const waveform_view& left, instant from) const
                             std::arg(late * std::conj(early)) / static_cast<double>(half)) };
 }
 
-std::vector<spur> find_spurs(const waveforms& signals, instant start)
+std::vector<spur> find_spurs(const waveforms& signals, instant start, bool is_full)
 {
     const Index antennas = signals.cols();
     if (antennas < 2 || signals.rows() < shortest) {
@@ -110,11 +109,13 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start)
             }
         }
         const auto evident = static_cast<float>(std::log(size / harmful_alarm));
+        const Eigen::ArrayXf candidates =
+            is_full
+                ? powers.col(a).eval()
+                : (showing == 1 && weaker * powers.col(a) > others).select(powers.col(a), 0).eval();
         Index bin = 0;
-        const float peak = (showing == 1 && powers.col(a) > evident * backgrounds.col(a) &&
-                            weaker * powers.col(a) > others)
-                               .select(powers.col(a), 0)
-                               .maxCoeff(&bin);
+        const float peak =
+            (candidates > evident * backgrounds.col(a)).select(candidates, 0).maxCoeff(&bin);
         // Beside dead antennas, every transmitter is on one alone. And one bin from 0 Hz is DC.
         if (peak == 0 || backgrounds.col(a).sum() > 10 * loudest ||
             std::min(bin, powers.rows() - bin) < 2) {
@@ -122,7 +123,7 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start)
         }
         const spectral_line line =
             refine_line(signals.col(a), two_pi * static_cast<double>(bin) / size);
-        if (!is_steady(signals.col(a), line) || has_sidebands(signals.col(a), line.frequency)) {
+        if (!is_steady(signals.col(a), line)) {
             continue;
         }
         found.push_back(
@@ -132,6 +133,29 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start)
               { static_cast<double>(start), std::arg(line.amplitude), line.frequency } });
     }
     return found;
+}
+
+bool is_full_without_carriers(const adaptation& result)
+{
+    const estimate& state = result.state;
+    if (state.size() < state.antennas() || result.count == 0) {
+        return false;
+    }
+    bool has_symbols = false;
+    bool has_clear_line = false;
+    bool has_mixed_line = false;
+    for (int k = 0; k < state.size(); ++k) {
+        const model_fit& fit = state.transmitters[k].fit;
+        const auto z = result.cleaned_outputs.col(k);
+        if (fit.model && fit.model->has_symbols()) {
+            has_symbols = true;
+        } else if (std::norm(strongest_line(z).amplitude) >
+                   0.2 * mean_power(z)) { // keying leaves half
+            (fit.model && !fit.reliable ? has_mixed_line : has_clear_line) = true;
+        }
+    }
+    // Without symbols beside it, a poor fit may be that of two carriers which have not parted yet.
+    return !has_clear_line && (has_symbols || !has_mixed_line);
 }
 
 waveforms beside_transmitters(const adaptation& result)

@@ -18,6 +18,8 @@ struct window {
     signal_set antennas;
     const float* flags; //!< 1 for each sample that counts, 0 for one that is left out
     instant start;
+    bool was_clipped =
+        false; //!< and restored, with errors that come from the transmitters' own directions
 
     Index length() const { return antennas.length; }
     instant end() const { return start + length(); }
@@ -25,7 +27,8 @@ struct window {
 
     window part(instant from, instant to) const
     {
-        return { antennas.part(from - start, to - from), flags + (from - start), from };
+        return { antennas.part(from - start, to - from), flags + (from - start), from,
+                 was_clipped };
     }
 
     //! 1 for each sample that counts, along with all within `reach` of it.

@@ -3,6 +3,7 @@
 
 #include "estimation/carriers.h"
 #include "estimation/change_point.h"
+#include "estimation/clipping.h"
 #include "estimation/dependence.h"
 #include "estimation/impulses.h"
 #include "estimation/joint_diagonalisation.h"
@@ -353,6 +354,53 @@ TEST(carriers, turn_and_drifting_dc_does_not)
     EXPECT_TRUE(is_drifting_dc(settling + 0.05F * noise(1)));
     EXPECT_FALSE(is_drifting_dc(tone(1, 2e-4) + 0.05F * noise(1)));
     EXPECT_TRUE(fit_carriers(settling).frequencies.empty());
+}
+
+TEST(carriers, that_are_close_and_slow_are_told_from_each_other_and_from_dc)
+{
+    const double bin = two_pi / length;
+    waveforms signals = 0.05F * noise(2);
+    signals.col(0) += tone(1, 2.2 * bin) + tone(0.5, 3.4 * bin) + sample(0.3F, 0);
+    signals.col(1) += tone(0.4, 2.2 * bin) - tone(1, 3.4 * bin) + sample(0, -0.2F);
+    std::vector<double> found = fit_carriers(signals).frequencies;
+    std::sort(found.begin(), found.end());
+    ASSERT_EQ(found.size(), 2);
+    EXPECT_NEAR(found[0] / bin, 2.2, 0.02);
+    EXPECT_NEAR(found[1] / bin, 3.4, 0.02);
+    EXPECT_LT((dc_beside_carriers(signals, found) - Eigen::Vector2cd(0.3, complex(0, -0.2))).norm(),
+              0.02);
+}
+
+TEST(clipping, is_undone_by_a_spare_antenna_and_whole_samples_stay)
+{
+    const waveforms clean =
+        combine(matrix{ { 1 }, { complex(0.5, 0.5) }, { complex(0, -0.6) } }, noise(1)) +
+        0.01F * noise(3);
+    waveforms signals = clean;
+    EXPECT_FALSE(restore_clipped(signals));
+    signals.real() = signals.real().min(1.2F).max(-1.2F);
+    signals.imag() = signals.imag().min(1.2F).max(-1.2F);
+    const waveforms clipped = signals;
+    EXPECT_TRUE(restore_clipped(signals));
+    EXPECT_LT((signals - clean).abs2().sum(), 0.1 * (clipped - clean).abs2().sum());
+    EXPECT_TRUE((signals == clean || clipped != clean).all());
+}
+
+TEST(dependence, over_a_band_shows_and_between_two_lines_does_not)
+{
+    const waveforms signals = noise(2);
+    const double chance = chance_gain(1, harmful_alarm);
+    EXPECT_GT(broadband_dependence(signals.col(0), signals.col(1) + 0.5F * signals.col(0)), chance);
+    EXPECT_LT(broadband_dependence(signals.col(0) + tone(3, 0.01), signals.col(1) + tone(3, 0.01)),
+              chance);
+}
+
+TEST(precise_gram, resolves_a_direction_90_db_down)
+{
+    const waveforms parts = noise(2);
+    const waveforms signals = combine(matrix{ { 1, 3e-5 }, { 1, -3e-5 } }, parts);
+    EXPECT_NEAR(decompose(precise_gram(signals)).values(0) / (2 * 9e-10 * energy(parts.col(1))), 1,
+                0.02);
 }
 
 TEST(dependence, shows_in_a_shared_burst_and_in_a_mixture_that_turns)

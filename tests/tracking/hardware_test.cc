@@ -173,7 +173,7 @@ TEST(broken_antenna, that_has_lost_a_rail_costs_no_more_than_leaving_it_out)
 TEST(spurs, of_any_or_all_receivers_are_notched_and_never_locked)
 {
     for (const int spoilt : { 1, 2 }) {
-        for (const float level : { 3.0F, 0.05F }) {
+        for (const float level : { 3.0F, 0.3F, 0.05F }) {
             SCOPED_TRACE(testing::Message() << spoilt << " antennas at " << level);
             sim::scene description = over_the_air(
                 sim::make_scene(2, { sim::modulation::QPSK, sim::modulation::QAM16 }, 22, seed()));
@@ -191,6 +191,23 @@ TEST(spurs, of_any_or_all_receivers_are_notched_and_never_locked)
                 expect_received(clean, result, source, blocks(6, 14), { 1.5 });
             }
         }
+    }
+}
+
+TEST(spurs, at_one_frequency_on_all_antennas_are_notched_where_no_antenna_is_spare)
+{
+    sim::scene description = over_the_air(
+        sim::make_scene(2, { sim::modulation::QPSK, sim::modulation::QPSK }, 22, seed()));
+    description.max_condition = 3;
+    const recording clean = record(description, length);
+    streams antennas = clean.antennas;
+    for (Eigen::Index n = 0; n < length; ++n) {
+        antennas.col(n).array() +=
+            std::complex<float>(std::polar(0.25, 0.3 * static_cast<double>(n)));
+    }
+    const separation result = separate(antennas, settings_for(clean));
+    for (int source = 0; source < 2; ++source) {
+        expect_received(clean, result, source, blocks(6, 14), { 1.5 });
     }
 }
 
@@ -219,15 +236,22 @@ TEST_P(hardware, eight_bits_and_some_clipping)
 TEST_P(hardware, heavy_clipping_is_not_boasted_about)
 {
     sim::scene description = scene();
-    description.impairments.full_scale = 2.5;
+    description.impairments.full_scale = 2;
     const recording clipped = record(description, length);
     const separation result = separate(clipped.antennas, settings_for(clipped));
     for (int port = 0; port < 3; ++port) {
         for (const placed_report& report : result.during(blocks(2, 14), scorable)) {
             EXPECT_LT(report.ports[port].sinr_db,
-                      std::max(best_true_sinr_db(clipped, result, port, report.time), 6.0) + 4);
+                      std::max(best_true_sinr_db(clipped, result, port, report.time), 6.0) + 3);
         }
     }
+}
+
+TEST_P(hardware, spare_antennas_make_up_for_clipping)
+{
+    sim::scene clipping = scene();
+    clipping.impairments.full_scale = 3;
+    expect_as_if_perfect(scene(), clipping, { 1.5 });
 }
 
 TEST_P(hardware, impulses_of_any_size)

@@ -191,6 +191,15 @@ TEST(signals, thirty_db_of_near_far_spread)
     expect_all_received(record(description, length));
 }
 
+TEST(signals, a_transmitter_70_db_below_a_jammer)
+{
+    sim::scene description =
+        sim::make_scene(3, { modulation::QPSK, modulation::NOISE }, 20, seed());
+    description.transmitters[1].power_db = 70;
+    description.max_condition = 4;
+    expect_all_received(record(description, length), {}, 1);
+}
+
 TEST(signals, a_weak_pulse_shaped_signal_beside_strong_ones)
 {
     sim::scene description = over_the_air(

@@ -51,7 +51,8 @@ TEST(conditioner, subtracts_a_spur_from_the_past_and_from_what_follows)
     history samples(2);
     samples.append(row_pointers(spoilt).data(), 0, length, 0);
     conditioner front;
-    EXPECT_TRUE(front.notch(samples, samples.view(0, length).centred(column_vector::Zero(2)), 0));
+    EXPECT_TRUE(
+        front.notch(samples, samples.view(0, length).centred(column_vector::Zero(2)), 0, false));
     samples.append(row_pointers(spoilt, length).data(), length, length, 0);
     front.take(samples, length);
     const waveform left =
