@@ -123,12 +123,12 @@ void add_stream_kernels()
 void add_symbol_kernels()
 {
     static constexpr int taps = 48;
-    static const std::vector<float> table(2 * 2 * taps, 0.1F);
+    static const std::vector<float> table(polyphase_pulse{ nullptr, 1, taps }.row_start(2), 0.1F);
     static const polyphase_pulse pulse{ table.data(), 1, taps };
     static constexpr symbol_times times{ 0, 4, (length - taps) / 4 };
     static constexpr sample levels[] = { { -3, -3 }, { -1, -1 }, { 1, 1 }, { 3, 3 } };
     add("matched_filter", [](operands& d) { matched_filter(d.from[0], pulse, times, d.to[0]); });
-    add("modulate", [](operands& d) { modulate(d.from[0], pulse, times, d.to[0]); });
+    add("modulate", [](operands& d) { modulate(d.from[0], pulse, times, d.to[0], length); });
     add("decide/16qam", [](operands& d) {
         decision_sums sums;
         decide(d.from[0], length, { levels, 4, true }, 0.1F, d.to[0], sums);

@@ -14,6 +14,7 @@ build_packages=(
     libarchive-dev
     libboost-program-options-dev
     libeigen3-dev
+    libfftw3-dev
     libfmt-dev
     libhwy-dev
     libssl-dev

@@ -3,6 +3,7 @@
 
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
+#include "kernels/triangular.h"
 
 #include <algorithm>
 #include <array>
@@ -29,37 +30,54 @@ struct scatter {
     }
 };
 
+//! The negative log-likelihood of a scatter's samples, without what fitting alone would gain.
+class gaussian_cost
+{
+public:
+    explicit gaussian_cost(const matrix& floor) : d_floor(floor), d_factor(floor) {}
+
+    template <typename Sum>
+    double operator()(const Sum& sum, double count)
+    {
+        d_factor = sum * (1 / count) + d_floor;
+        kernels::factorise(d_factor.data(), d_factor.rows());
+        // Four pivots at a time neither overflow nor underflow.
+        double cost = 0;
+        for (Index first = 0; first < d_factor.rows(); first += 4) {
+            double product = 1;
+            for (Index k = first; k < std::min(first + 4, d_factor.rows()); ++k) {
+                product *=
+                    std::norm(d_factor(k, k)) * count / (count - static_cast<double>(k) - 0.5);
+            }
+            cost += std::log(product);
+        }
+        return count * cost;
+    }
+    double operator()(const scatter& part) { return (*this)(part.sum, part.count); }
+
+private:
+    const matrix& d_floor;
+    matrix d_factor;
+};
+
 class gaussian_fit
 {
 public:
-    gaussian_fit(const scatter& part, const matrix& floor)
-        : d_factor(part.sum / part.count + floor), d_count(part.count), d_size(floor.rows())
+    gaussian_fit(const scatter& part, const matrix& floor) : d_factor(part.sum / part.count + floor)
     {
-    }
-
-    //! The negative log-likelihood, without what fitting alone would gain.
-    double cost() const
-    {
-        double bias = 0;
-        for (Index k = 0; k < d_size; ++k) {
-            bias -= std::log1p(-(static_cast<double>(k) + 0.5) / d_count);
-        }
-        return d_count * (d_factor.log_determinant() + bias);
     }
 
     double log_determinant() const { return d_factor.log_determinant(); }
 
-    //! The same for each sample.
+    //! The negative log-likelihood of each sample.
     Eigen::ArrayXf costs(const signal_set& signals) const
     {
-        return combine(d_factor.whitener(), signals).abs2().rowwise().sum() +
+        return summed_powers(combine(d_factor.whitener(), signals)) +
                static_cast<float>(d_factor.log_determinant());
     }
 
 private:
     cholesky d_factor;
-    double d_count;
-    Index d_size;
 };
 
 //! To the sample: where the evidence for the earlier covariance stops growing.
@@ -106,8 +124,8 @@ change_point refine(change_point rough,
     const gaussian_fit earlier(before, floor);
     const gaussian_fit later(after, floor);
     const scatter both{ before.sum + after.sum, before.count + after.count };
-    if (gaussian_fit(both, floor).cost() - earlier.cost() - later.cost() <
-        clear_contrast * both.count) {
+    gaussian_cost cost(floor);
+    if (cost(both) - cost(before) - cost(after) < clear_contrast * both.count) {
         return rough;
     }
     const change_point fine =
@@ -139,10 +157,13 @@ change_point clearest_change(const signal_set& signals,
         return { length, length };
     }
     std::vector<scatter> totals{ { matrix::Zero(signals.size(), signals.size()) } };
+    totals.reserve(chunks + 1);
     for (Index k = 0; k < chunks; ++k) {
         const Index samples = k + 1 < chunks ? chunk : length - k * chunk;
-        totals.push_back({ totals.back().sum + gram(signals.part(k * chunk, samples)),
-                           totals.back().count + kept.segment(k * chunk, samples).sum() });
+        matrix sum = gram(signals.part(k * chunk, samples));
+        sum += totals.back().sum;
+        totals.push_back(
+            { std::move(sum), totals.back().count + kept.segment(k * chunk, samples).sum() });
     }
     const scatter& whole = totals.back();
     const auto dimensions = static_cast<double>(signals.size());
@@ -152,15 +173,17 @@ change_point clearest_change(const signal_set& signals,
     const double chance = chance_gain(parameters, costly_alarm);
 
     // The changed stretch may lie inside, as a burst does: try runs of 1, 2, 4... chunks too.
-    const double unsplit = whole.count > dimensions ? gaussian_fit(whole, floor).cost() : 0;
+    gaussian_cost cost(floor);
+    const double unsplit = whole.count > dimensions ? cost(whole) : 0;
     double best_gain = chance - parameters;
     std::pair<Index, Index> best{ 0, 0 };
     const auto consider = [&](Index first, Index last) {
-        const scatter inside = totals[last] - totals[first];
-        const double shorter = std::min(inside.count, whole.count - inside.count);
+        const auto inside = totals[last].sum - totals[first].sum;
+        const double count = totals[last].count - totals[first].count;
+        const double shorter = std::min(count, whole.count - count);
         if (shorter >= 2 * dimensions) {
-            const double gain = unsplit - gaussian_fit(inside, floor).cost() -
-                                gaussian_fit(whole - inside, floor).cost();
+            const double gain =
+                unsplit - cost(inside, count) - cost(whole.sum - inside, whole.count - count);
             if (gain > best_gain && gain > least_contrast * shorter) {
                 best_gain = gain;
                 best = { first, last };
@@ -187,8 +210,11 @@ change_point clearest_change(const signal_set& signals,
         *std::max_element(sides.begin(), sides.end(), [](const auto& a, const auto& b) {
             return a.second - a.first < b.second - b.first;
         });
-    const double spread =
-        wavering(signals.part(from * chunk, (to - from) * chunk), (totals[to] - totals[from]).sum);
+    const bool is_beyond_doubt = best_gain + parameters >= slowest * chance;
+    const double spread = is_beyond_doubt
+                              ? 1
+                              : wavering(signals.part(from * chunk, (to - from) * chunk),
+                                         (totals[to] - totals[from]).sum);
     if (best_gain + parameters < std::min(spread, slowest) * chance) {
         return { length, length };
     }
@@ -199,9 +225,14 @@ change_point clearest_change(const signal_set& signals,
     if (totals[edge].count < dimensions) {
         return { edge * chunk, edge * chunk };
     }
-    const change_point rough =
+    // The runs that were tried are up to eight chunks long, so the edge lies within half that.
+    const Index begin = std::max<Index>(edge - 4, 0) * chunk;
+    const Index near = std::min(samples, (edge + 4) * chunk) - begin;
+    change_point rough =
         locate(gaussian_fit(totals[edge], floor), gaussian_fit(totals[end] - totals[edge], floor),
-               signals.part(0, samples), kept.head(samples));
+               signals.part(begin, near), kept.segment(begin, near));
+    rough.earliest += begin;
+    rough.latest += begin;
     return refine(rough, signals, kept, floor);
 }
 

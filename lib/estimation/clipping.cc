@@ -4,6 +4,7 @@
 #include "estimation/linear_algebra.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace gr::bca {
 namespace {
@@ -17,7 +18,14 @@ struct clipped_rail {
 //! Adds the rails that stand at a signal's highest or lowest value, if they pile up there.
 void find_clipped(const waveform_view& z, Index signal, std::vector<clipped_rail>& found)
 {
+    constexpr int fewest = 3;
     const auto rails = Eigen::ArrayXf::Map(reinterpret_cast<const float*>(z.data()), 2 * z.size());
+    const float largest = rails.abs().maxCoeff();
+    if (std::accumulate(rails.data(), rails.data() + rails.size(), 0, [=](int count, float rail) {
+            return count + (std::abs(rail) == largest ? 1 : 0);
+        }) < fewest) {
+        return;
+    }
     for (const float limit : { rails.maxCoeff(), rails.minCoeff() }) {
         // Unclipped, even 8 bits leave fewer at the last code than in the 3 % below it. And a
         // signal that is discrete itself has none in the fifth below.
@@ -25,7 +33,7 @@ void find_clipped(const waveform_view& z, Index signal, std::vector<clipped_rail
         const auto within = [&](float share) {
             return (rails / limit > 1 - share).count() - piled;
         };
-        if (piled < 3 || piled < within(0.03F) / 2 || within(0.2F) < piled / 8 + 1) {
+        if (piled < fewest || piled < within(0.03F) / 2 || within(0.2F) < piled / 8 + 1) {
             continue;
         }
         for (Index n = 0; n < rails.size(); ++n) {

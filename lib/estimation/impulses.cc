@@ -18,11 +18,8 @@ constexpr Index reach = 32;
 
 std::vector<Index> find_outliers(const waveforms& signals)
 {
-    const waveforms white = combine(cholesky(loaded(gram(signals), 1e-5)).whitener(), signals);
-    Eigen::ArrayXf distances = white.col(0).abs2();
-    for (Index k = 1; k < white.cols(); ++k) {
-        distances += white.col(k).abs2();
-    }
+    const Eigen::ArrayXf distances =
+        summed_powers(combine(cholesky(loaded(gram(signals), 1e-5)).whitener(), signals));
     std::vector<float> some;
     for (Index n = 0; n < distances.size(); n += distances.size() / median_samples + 1) {
         if (distances(n) > 0) {
@@ -37,6 +34,9 @@ std::vector<Index> find_outliers(const waveforms& signals)
         quantile(Eigen::ArrayXf::Map(some.data(), static_cast<Index>(some.size())), 0.5) *
         chance_gain(dimensions, harmful_alarm) / chance_gain(dimensions, 0.5);
     std::vector<Index> outliers;
+    if (!(distances.maxCoeff() > limit)) {
+        return outliers;
+    }
     for (Index n = 0; n < distances.size(); ++n) {
         if (distances(n) > limit) {
             outliers.push_back(n);
@@ -51,11 +51,16 @@ std::vector<Index> find_impulses(const waveforms& signals)
 {
     const std::vector<Index> outliers = find_outliers(signals);
     std::vector<Index> impulses;
-    std::copy_if(outliers.begin(), outliers.end(), std::back_inserter(impulses), [&](Index n) {
-        return std::upper_bound(outliers.begin(), outliers.end(), n + reach) -
-                   std::lower_bound(outliers.begin(), outliers.end(), n - reach) <=
-               most_neighbours;
-    });
+    auto first = outliers.begin();
+    auto last = outliers.begin();
+    for (const Index n : outliers) {
+        first =
+            std::find_if(first, outliers.end(), [=](Index other) { return other >= n - reach; });
+        last = std::find_if(last, outliers.end(), [=](Index other) { return other > n + reach; });
+        if (last - first <= most_neighbours) {
+            impulses.push_back(n);
+        }
+    }
     return impulses;
 }
 

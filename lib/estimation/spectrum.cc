@@ -1,18 +1,37 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/spectrum.h"
 
-#include <unsupported/Eigen/FFT>
+#include <fftw3.h>
+
+#include <map>
+#include <mutex>
 
 #include <algorithm>
 
 namespace gr::bca {
 namespace {
 
-Eigen::FFT<float>& transformer()
+//! Plans are shared by all threads, and last as long as the process.
+fftwf_plan plan_for(Index size, int sign, fftwf_complex* from, fftwf_complex* to)
 {
-    // It keeps the twiddle factors of each size.
-    thread_local Eigen::FFT<float> fft;
-    return fft;
+    static std::mutex mutex;
+    static std::map<std::pair<Index, int>, fftwf_plan> plans;
+    const std::lock_guard lock(mutex);
+    fftwf_plan& plan = plans[{ size, sign }];
+    if (plan == nullptr) {
+        fftwf_make_planner_thread_safe(); // other blocks plan too
+        plan = fftwf_plan_dft_1d(static_cast<int>(size), from, to, sign, FFTW_ESTIMATE);
+    }
+    return plan;
+}
+
+waveform transform(waveform& input, int sign)
+{
+    waveform output(input.size());
+    auto* from = reinterpret_cast<fftwf_complex*>(input.data());
+    auto* to = reinterpret_cast<fftwf_complex*>(output.data());
+    fftwf_execute_dft(plan_for(input.size(), sign, from, to), from, to);
+    return output;
 }
 
 } // namespace
@@ -28,18 +47,15 @@ Index transform_size(Index samples)
 
 waveform fourier(const waveform_view& z, Index size)
 {
-    waveform input = waveform::Zero(size);
-    input.head(z.size()) = z;
-    waveform spectrum(size);
-    transformer().fwd(spectrum.data(), input.data(), size);
-    return spectrum;
+    waveform input(size);
+    input << z, waveform::Zero(size - z.size());
+    return transform(input, FFTW_FORWARD);
 }
 
 waveform inverse_fourier(const waveform& spectrum)
 {
-    waveform z(spectrum.size());
-    transformer().inv(z.data(), spectrum.data(), spectrum.size());
-    return z;
+    waveform input = spectrum * (1 / static_cast<float>(spectrum.size()));
+    return transform(input, FFTW_BACKWARD);
 }
 
 Eigen::ArrayXf moving_mean(const Eigen::ArrayXf& values, Index reach)
@@ -50,15 +66,23 @@ Eigen::ArrayXf moving_mean(const Eigen::ArrayXf& values, Index reach)
     const double share = 1.0 / static_cast<double>(2 * reach + 1);
     Eigen::ArrayXf means(size);
     for (Index n = 0; n < size; ++n) {
-        sum += values(n + reach < size ? n + reach : n + reach - size);
-        means(n) = static_cast<float>(std::max(sum, 0.0) * share);
-        sum -= values(n >= reach ? n - reach : n - reach + size);
+        const double entering = values(n + reach < size ? n + reach : n + reach - size);
+        means(n) = static_cast<float>(std::max(sum + entering, 0.0) * share);
+        sum += entering - values(n >= reach ? n - reach : n - reach + size);
     }
     return means;
 }
 
 float quantile(Eigen::ArrayXf values, double share)
 {
+    // With this many on its shorter side, a part of them tells it within a few per cent.
+    constexpr double telling = 64;
+    const auto stride = static_cast<Index>(std::min(share, 1 - share) *
+                                           static_cast<double>(values.size()) / telling / 2) |
+                        1;
+    if (stride > 1) {
+        values = values(Eigen::seqN(0, values.size() / stride, stride)).eval();
+    }
     const auto chosen =
         values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
     std::nth_element(values.begin(), chosen, values.end());

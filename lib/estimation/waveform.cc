@@ -96,6 +96,10 @@ signal_set signal_set::delays(int first_lag, int last_lag) const
 
 matrix cross_sum(const signal_set& a, const signal_set& b)
 {
+    // The kernel keeps more of its first operand in registers.
+    if (a.size() < std::min<Index>(b.size(), 4)) {
+        return cross_sum(b, a).adjoint();
+    }
     matrix sums(a.size(), b.size());
     kernels::cross_correlate(streams_of(a), streams_of(b), a.length, false, sums.data());
     return sums;
@@ -142,7 +146,18 @@ complex inner(const waveform_view& a, const waveform_view& b)
     return kernels::inner(a.data(), b.data(), a.size());
 }
 
-double energy(const waveform_view& z) { return inner(z, z).real(); }
+double energy(const waveform_view& z) { return kernels::energy(z.data(), z.size()); }
+
+Eigen::ArrayXf summed_powers(const signal_set& signals)
+{
+    Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(signals.length);
+    Eigen::ArrayXf powers(signals.length);
+    for (const sample* row : signals.rows) {
+        kernels::chunk_energies(row, signals.length, 1, powers.data());
+        sums += powers;
+    }
+    return sums;
+}
 
 double count_samples(const waveform_view& z)
 {
@@ -220,13 +235,15 @@ Eigen::ArrayXf tukey_window(Index length, double share)
 
 double correlation_length(const waveform_view& a, const waveform_view& b)
 {
-    const Index pairs = a.size() - 1;
-    const double powers = energy(a) * energy(b);
-    if (pairs < 1 || !(powers > 0)) {
+    double first_energy = 0;
+    const complex first = kernels::lagged_energy(a.data(), a.size(), &first_energy);
+    double second_energy = first_energy;
+    const complex second =
+        a.data() == b.data() ? first : kernels::lagged_energy(b.data(), b.size(), &second_energy);
+    const double powers = first_energy * second_energy;
+    if (a.size() < 2 || !(powers > 0)) {
         return 1;
     }
-    const complex first = inner(a.tail(pairs), a.head(pairs));
-    const complex second = inner(b.tail(pairs), b.head(pairs));
     const double memory = std::max((first * std::conj(second)).real() / powers, 0.0);
     return std::clamp(std::sqrt(M_PI / -std::log(std::min(memory, 1 - 1e-9))), 1.0,
                       static_cast<double>(a.size()));

@@ -49,6 +49,8 @@ matrix precise_gram(const waveforms& a);
 //! The sum of a conj(b).
 complex inner(const waveform_view& a, const waveform_view& b);
 double energy(const waveform_view& z);
+//! For each time, the sum of |z|^2 over the signals.
+Eigen::ArrayXf summed_powers(const signal_set& signals);
 //! How many samples are not zero.
 double count_samples(const waveform_view& z);
 //! Of those samples.

@@ -32,20 +32,25 @@ template <int Outputs, int Vectors>
 HWY_INLINE void
 combine_patch(const combination& job, std::ptrdiff_t first, std::ptrdiff_t n, std::ptrdiff_t left)
 {
+    // With few outputs, it is cheaper to turn their sums by j than every input.
+    constexpr bool turns_sums = Outputs <= 2;
     vec sums[Outputs][Vectors];
+    vec across[Outputs][Vectors];
     for (int i = 0; i < Outputs; ++i) {
         for (int u = 0; u < Vectors; ++u) {
             sums[i][u] = repeat(job.offsets[first + i]);
+            across[i][u] = zero();
         }
     }
     const auto* weights = reinterpret_cast<const float*>(job.weights + first);
     for (std::ptrdiff_t k = 0; k < job.from.count; ++k, weights += 2 * job.outputs) {
         for (int u = 0; u < Vectors; ++u) {
             const vec y = load_some(job.from.rows[k] + n + u * pairs, Vectors > 1 ? pairs : left);
-            const vec turned = times_j(y);
+            const vec turned = turns_sums ? y : times_j(y);
             for (int i = 0; i < Outputs; ++i) {
-                sums[i][u] = hn::MulAdd(splat(weights[2 * i + 1]), turned,
-                                        hn::MulAdd(splat(weights[2 * i]), y, sums[i][u]));
+                sums[i][u] = hn::MulAdd(splat(weights[2 * i]), y, sums[i][u]);
+                vec& imaginary = turns_sums ? across[i][u] : sums[i][u];
+                imaginary = hn::MulAdd(splat(weights[2 * i + 1]), turned, imaginary);
             }
         }
     }
@@ -53,7 +58,8 @@ combine_patch(const combination& job, std::ptrdiff_t first, std::ptrdiff_t n, st
     for (int i = 0; i < Outputs; ++i) {
 #pragma GCC unroll 4
         for (int u = 0; u < Vectors; ++u) {
-            store_some(hn::IfThenElseZero(hn::IsFinite(sums[i][u]), sums[i][u]),
+            const vec sum = turns_sums ? sums[i][u] + times_j(across[i][u]) : sums[i][u];
+            store_some(hn::IfThenElseZero(hn::IsFinite(sum), sum),
                        job.to[first + i] + n + u * pairs, Vectors > 1 ? pairs : left);
         }
     }
@@ -133,7 +139,10 @@ void correlate_patch(const sample* const* a,
     for (int i = 0; i < Rows; ++i) {
 #pragma GCC unroll 2
         for (int j = 0; j < Columns; ++j) {
-            sums[j * stride + i] += std::complex<double>(total(re[i][j]), total(im[i][j]));
+            // Each sample's lanes become the two parts of its product.
+            const vec products =
+                hn::OddEven(im[i][j], re[i][j]) + swap_rails(hn::OddEven(re[i][j], im[i][j]));
+            sums[j * stride + i] += sum_of_samples(products);
         }
     }
 }
@@ -217,20 +226,96 @@ void keep_known(sample* z, const sample* known, std::ptrdiff_t length)
     }
 }
 
-void chunk_energies(const sample* z, std::ptrdiff_t length, std::ptrdiff_t chunk, float* energies)
+std::complex<double> lagged_energy(const sample* z, std::ptrdiff_t length, double* energy)
 {
-    for (std::ptrdiff_t n = 0; n < length;) {
-        const std::ptrdiff_t end = std::min(n + chunk, length);
-        vec sum = zero();
+    *energy = 0;
+    std::complex<double> sum;
+    for (std::ptrdiff_t n = 0; n + 1 < length;) {
+        const std::ptrdiff_t end = std::min(n + pass_length, length - 1);
+        vec powers[2] = { zero(), zero() };
+        vec re[2] = { zero(), zero() };
+        vec im[2] = { zero(), zero() };
+        const auto add = [&](int chain, std::ptrdiff_t at, std::ptrdiff_t left) HWY_ATTR {
+            const vec x = load_some(z + at + 1, left);
+            const vec y = load_some(z + at, left);
+            powers[chain] = hn::MulAdd(x, x, powers[chain]);
+            re[chain] = hn::MulAdd(x, y, re[chain]);
+            im[chain] = hn::MulAdd(x, swap_rails(y), im[chain]);
+        };
         for (; n + 2 * pairs <= end; n += 2 * pairs) {
-            sum += norm(load(z + n), load(z + n + pairs));
+            add(0, n, pairs);
+            add(1, n + pairs, pairs);
+        }
+        for (; n < end; n += pairs) {
+            add(0, n, end - n);
+        }
+        n = end;
+        *energy += total(powers[0] + powers[1]);
+        sum +=
+            std::complex<double>(total(re[0] + re[1]), total((im[0] + im[1]) * repeat({ -1, 1 })));
+    }
+    *energy += length > 0 ? std::norm(z[0]) : 0;
+    return sum;
+}
+
+double energy(const sample* z, std::ptrdiff_t length)
+{
+    constexpr int chains = 4;
+    double sum = 0;
+    for (std::ptrdiff_t n = 0; n < length;) {
+        const std::ptrdiff_t end = std::min(n + chains * pass_length, length);
+        vec sums[chains] = { zero(), zero(), zero(), zero() };
+        for (; n + chains * pairs <= end; n += chains * pairs) {
+#pragma GCC unroll 4
+            for (int chain = 0; chain < chains; ++chain) {
+                const vec x = load(z + n + chain * pairs);
+                sums[chain] = hn::MulAdd(x, x, sums[chain]);
+            }
         }
         for (; n < end; n += pairs) {
             const vec x = load_some(z + n, end - n);
-            sum = hn::MulAdd(x, x, sum);
+            sums[0] = hn::MulAdd(x, x, sums[0]);
         }
-        *energies++ = static_cast<float>(total(sum));
-        n = end;
+        sum += total(sums[0] + sums[1] + sums[2] + sums[3]);
+    }
+    return sum;
+}
+
+//! The compiler vectorises this across the chunks.
+template <int Chunk>
+std::ptrdiff_t
+short_chunk_energies(const sample* z, std::ptrdiff_t length, float* HWY_RESTRICT energies)
+{
+    const auto* rails = reinterpret_cast<const float*>(z);
+    for (std::ptrdiff_t k = 0; k < length / Chunk; ++k, rails += std::ptrdiff_t{ 2 } * Chunk) {
+        float sum = 0;
+        for (int n = 0; n < 2 * Chunk; ++n) {
+            sum += rails[n] * rails[n];
+        }
+        energies[k] = sum;
+    }
+    return length / Chunk;
+}
+
+void chunk_energies(const sample* z, std::ptrdiff_t length, std::ptrdiff_t chunk, float* energies)
+{
+    std::ptrdiff_t done = 0;
+    switch (chunk) {
+    case 1:
+        done = short_chunk_energies<1>(z, length, energies);
+        break;
+    case 2:
+        done = short_chunk_energies<2>(z, length, energies);
+        break;
+    case 4:
+        done = short_chunk_energies<4>(z, length, energies);
+        break;
+    default:
+        break;
+    }
+    for (; done * chunk < length; ++done) {
+        energies[done] =
+            static_cast<float>(energy(z + done * chunk, std::min(chunk, length - done * chunk)));
     }
 }
 
@@ -241,6 +326,7 @@ void rotate(const sample* from,
             sample* to)
 {
     // Only the phasor in double precision is recursive, so that rounding does not build up.
+    constexpr int vectors = 4;
     const std::complex<double> step = std::polar(1.0, frequency);
     std::complex<double> stride = 1;
     sample ramp[pairs];
@@ -248,10 +334,43 @@ void rotate(const sample* from,
         phasor = sample(stride);
         stride *= step;
     }
-    const vec within = load(ramp);
-    for (std::ptrdiff_t n = 0; n < length; n += pairs, gain *= stride) {
-        const vec phasors = product(repeat(sample(gain)), within);
-        store_some(product(phasors, load_some(from + n, length - n)), to + n, length - n);
+    vec within[vectors];
+    std::complex<double> leap = 1;
+    for (vec& phasors : within) {
+        phasors = product(repeat(sample(leap)), load(ramp));
+        leap *= stride;
+    }
+    for (std::ptrdiff_t n = 0; n < length; gain *= leap) {
+        const vec start = repeat(sample(gain));
+        for (int u = 0; u < vectors && n < length; ++u, n += pairs) {
+            store_some(product(product(start, within[u]), load_some(from + n, length - n)), to + n,
+                       length - n);
+        }
+    }
+}
+
+void blend(sample* z, const sample* other, std::ptrdiff_t length, float first, float step)
+{
+    const vec places = hn::Floor(hn::Iota(tag, 0) * splat(0.5F));
+    for (std::ptrdiff_t n = 0; n < length; n += pairs) {
+        const vec share =
+            hn::MulAdd(places + splat(static_cast<float>(n)), splat(step), splat(first));
+        const vec x = load_some(z + n, length - n);
+        store_some(hn::MulAdd(load_some(other + n, length - n) - x, share, x), z + n, length - n);
+    }
+}
+
+void shift(const sample* from,
+           std::ptrdiff_t length,
+           sample offset,
+           const float* HWY_RESTRICT weights,
+           sample* HWY_RESTRICT to)
+{
+    const auto* in = reinterpret_cast<const float*>(from);
+    auto* out = reinterpret_cast<float*>(to);
+    for (std::ptrdiff_t n = 0; n < length; ++n) {
+        out[2 * n] = (in[2 * n] - offset.real()) * weights[n];
+        out[2 * n + 1] = (in[2 * n + 1] - offset.imag()) * weights[n];
     }
 }
 
@@ -269,6 +388,10 @@ HWY_EXPORT(weigh);
 HWY_EXPORT(keep_known);
 HWY_EXPORT(chunk_energies);
 HWY_EXPORT(rotate);
+HWY_EXPORT(energy);
+HWY_EXPORT(lagged_energy);
+HWY_EXPORT(blend);
+HWY_EXPORT(shift);
 
 void combine(streams from,
              const sample* weights,
@@ -289,6 +412,27 @@ void cross_correlate(
 std::complex<double> inner(const sample* a, const sample* b, std::ptrdiff_t length)
 {
     return HWY_DYNAMIC_DISPATCH(inner)(a, b, length);
+}
+
+double energy(const sample* z, std::ptrdiff_t length)
+{
+    return HWY_DYNAMIC_DISPATCH(energy)(z, length);
+}
+
+std::complex<double> lagged_energy(const sample* z, std::ptrdiff_t length, double* energy)
+{
+    return HWY_DYNAMIC_DISPATCH(lagged_energy)(z, length, energy);
+}
+
+void blend(sample* z, const sample* other, std::ptrdiff_t length, float first, float step)
+{
+    HWY_DYNAMIC_DISPATCH(blend)(z, other, length, first, step);
+}
+
+void shift(
+    const sample* from, std::ptrdiff_t length, sample offset, const float* weights, sample* to)
+{
+    HWY_DYNAMIC_DISPATCH(shift)(from, length, offset, weights, to);
 }
 
 std::ptrdiff_t count_nonzero(const sample* z, std::ptrdiff_t length)

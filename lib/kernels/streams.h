@@ -31,6 +31,15 @@ void cross_correlate(
 //! The sum of a conj(b).
 std::complex<double> inner(const sample* a, const sample* b, std::ptrdiff_t length);
 
+//! The sum of |z|^2.
+double energy(const sample* z, std::ptrdiff_t length);
+//! The sum of z[n + 1] conj(z[n]), and the energy in the same pass.
+std::complex<double> lagged_energy(const sample* z, std::ptrdiff_t length, double* energy);
+//! z[n] moves toward other[n] by the share first + n * step.
+void blend(sample* z, const sample* other, std::ptrdiff_t length, float first, float step);
+//! to[n] = (from[n] - offset) * weights[n]
+void shift(
+    const sample* from, std::ptrdiff_t length, sample offset, const float* weights, sample* to);
 //! How many samples are not zero.
 std::ptrdiff_t count_nonzero(const sample* z, std::ptrdiff_t length);
 

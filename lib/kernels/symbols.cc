@@ -5,6 +5,8 @@
 
 #include <limits>
 
+#include <vector>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/symbols.cc"
 #include <hwy/foreach_target.h>
@@ -21,42 +23,121 @@ struct placed_pulse {
     const float* taps;
 };
 
-HWY_INLINE placed_pulse place(polyphase_pulse pulse, symbol_times times, std::ptrdiff_t n)
+//! In fixed point, which spares two conversions for each symbol.
+class pulse_clock
 {
-    const double time = times.first + static_cast<double>(n) * times.period;
-    const auto start = static_cast<std::ptrdiff_t>(time);
-    const auto half_phases =
-        static_cast<std::ptrdiff_t>((time - static_cast<double>(start)) * 2 * pulse.phases);
-    return { start, pulse.table + (half_phases + 1) / 2 * 2 * pulse.taps };
+public:
+    pulse_clock(polyphase_pulse pulse, symbol_times times)
+        : d_pulse(pulse), d_first(std::llround(times.first * one)),
+          d_period(std::llround(times.period * one))
+    {
+    }
+
+    HWY_INLINE placed_pulse place(std::ptrdiff_t n) const
+    {
+        const std::int64_t time = d_first + n * d_period;
+        const std::int64_t phase = ((time & (one - 1)) * d_pulse.phases + one / 2) >> bits;
+        return { time >> bits, d_pulse.table + d_pulse.row_start(phase) };
+    }
+
+private:
+    static constexpr int bits = 36;
+    static constexpr std::int64_t one = std::int64_t{ 1 } << bits;
+
+    polyphase_pulse d_pulse;
+    std::int64_t d_first;
+    std::int64_t d_period;
+};
+
+template <int Symbols>
+HWY_INLINE void match_group(
+    const sample* z, const pulse_clock& clock, int taps, std::ptrdiff_t first, sample* symbols)
+{
+    placed_pulse placed[Symbols];
+    vec sums[Symbols];
+    for (int i = 0; i < Symbols; ++i) {
+        placed[i] = clock.place(first + i);
+        sums[i] = zero();
+    }
+    for (std::ptrdiff_t k = 0; k < taps; k += pairs) {
+        for (int i = 0; i < Symbols; ++i) {
+            sums[i] =
+                hn::MulAdd(load(z + placed[i].start + k), read(placed[i].taps + 2 * k), sums[i]);
+        }
+    }
+    for (int i = 0; i < Symbols; ++i) {
+        symbols[first + i] = sum_of_samples(sums[i]);
+    }
 }
 
 void matched_filter(const sample* z, polyphase_pulse pulse, symbol_times times, sample* symbols)
 {
-    const vec real_rail = repeat(1.0F);
-    for (std::ptrdiff_t n = 0; n < times.count; ++n) {
-        const auto [start, taps] = place(pulse, times, n);
-        vec sum = zero();
-        for (std::ptrdiff_t k = 0; k < pulse.taps; k += pairs) {
-            sum = hn::MulAdd(load(z + start + k), read(taps + 2 * k), sum);
-        }
-        const vec re = sum * real_rail;
-        symbols[n] = { static_cast<float>(total(re)), static_cast<float>(total(sum - re)) };
+    constexpr int chains = 4; // they hide the latency of a multiply-add
+    const pulse_clock clock(pulse, times);
+    std::ptrdiff_t n = 0;
+    for (; n + chains <= times.count; n += chains) {
+        match_group<chains>(z, clock, pulse.taps, n, symbols);
+    }
+    for (; n < times.count; ++n) {
+        match_group<1>(z, clock, pulse.taps, n, symbols);
     }
 }
 
-void modulate(const sample* symbols, polyphase_pulse pulse, symbol_times times, sample* z)
+void modulate(const sample* symbols,
+              polyphase_pulse pulse,
+              symbol_times times,
+              sample* z,
+              std::ptrdiff_t length)
 {
-    // Pulses that follow each other in a round do not overlap, so no load waits for a store.
-    const auto rounds = 2 * static_cast<std::ptrdiff_t>(pulse.taps / times.period + 1);
-    for (std::ptrdiff_t round = 0; round < rounds; ++round) {
-        for (std::ptrdiff_t n = round; n < times.count; n += rounds) {
-            const auto [start, taps] = place(pulse, times, n);
-            const vec symbol = repeat(symbols[n]);
-            for (std::ptrdiff_t k = 0; k < pulse.taps; k += pairs) {
-                store(hn::MulAdd(symbol, read(taps + 2 * k), load(z + start + k)), z + start + k);
+    constexpr int vectors = std::min<int>(polyphase_pulse::gap / pairs, 4);
+    constexpr std::ptrdiff_t step = vectors * pairs;
+    const pulse_clock clock(pulse, times);
+    std::vector<placed_pulse> placed(times.count);
+    for (std::ptrdiff_t k = 0; k < times.count; ++k) {
+        placed[k] = clock.place(k);
+    }
+    // Pulses from `first` to `last` reach into these samples, and the gaps supply their zeros.
+    std::ptrdiff_t first = 0;
+    std::ptrdiff_t last = 0;
+    for (std::ptrdiff_t n = 0; n < length; n += step) {
+        for (; last < times.count && placed[last].start < n + step; ++last) {
+        }
+        for (; first < last && placed[first].start + pulse.taps <= n; ++first) {
+        }
+        vec sums[2][vectors] = {};
+        const auto add = [&](int chain, std::ptrdiff_t k) HWY_ATTR {
+            const vec symbol = load_repeated(symbols + k);
+            const float* taps = placed[k].taps + 2 * (n - placed[k].start);
+            for (int u = 0; u < vectors; ++u) {
+                sums[chain][u] = hn::MulAdd(symbol, read(taps + u * lanes), sums[chain][u]);
             }
+        };
+        std::ptrdiff_t k = first;
+        for (; k + 1 < last; k += 2) {
+            add(0, k);
+            add(1, k + 1);
+        }
+        if (k < last) {
+            add(0, k);
+        }
+        for (int u = 0; u < vectors && n + u * pairs < length; ++u) {
+            store_some(sums[0][u] + sums[1][u], z + n + u * pairs, length - n - u * pairs);
         }
     }
+}
+
+//! exp(x) for x from -80 to 0, to within 1e-4 of itself.
+HWY_INLINE vec rough_exp(vec x)
+{
+    const hn::RebindToSigned<lane_tag> integers;
+    const vec octaves = x * splat(M_LOG2E);
+    const auto whole = hn::NearestInt(octaves);
+    const vec rest = (octaves - hn::ConvertTo(tag, whole)) * splat(M_LN2);
+    vec series = hn::MulAdd(rest, splat(1.0F / 24), splat(1.0F / 6));
+    for (const float coefficient : { 0.5F, 1.0F, 1.0F }) {
+        series = hn::MulAdd(rest, series, splat(coefficient));
+    }
+    return hn::BitCast(tag, hn::BitCast(integers, series) + hn::ShiftLeft<23>(whole));
 }
 
 template <bool Separable>
@@ -87,18 +168,18 @@ void decide_as(const sample* u,
         const vec x = load_some(u + n, length - n);
         vec nearest = splat(std::numeric_limits<float>::max());
         for (int p = 0; p < set.count; ++p) {
-            nearest = hn::Min(nearest, distance<Separable>(x - repeat(set.points[p])));
+            nearest = hn::Min(nearest, distance<Separable>(x - load_repeated(set.points + p)));
         }
         vec weights = zero();
         vec first = zero();
         vec second = zero();
         for (int p = 0; p < set.count; ++p) {
-            const vec difference = x - repeat(set.points[p]);
+            const vec difference = x - load_repeated(set.points + p);
             const vec exponent =
                 hn::Min((nearest - distance<Separable>(difference)) * sharpness, zero());
             vec weight = hn::IfThenElseZero(exponent > negligible, splat(1));
             if (!hn::AllFalse(tag, hn::And(exponent > negligible, exponent < splat(-1e-3F)))) {
-                weight *= hn::Exp(tag, hn::Max(exponent, negligible));
+                weight *= rough_exp(hn::Max(exponent, negligible));
             }
             weights += weight;
             first = hn::MulAdd(weight, difference, first);
@@ -115,7 +196,8 @@ void decide_as(const sample* u,
         error = hn::MulAdd(miss, miss, error);
         power = hn::MulAdd(mean, mean, power);
         uncertainty += hn::NegMulAdd(miss, miss, second * share);
-        log_density += present * hn::NegMulAdd(nearest, sharpness, hn::Log(tag, weights));
+        const vec spread = hn::AllTrue(tag, weights == splat(1)) ? zero() : hn::Log(tag, weights);
+        log_density += present * hn::NegMulAdd(nearest, sharpness, spread);
         along = hn::MulAdd(x, mean, along);
         across = hn::MulAdd(x, times_j(mean), across);
     }
@@ -138,27 +220,34 @@ void decide(const sample* u,
                                                             sums);
 }
 
+//! To within 2e-7, after as many of Newton's steps as the processor's estimate needs.
+HWY_INLINE vec reciprocal_root(vec x)
+{
+    vec root = hn::ApproximateReciprocalSqrt(x);
+    for (int step = 0; step < (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4 ? 1 : 3); ++step) {
+        root *= hn::NegMulAdd(splat(0.5F) * x * root, root, splat(1.5F));
+    }
+    return root;
+}
+
 modulus_sums limit(const sample* z, std::ptrdiff_t length, float softness, sample* limited)
 {
     vec count = zero();
-    vec first = zero();
-    vec second = zero();
     vec fourth = zero();
     vec derivative = zero();
     for (std::ptrdiff_t n = 0; n < length; n += pairs) {
         const vec x = load_some(z + n, length - n);
         const vec power = squared_modulus(x);
         const vec present = hn::IfThenElseZero(power > zero(), splat(1));
-        const vec gain = present / hn::Sqrt(power + splat(softness));
+        const vec gain =
+            hn::IfThenElseZero(power > zero(), reciprocal_root(power + splat(softness)));
         store_some(x * gain, limited + n, length - n);
         count += present;
-        first += hn::Sqrt(power);
-        second += power;
+
         fourth = hn::MulAdd(power, power, fourth);
         derivative += gain * hn::NegMulAdd(splat(0.5F) * power, gain * gain, splat(1));
     }
-    return { total(count) / 2, total(first) / 2, total(second) / 2, total(fourth) / 2,
-             total(derivative) / 2 };
+    return { total(count) / 2, total(fourth) / 2, total(derivative) / 2 };
 }
 
 } // namespace gr::bca::kernels::HWY_NAMESPACE
@@ -177,9 +266,13 @@ void matched_filter(const sample* z, polyphase_pulse pulse, symbol_times times, 
     HWY_DYNAMIC_DISPATCH(matched_filter)(z, pulse, times, symbols);
 }
 
-void modulate(const sample* symbols, polyphase_pulse pulse, symbol_times times, sample* z)
+void modulate(const sample* symbols,
+              polyphase_pulse pulse,
+              symbol_times times,
+              sample* z,
+              std::ptrdiff_t length)
 {
-    HWY_DYNAMIC_DISPATCH(modulate)(symbols, pulse, times, z);
+    HWY_DYNAMIC_DISPATCH(modulate)(symbols, pulse, times, z, length);
 }
 
 void decide(const sample* u,

@@ -13,13 +13,19 @@ using sample = std::complex<float>;
 //! A pulse at `phases` + 1 delays from 0 to 1 sample, a row for each. Every tap stands twice in it.
 struct polyphase_pulse {
     static constexpr int granule = 8; //!< divides `taps`
+    static constexpr int gap = 16;    //!< taps that are zero, before each row and after the last
 
     const float* table;
     int phases;
     int taps;
+
+    std::ptrdiff_t row_start(std::ptrdiff_t phase) const
+    {
+        return 2 * (gap + phase * (taps + gap));
+    }
 };
 
-//! Pulse n starts at sample first + n * period, which is not negative.
+//! Pulse n starts at sample first + n * period.
 struct symbol_times {
     double first;
     double period;
@@ -29,8 +35,12 @@ struct symbol_times {
 //! Correlates the samples with each pulse.
 void matched_filter(const sample* z, polyphase_pulse pulse, symbol_times times, sample* symbols);
 
-//! Adds each symbol's pulse to the samples.
-void modulate(const sample* symbols, polyphase_pulse pulse, symbol_times times, sample* z);
+//! The first `length` samples of the sum of the symbols' pulses.
+void modulate(const sample* symbols,
+              polyphase_pulse pulse,
+              symbol_times times,
+              sample* z,
+              std::ptrdiff_t length);
 
 //! Equally likely points. If `separable`, each rail takes the levels of these by itself.
 struct point_set {
@@ -59,8 +69,6 @@ void decide(const sample* u,
 
 struct modulus_sums {
     double count;
-    double first;      //!< |z|
-    double second;     //!< |z|^2
     double fourth;     //!< |z|^4
     double derivative; //!< of the limiter's output by z
 };

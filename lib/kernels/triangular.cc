@@ -44,67 +44,110 @@ HWY_INLINE void subtract(complex* y, complex factor, const complex* x, std::ptrd
 #if HWY_TARGET != HWY_SCALAR && HWY_HAVE_FLOAT64
 constexpr std::ptrdiff_t entries_a_vector = hn::MaxLanes(hn::ScalableTag<double>()) / 2;
 
-//! Takes from some rows of column j what the earlier columns explain.
-template <int Vectors>
-HWY_INLINE void
-eliminate(complex* factor, std::ptrdiff_t size, std::ptrdiff_t j, std::ptrdiff_t row)
+//! Takes from some rows of the columns from j on what the columns from `first` to j explain.
+template <int Vectors, int Columns>
+HWY_INLINE void eliminate_patch(complex* factor,
+                                std::ptrdiff_t size,
+                                std::ptrdiff_t first,
+                                std::ptrdiff_t j,
+                                std::ptrdiff_t row)
 {
     const hn::ScalableTag<double> doubles;
     const auto at = [&](std::ptrdiff_t column, int u) {
         return reinterpret_cast<double*>(factor + column * size + row + u * entries_a_vector);
     };
-    hn::Vec<decltype(doubles)> by_real[Vectors];
-    hn::Vec<decltype(doubles)> by_imaginary[Vectors];
-    for (int u = 0; u < Vectors; ++u) {
-        by_real[u] = hn::LoadU(doubles, at(j, u));
-        by_imaginary[u] = hn::Zero(doubles);
-    }
-    for (std::ptrdiff_t k = 0; k < j; ++k) {
-        const complex& entry = factor[k * size + j];
+    hn::Vec<decltype(doubles)> by_real[Columns][Vectors];
+    hn::Vec<decltype(doubles)> by_imaginary[Columns][Vectors];
+    for (int c = 0; c < Columns; ++c) {
         for (int u = 0; u < Vectors; ++u) {
-            const auto earlier = hn::LoadU(doubles, at(k, u));
-            by_real[u] = hn::NegMulAdd(earlier, hn::Set(doubles, entry.real()), by_real[u]);
-            by_imaginary[u] = hn::MulAdd(earlier, hn::Set(doubles, entry.imag()), by_imaginary[u]);
+            by_real[c][u] = hn::LoadU(doubles, at(j + c, u));
+            by_imaginary[c][u] = hn::Zero(doubles);
+        }
+    }
+    for (std::ptrdiff_t k = first; k < j; ++k) {
+        for (int c = 0; c < Columns; ++c) {
+            const complex& entry = factor[k * size + j + c];
+            for (int u = 0; u < Vectors; ++u) {
+                const auto earlier = hn::LoadU(doubles, at(k, u));
+                by_real[c][u] =
+                    hn::NegMulAdd(earlier, hn::Set(doubles, entry.real()), by_real[c][u]);
+                by_imaginary[c][u] =
+                    hn::MulAdd(earlier, hn::Set(doubles, entry.imag()), by_imaginary[c][u]);
+            }
         }
     }
     const auto times_j = hn::OddEven(hn::Set(doubles, 1), hn::Set(doubles, -1));
-    for (int u = 0; u < Vectors; ++u) {
-        hn::StoreU(hn::MulAdd(hn::Reverse2(doubles, by_imaginary[u]), times_j, by_real[u]), doubles,
-                   at(j, u));
+#pragma GCC unroll 4
+    for (int c = 0; c < Columns; ++c) {
+#pragma GCC unroll 3
+        for (int u = 0; u < Vectors; ++u) {
+            hn::StoreU(
+                hn::MulAdd(hn::Reverse2(doubles, by_imaginary[c][u]), times_j, by_real[c][u]),
+                doubles, at(j + c, u));
+        }
     }
 }
 #endif
 
+//! The same for all rows from j on. It may spoil some above them, which are filled afterwards.
+template <int Columns>
+void eliminate(complex* factor, std::ptrdiff_t size, std::ptrdiff_t first, std::ptrdiff_t j)
+{
+    std::ptrdiff_t end = first < j ? size : j;
+#if HWY_TARGET != HWY_SCALAR && HWY_HAVE_FLOAT64
+    for (; end - j > 2 * entries_a_vector && end >= 3 * entries_a_vector;
+         end -= 3 * entries_a_vector) {
+        eliminate_patch<3, Columns>(factor, size, first, j, end - 3 * entries_a_vector);
+    }
+    for (; end > j && end >= entries_a_vector; end -= entries_a_vector) {
+        eliminate_patch<1, Columns>(factor, size, first, j, end - entries_a_vector);
+    }
+#endif
+    for (std::ptrdiff_t c = j; c < j + Columns && end > j; ++c) {
+        for (std::ptrdiff_t k = first; k < j; ++k) {
+            subtract(factor + c * size + j, std::conj(factor[k * size + c]), factor + k * size + j,
+                     end - j);
+        }
+    }
+}
+
+//! Turns what is left of column j into the factor's.
+HWY_INLINE void
+finish_column(complex* factor, std::ptrdiff_t size, std::ptrdiff_t j, double diagonal)
+{
+    complex* column = factor + j * size;
+    for (std::ptrdiff_t k = 0; k < j; ++k) {
+        column[k] = factor[k * size + j];
+    }
+    const bool explained = !(column[j].real() > 1e-14 * diagonal);
+    const double root =
+        std::sqrt(explained ? std::max(diagonal, double{ std::numeric_limits<float>::min() })
+                            : column[j].real());
+    if (explained) {
+        std::fill(column + j + 1, column + size, 0.0);
+    } else {
+        const double scale = 1 / root;
+        std::for_each(column + j + 1, column + size, [=](complex& entry) { entry *= scale; });
+    }
+    column[j] = root;
+}
+
 void factorise(complex* hermitian, std::ptrdiff_t size)
 {
-    for (std::ptrdiff_t j = 0; j < size; ++j) {
-        complex* column = hermitian + j * size;
-        const double diagonal = std::abs(column[j].real());
-        std::ptrdiff_t end = size;
-#if HWY_TARGET != HWY_SCALAR && HWY_HAVE_FLOAT64
-        // The last vector may reach above the diagonal, which is filled afterwards.
-        for (; end - j > 2 * entries_a_vector && end >= 4 * entries_a_vector;
-             end -= 4 * entries_a_vector) {
-            eliminate<4>(hermitian, size, j, end - 4 * entries_a_vector);
+    // Columns that share each pass over the earlier ones, as many as the registers hold.
+    constexpr int panel = lanes == 16 || HWY_ARCH_ARM ? 4 : 2;
+    for (std::ptrdiff_t j = 0; j < size;) {
+        const std::ptrdiff_t first = j;
+        const std::ptrdiff_t width = j + panel <= size ? panel : 1;
+        double diagonals[panel];
+        for (std::ptrdiff_t c = 0; c < width; ++c) {
+            diagonals[c] = std::abs(hermitian[(j + c) * (size + 1)].real());
         }
-        for (; end > j && end >= entries_a_vector; end -= entries_a_vector) {
-            eliminate<1>(hermitian, size, j, end - entries_a_vector);
+        (width == panel ? eliminate<panel> : eliminate<1>)(hermitian, size, 0, j);
+        for (; j < first + width; ++j) {
+            eliminate<1>(hermitian, size, first, j);
+            finish_column(hermitian, size, j, diagonals[j - first]);
         }
-#endif
-        for (std::ptrdiff_t k = 0; k < j; ++k) {
-            const complex* earlier = hermitian + k * size;
-            column[k] = earlier[j];
-            subtract(column + j, std::conj(earlier[j]), earlier + j, end - j);
-        }
-        const bool explained = !(column[j].real() > 1e-14 * diagonal);
-        const double root =
-            std::sqrt(explained ? std::max(diagonal, double{ std::numeric_limits<float>::min() })
-                                : column[j].real());
-        const double scale = 1 / root;
-        for (std::ptrdiff_t i = j + 1; i < size; ++i) {
-            column[i] = explained ? 0 : column[i] * scale;
-        }
-        column[j] = root;
     }
 }
 

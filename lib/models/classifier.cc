@@ -36,7 +36,8 @@ starting_states(const constellation& points, const waveform& symbols, std::int64
     const bool upright =
         score(still) > score(strongest) - search - chance_gain(0.5, harmless_alarm);
     const spectral_line line = upright ? still : strongest;
-    if (score(line) < (upright ? 1 : search + 2)) {
+    // Among few symbols, even a true line may be faint.
+    if (score(line) < (upright ? std::min(1 + count / 200, 4.0) : search + 2)) {
         return {};
     }
 

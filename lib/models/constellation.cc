@@ -50,7 +50,7 @@ constellation::constellation(std::string name,
     d_kurtosis += all.abs2().square().mean();
     for (Index k = 1; k < all.size(); ++k) {
         d_least_distance =
-            std::min<double>(d_least_distance, (all.head(k) - all(k)).abs().minCoeff());
+            std::min<double>(d_least_distance, std::sqrt((all.head(k) - all(k)).abs2().minCoeff()));
     }
     std::copy_if(d_points.begin(), d_points.end(), std::back_inserter(d_levels),
                  [](sample point) { return point.real() == point.imag(); });
@@ -64,10 +64,11 @@ constellation::constellation(std::string name,
 
     // Noise that lets the points be told apart blurs their rings by about this.
     const auto blur = static_cast<float>(d_least_distance / 4);
+    const Eigen::ArrayXf radii = all.abs2().sqrt();
     const Eigen::ArrayXf alignment = (all.arg() * static_cast<float>(harmonic)).cos();
     for (int step = 0; step < ring_steps; ++step) {
         const float radius = (static_cast<float>(step) + 0.5F) * ring_step;
-        const Eigen::ArrayXf distances = ((all.abs() - radius) / blur).square() / 2;
+        const Eigen::ArrayXf distances = ((radii - radius) / blur).square() / 2;
         const Eigen::ArrayXf shares = (distances.minCoeff() - distances).exp();
         d_ring_weights[step] = radius * radius * (shares * alignment).sum() / shares.sum();
     }

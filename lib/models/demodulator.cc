@@ -71,6 +71,8 @@ public:
 
     //! Whether another pass would find the same.
     bool settled() const { return d_settled; }
+    //! Whether its rate was so far off that the next pass should forget it.
+    bool lost_carrier() const { return d_lost_carrier; }
     const modem_state& state() const { return d_state; }
     double gain() const { return d_estimate.gain; }
 
@@ -145,7 +147,10 @@ private:
         carrier.rate = d_state.upright ? 0 : carrier.rate;
         // The loop of first order lags behind a wrong rate.
         const double lag = d_phase.rate() * quiet_chunk * d_grid.peaks.period;
-        d_settled = d_settled && lag * lag < d_state.variance / 4;
+        if (!(lag * lag < d_state.variance / 4)) {
+            d_settled = false;
+            d_lost_carrier = true;
+        }
     }
 
     //! Scales the reference to z, and leaves the residual in place of z.
@@ -184,9 +189,10 @@ private:
         const double offset = std::clamp((early + late) / 2 / d_grid.peaks.period, -0.25, 0.25);
         const double swing = std::clamp((late - early) / d_grid.peaks.period, -0.25, 0.25);
         // An error of one symbol in a thousand leaves a residual of -55 dB.
-        const double loss = M_PI * M_PI / 3 * (offset * offset + swing * swing / 3);
-        if (loss > d_cleaned.misfit * (0.03 + 8 / d_estimate.count)) {
-            d_settled = false;
+        const double tolerable =
+            d_cleaned.misfit * (0.03 + 8 / d_estimate.count) / (M_PI * M_PI / 3);
+        d_settled = d_settled && offset * offset + swing * swing / 3 < tolerable;
+        if (swing * swing / 3 > tolerable) {
             d_state.clock.weight = 0;
         }
         d_state.clock = d_state.clock.corrected(d_grid.middle, static_cast<double>(d_grid.inside),
@@ -200,6 +206,7 @@ private:
     symbol_estimate d_estimate;
     waveform d_reference;
     bool d_settled;
+    bool d_lost_carrier = false;
     phase_track d_phase;
     cleaned_signal d_cleaned;
 };
@@ -243,7 +250,7 @@ demodulation demodulate(const waveform_view& z, std::int64_t start, const modem_
             filled = (z != sample()).select(z, latest.reference(before, start));
         }
         before = latest.state();
-        before.carrier.weight = 0;
+        before.carrier.weight = latest.lost_carrier() ? 0 : before.carrier.weight;
         before.upright = state.upright; // a loop that has not pulled in yet is no witness
         latest = pass(has_gaps ? waveform_view(filled) : z, start, before, latest.gain());
     }

@@ -140,7 +140,7 @@ demodulation linear_modulation::receive(const waveform_view& z, std::int64_t sta
         next.carrier = {};
     }
     const double tail = tail_share * result.cleaned.misfit;
-    if (next.pulse && pulse_shape::span_for(next.pulse->rolloff(), tail) > next.pulse->span() + 1) {
+    if (next.pulse && !next.pulse->suffices_for(tail)) {
         set_pulse(next, next.pulse->rolloff(), tail);
     }
     result.cleaned.model = std::make_shared<linear_modulation>(std::move(next));

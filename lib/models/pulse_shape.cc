@@ -7,19 +7,36 @@
 namespace gr::bca {
 namespace {
 
-// Rounding a pulse's time to this many steps a symbol leaves an error of -60 dB.
-constexpr double timing_steps = 512;
-// So does drawing straight lines between this many points a symbol.
-constexpr int outline_steps = 32;
+// Straight lines between this many points a symbol leave an error of -70 dB.
+constexpr int outline_steps = 64;
 constexpr int shortest_span = 4;
 constexpr int longest_span = 24;
 
-double root_raised_cosine(double time, double rolloff)
+//! From the peak on, at outline_steps points a symbol.
+Eigen::ArrayXf root_raised_cosine(Index points, double rolloff)
 {
-    const double t = time + 1e-6; // beside the removable singularities
-    const double edge = 4 * rolloff * t;
-    return (std::sin(M_PI * t * (1 - rolloff)) + edge * std::cos(M_PI * t * (1 + rolloff))) /
-           (M_PI * t * (1 - edge * edge));
+    constexpr double aside = 1e-6; // of the removable singularities
+    const double slow = M_PI * (1 - rolloff);
+    const double fast = M_PI * (1 + rolloff);
+    const complex slow_step = std::polar(1.0, slow / outline_steps);
+    const complex fast_step = std::polar(1.0, fast / outline_steps);
+    complex slow_phasor = std::polar(1.0, slow * aside);
+    complex fast_phasor = std::polar(1.0, fast * aside);
+    Eigen::ArrayXf outline(points);
+    for (Index k = 0; k < points; ++k, slow_phasor *= slow_step, fast_phasor *= fast_step) {
+        const double t = static_cast<double>(k) / outline_steps + aside;
+        const double edge = 4 * rolloff * t;
+        outline(k) = static_cast<float>((slow_phasor.imag() + edge * fast_phasor.real()) /
+                                        (M_PI * t * (1 - edge * edge)));
+    }
+    return outline;
+}
+
+//! Rounding a pulse's time to n steps a symbol leaves 0.27 / n^2 of its energy. Edges leave more.
+double timing_steps(double rolloff, double tail)
+{
+    return std::clamp(1 / std::sqrt(tail), rolloff == pulse_shape::rectangular ? 512.0 : 64.0,
+                      1024.0);
 }
 
 } // namespace
@@ -37,47 +54,50 @@ int pulse_shape::span_for(double rolloff, double tail)
 pulse_shape::pulse_shape(double period, double rolloff, double tail)
     : d_rolloff(rolloff), d_span(span_for(rolloff, tail)),
       d_reach(static_cast<int>(std::ceil(d_span * period))),
-      d_phases(static_cast<int>(std::ceil(timing_steps / period)))
+      d_phases(static_cast<int>(std::ceil(timing_steps(rolloff, tail) / period))),
+      d_timing_steps(timing_steps(rolloff, tail))
 {
     constexpr int granule = kernels::polyphase_pulse::granule;
     d_taps = (2 * d_reach + 1 + granule) / granule * granule;
     d_padding = d_taps - d_reach + static_cast<int>(2 * period) + 2;
 
-    std::vector<float> outline(
-        static_cast<std::size_t>((d_taps - d_reach) / period * outline_steps) + 2);
-    for (std::size_t k = 0; k < outline.size() && rolloff != rectangular; ++k) {
-        outline[k] =
-            static_cast<float>(root_raised_cosine(static_cast<double>(k) / outline_steps, rolloff));
-    }
-    const double steps_a_sample = outline_steps / period;
-    const auto height = [&](double samples) {
+    const auto points = static_cast<Index>((d_taps - d_reach) / period * outline_steps) + 2;
+    const Eigen::ArrayXf outline =
+        rolloff == rectangular ? Eigen::ArrayXf() : root_raised_cosine(points, rolloff);
+    // At each phase's distance from the peak.
+    Eigen::ArrayXf heights((d_taps - d_reach) * Index{ d_phases } + 1);
+    const double spacing = 1.0 / d_phases;
+    for (Index k = 0; k < heights.size(); ++k) {
+        const double samples = static_cast<double>(k) * spacing;
         if (rolloff == rectangular) { // a sample holds the mean over its own duration
-            return static_cast<float>(std::clamp((period + 1) / 2 - samples, 0.0, 1.0));
+            heights(k) = static_cast<float>(std::clamp((period + 1) / 2 - samples, 0.0, 1.0));
+        } else {
+            const double place = samples * (outline_steps / period);
+            const auto step = static_cast<Index>(place);
+            heights(k) = outline(step) + static_cast<float>(place - static_cast<double>(step)) *
+                                             (outline(step + 1) - outline(step));
         }
-        const auto step = static_cast<std::size_t>(samples * steps_a_sample);
-        const auto share = static_cast<float>(samples * steps_a_sample - static_cast<double>(step));
-        return outline[step] + share * (outline[step + 1] - outline[step]);
-    };
-    d_table.resize(2 * static_cast<std::size_t>(d_taps) * (d_phases + 1));
-    float* entry = d_table.data();
+    }
+    d_table.setZero(table().row_start(d_phases + 1));
     for (int phase = 0; phase <= d_phases; ++phase) {
-        const double peak = d_reach + static_cast<double>(phase) / d_phases;
+        float* entry = d_table.data() + table().row_start(phase);
         for (int tap = 0; tap < d_taps; ++tap, entry += 2) {
-            entry[0] = entry[1] = height(std::abs(tap - peak));
+            entry[0] = entry[1] = heights(std::abs((tap - d_reach) * d_phases - phase));
         }
     }
 }
 
-kernels::symbol_times pulse_shape::starts(kernels::symbol_times peaks) const
+bool pulse_shape::suffices_for(double tail) const
 {
-    peaks.first += d_padding - d_reach;
-    return peaks;
+    return span_for(d_rolloff, tail) <= d_span + 1 &&
+           timing_steps(d_rolloff, tail) < 1.5 * d_timing_steps;
 }
 
 waveform pulse_shape::match(const waveform_view& z, kernels::symbol_times peaks) const
 {
     waveform symbols(peaks.count);
-    kernels::matched_filter(padded(z, d_padding).data(), table(), starts(peaks), symbols.data());
+    peaks.first += d_padding - d_reach;
+    kernels::matched_filter(padded(z, d_padding).data(), table(), peaks, symbols.data());
     symbols *= static_cast<float>(1 / peaks.period);
     return symbols;
 }
@@ -85,9 +105,10 @@ waveform pulse_shape::match(const waveform_view& z, kernels::symbol_times peaks)
 waveform
 pulse_shape::modulate(const waveform_view& symbols, kernels::symbol_times peaks, Index length) const
 {
-    waveform z = waveform::Zero(length + 2 * Index{ d_padding });
-    kernels::modulate(symbols.data(), table(), starts(peaks), z.data());
-    return z.segment(d_padding, length);
+    waveform z(length);
+    peaks.first -= d_reach;
+    kernels::modulate(symbols.data(), table(), peaks, z.data(), length);
+    return z;
 }
 
 } // namespace gr::bca

@@ -21,6 +21,9 @@ public:
     //! Symbols to each side of the peak that such a pulse covers.
     static int span_for(double rolloff, double tail);
 
+    //! Whether one for this tail would be hardly longer or finer.
+    bool suffices_for(double tail) const;
+
     double rolloff() const { return d_rolloff; }
     int span() const { return d_span; }
 
@@ -32,7 +35,6 @@ public:
 
 private:
     kernels::polyphase_pulse table() const { return { d_table.data(), d_phases, d_taps }; }
-    kernels::symbol_times starts(kernels::symbol_times peaks) const;
 
     double d_rolloff;
     int d_span;
@@ -40,7 +42,8 @@ private:
     int d_padding; //!< samples by which a pulse can overhang either end
     int d_taps;
     int d_phases;
-    std::vector<float> d_table;
+    double d_timing_steps;
+    Eigen::ArrayXf d_table;
 };
 
 } // namespace gr::bca

@@ -200,14 +200,17 @@ public:
             for (int k = 0; k < d_present.state.size(); ++k) {
                 constexpr double close_misfit = 0.03;
                 if (!reviewing && d_present.state.transmitters[k].id != 0 &&
-                    references[k].reliable && references[k].misfit < close_misfit) {
+                    references[k].reliable &&
+                    (references[k].misfit < close_misfit ||
+                     d_present.state.transmitters[k].memory > 4 * d_present.count)) {
                     continue;
                 }
                 if (auto term =
                         split ? std::nullopt : find_strongest_term(d_present, k, d_settings)) {
                     references[k] = std::move(*term);
                     changed = split = true; // one at a time, or two sums would give the same term
-                } else if (auto other_pulse = refit_pulse(d_present, k)) {
+                } else if (auto other_pulse =
+                               pulse_is_due(k) ? refit_pulse(d_present, k) : std::nullopt) {
                     references[k] = std::move(*other_pulse);
                     changed = true;
                 } else if (!is_final(references[k]) &&
@@ -306,6 +309,18 @@ private:
         return fit.reliable && fit.model->has_symbols() && fit.misfit < exact_misfit;
     }
 
+    //! Whether an output has gained 3 dB since its pulse was last fitted. Takes note if so.
+    bool pulse_is_due(int k)
+    {
+        d_pulse_fitted.resize(d_present.state.size(), std::numeric_limits<double>::infinity());
+        const cleaned_signal& one = d_present.references[k];
+        const bool is_due = one.reliable &&
+                            d_present.state.transmitters[k].channel.lags.size() > 1 &&
+                            2 * one.misfit < d_pulse_fitted[k];
+        d_pulse_fitted[k] = is_due ? one.misfit : d_pulse_fitted[k];
+        return is_due;
+    }
+
     //! For references of which the last may be new.
     adaptation relearn(estimate state, std::vector<cleaned_signal> references) const
     {
@@ -358,13 +373,15 @@ private:
             estimate state = d_present.state;
             state.select(kept);
             d_recognised.clear();
+            d_pulse_fitted.clear();
             settle(std::move(state), std::move(references));
         }
     }
 
     const tracking_settings& d_settings;
     adaptation d_present;
-    std::vector<double> d_recognised; //!< each output's misfit when its model was last sought
+    std::vector<double> d_recognised;   //!< each output's misfit when its model was last sought
+    std::vector<double> d_pulse_fitted; //!< the same for its pulse
 };
 
 //! With those transmitters alone that pass a test.

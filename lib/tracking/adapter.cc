@@ -79,6 +79,47 @@ void keep_in_step(waveform& reference, const transmitter& source, double time)
         static_cast<float>(std::clamp(loop_gain * late, -longest_step, longest_step) / 2) * slope;
 }
 
+//! Of one output's last samples: the power that its reference leaves.
+double power_left(const waveform_view& z, const cleaned_signal& cleaned)
+{
+    const auto reference = cleaned.reference.tail(z.size());
+    waveform rest = z - sample(inner(z, reference) / (energy(reference) + 1e-30)) * reference;
+    keep_known(rest, reference);
+    keep_known(rest, z);
+    return mean_power(rest);
+}
+
+//! By what factor the disturbance could rise before decisions fail, at the end of the window.
+double decision_margin(const adaptation& result, Index fresh)
+{
+    double least = std::numeric_limits<double>::infinity();
+    for (int k = 0; k < result.state.size(); ++k) {
+        const cleaned_signal& one = result.references[k];
+        const Index last = std::min(fresh / 3 + one.margin, one.reference.size());
+        least = std::min(
+            least, one.reliable && one.model->has_pulses()
+                       ? one.model->tolerable_echo() /
+                             (2 * power_left(result.cleaned_outputs.col(k).tail(last), one) + 1e-30)
+                       : 0);
+    }
+    return least;
+}
+
+//! Better outputs would get the same decisions, so the references stay and only their fits change.
+void replace_last_outputs(adaptation& result, const waveforms& later)
+{
+    for (int k = 0; k < result.state.size(); ++k) {
+        auto z = result.cleaned_outputs.col(k);
+        cleaned_signal& one = result.references[k];
+        const double before = power_left(z, one);
+        z.tail(later.rows()) = later.col(k);
+        const double ratio = std::min(power_left(z, one) / (before + 1e-30), 1 / one.misfit);
+        one.misfit *= ratio;
+        one.disturbance *= ratio;
+        result.state.transmitters[k].fit = one;
+    }
+}
+
 //! Whether no output has moved by enough to clean better, judged by its last samples.
 bool stands_still(const adaptation& result, const waveforms& after)
 {
@@ -152,6 +193,7 @@ adaptation learn(const estimate& prior,
     adaptation result{
         fit_channels(prior, samples, references, plan, settings), samples, std::move(references), {}
     };
+    result.remembered = plan.remembered;
     if (result.count > 0) {
         hold_noise_still(result, result.state.size() - result.state.count_modelled(), samples);
         update_moments(result, plan.fresh, settings);
@@ -186,7 +228,7 @@ adaptation adapt(const estimate& prior,
         const fit_plan fit{ plan.find_echoes && round == 1
                                 ? find_echoes(latest, samples, references, settings)
                                 : channel_lags(latest),
-                            degree, plan.fresh };
+                            degree, plan.fresh, plan.remembered };
         result = learn(prior, samples, std::move(references), fit, settings);
         result.cleaned_outputs = std::move(z);
         if (result.count == 0 ||
@@ -195,13 +237,19 @@ adaptation adapt(const estimate& prior,
         }
         // A moving channel's older samples were fitted before, and hardly change.
         const auto fresh = static_cast<Index>(plan.fresh);
-        if (round == 1 && prior.is_moving() && fresh > 0 && 2 * fresh < samples.length() &&
-            result.state.degree() <= degree &&
-            result.state.count_modelled() == result.state.size() &&
-            stands_still(result, usable_outputs(result.state,
-                                                samples.part(samples.end() - fresh, samples.end()),
-                                                settings))) {
-            return result;
+        if (round == 1 && prior.is_moving() && fresh > 0 &&
+            (plan.remembered > 0 || 3 * fresh < 2 * samples.length()) &&
+            result.state.count_modelled() == result.state.size()) {
+            const waveforms later = usable_outputs(
+                result.state, samples.part(samples.end() - fresh, samples.end()), settings);
+            result.decision_margin = decision_margin(result, fresh);
+            if (result.decision_margin > 1) {
+                replace_last_outputs(result, later);
+                return result;
+            }
+            if (result.state.degree() <= degree && stands_still(result, later)) {
+                return result;
+            }
         }
         z = usable_outputs(result.state, samples, settings);
         if (round == plan.most_rounds ||

@@ -11,14 +11,21 @@ struct adaptation : channel_fit {
     window samples;
     //! One for each transmitter, as long as the window, and zero where it is unknown.
     std::vector<cleaned_signal> references;
-    waveforms cleaned_outputs;    //!< from which the references were made
+    waveforms cleaned_outputs; //!< from which the references were made
+    //! In a moving channel: by what factor the predicted outputs were better than decisions need.
+    double decision_margin = 0;
     bool filter_is_given = false; //!< it does not follow from the channels
+    Index remembered = 0;         //!< as in fit_plan
+
+    //! Samples that the channels' polynomials cover.
+    Index span() const { return samples.length() + remembered; }
 };
 
 struct adaptation_plan {
     double fresh = 0; //!< samples of the window that no earlier adaptation has counted
     bool find_echoes = false;
     int most_rounds = 4;
+    Index remembered = 0; //!< as in fit_plan
 };
 
 //! The longest stretch of z that has no long gap in it, as its first sample and its length.

@@ -16,7 +16,7 @@ constexpr Index steady_chunk = 128;
 constexpr double power_tolerance = 2;
 // One sample in this many is checked against a model, and more where no null keeps watch.
 constexpr Index checked_share = 48;
-constexpr Index unwatched_share = 4;
+constexpr Index unwatched_share = 8;
 
 bool keeps_power(const sample* z, Index length, Index chunk, double power, double lowest)
 {
@@ -41,7 +41,10 @@ std::vector<filter> find_nulls(const adaptation& last)
 {
     const estimate& state = last.state;
     const Index antennas = state.antennas();
-    const lag_range lags = state.filter.lags;
+    // Longer ones would hardly be deeper.
+    constexpr int longest = 4;
+    const lag_range lags{ std::max(state.filter.lags.first, -longest),
+                          std::min(state.filter.lags.last, longest) };
     matrix rows(0, antennas);
     if (lags.size() == 1) {
         const subspace all = split_subspace(covariance(state, last.samples.middle()), 1, 1);

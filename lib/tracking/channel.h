@@ -22,6 +22,14 @@ struct time_axis {
     double middle = 0;
     double half_length = 1;
 
+    //! At each of some samples.
+    Eigen::ArrayXf over(std::int64_t start, Index length) const
+    {
+        const auto at = [this](std::int64_t time) {
+            return static_cast<float>((*this)(static_cast<double>(time)));
+        };
+        return Eigen::ArrayXf::LinSpaced(length, at(start), at(start + length - 1));
+    }
     //! No polynomial is trusted further than half its window beyond it.
     double operator()(double time) const
     {

@@ -338,11 +338,15 @@ channel_fit fit_channels(const estimate& prior,
     // Before any signal is known, a window's mean may as well be theirs.
     const bool fits_dc =
         settings.remove_dc && !prior.has_carriers() && (prior.size() > 0 || prior.noise_memory > 0);
-    const regression sums(samples, offsets, references,
-                          list_terms(references, plan, samples.length(), fits_dc));
+    regression sums(samples, offsets, references,
+                    list_terms(references, plan, samples.length() + plan.remembered, fits_dc),
+                    plan.remembered);
     estimate state = prior;
     if (sums.count() <= static_cast<double>(sums.terms().size())) {
         return { state, waveforms::Zero(samples.length(), prior.antennas()), 0 };
+    }
+    if (plan.remembered > 0) {
+        sums.remember(prior);
     }
     channel_fitter fitter(prior, sums, references);
     const int degree = fitter.choose_degree();

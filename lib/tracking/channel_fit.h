@@ -21,6 +21,7 @@ struct fit_plan {
     std::vector<lag_range> lags; //!< for each transmitter
     int degree;                  //!< that the channels had last; the fit may go one higher
     double fresh;                //!< samples that no earlier fit has counted
+    Index remembered = 0; //!< samples before the window for which the prior's polynomials stand
 };
 
 //! The regression of the antennas on the references, weighed against what was known.

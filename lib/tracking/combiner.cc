@@ -2,6 +2,7 @@
 #include "tracking/combiner.h"
 
 #include "estimation/linear_algebra.h"
+#include "kernels/streams.h"
 
 #include <cmath>
 
@@ -10,8 +11,8 @@ namespace {
 
 // Keeps the rounding of floats from being amplified where a direction is empty.
 constexpr double loading = 1e-10;
-// A shorter filter may cost each output 0.05 dB.
-constexpr double shortening_loss = 0.012;
+// A shorter filter may cost each output 0.1 dB.
+constexpr double shortening_loss = 0.023;
 
 //! The antennas' autocovariance, and each transmitter's correlation with them, at lags from 0.
 class second_moments
@@ -141,12 +142,9 @@ Index useful_lags(const matrix& innovations, const Eigen::ArrayXd& powers, Index
     return lags;
 }
 
-//! Times between which the filter may be taken to move in a straight line.
-Index knot_intervals(const estimate& state, const window& samples)
+//! In radians: the furthest that any transmitter's direction turns during a window.
+double largest_turn(const estimate& state, const window& samples)
 {
-    // A chord of this many radians stays within -55 dB of its arc.
-    const double longest_turn = state.reach() == 0 ? 0.06 : 0.15;
-    constexpr Index shortest_interval = 16;
     double turn = 0;
     for (const transmitter& source : state.transmitters) {
         const bool is_turned = !source.is_modelled() && state.noise_motion.degree() > 0;
@@ -159,8 +157,52 @@ Index knot_intervals(const estimate& state, const window& samples)
                                (at(static_cast<double>(samples.end())) - middle).norm()) /
                                   (middle.norm() + 1e-30));
     }
-    return 1 + static_cast<Index>(std::min(
-                   turn / longest_turn, static_cast<double>(samples.length()) / shortest_interval));
+    return turn;
+}
+
+//! The turn, in radians, of an arc whose chord stays 17 dB nearer to it than the best output is to
+//! its signal.
+double longest_chord(const estimate& state)
+{
+    double least = 1;
+    for (const transmitter& source : state.transmitters) {
+        least = std::min(least, source.fit.reliable ? source.fit.disturbance : 1e-4);
+    }
+    // A chord of x radians is x^4 / 120 of the power away, and a flat filter costs next to nothing.
+    return std::clamp(std::pow(0.02 * 120 * least, 0.25), 0.06, 0.3) / (state.reach() == 0 ? 2 : 1);
+}
+
+//! The outputs of a moving channel. The filter moves in straight lines between a few designs.
+void write_moving(const estimate& state, const window& samples, lag_range limits, sample* const* to)
+{
+    constexpr Index shortest_interval = 16;
+    const auto length = static_cast<double>(samples.length());
+    const double chords = largest_turn(state, samples) / longest_chord(state);
+    const Index intervals = 1 + static_cast<Index>(std::min(chords, length / shortest_interval));
+    const auto design = [&](Index at) {
+        const auto time = static_cast<double>(samples.start + at);
+        // Over a fiftieth of a chord, the filter turns by less than a chord misses.
+        const bool is_at_hand = state.filter.weights.rows() == state.size() &&
+                                50 * std::abs(time - state.filter.time) * chords < length;
+        return is_at_hand ? state.filter : design_filter(state, time, limits);
+    };
+    filter earlier = design(0);
+    std::vector<sample*> parts(to, to + state.size());
+    for (Index k = 0; k < intervals; ++k) {
+        const Index begin = k * samples.length() / intervals;
+        const Index end = (k + 1) * samples.length() / intervals;
+        filter later = design(end);
+        const signal_set part = samples.antennas.part(begin, end - begin);
+        combine(earlier.weights, part.delays(earlier.lags.first, earlier.lags.last),
+                earlier.offsets, parts.data());
+        const waveforms last = apply(later, part);
+        for (int j = 0; j < state.size(); ++j) {
+            kernels::blend(parts[j], last.col(j).data(), part.length, 0,
+                           1 / static_cast<float>(part.length));
+            parts[j] += part.length;
+        }
+        earlier = std::move(later);
+    }
 }
 
 } // namespace
@@ -208,7 +250,8 @@ filter design_filter(const estimate& state, double time, lag_range limits)
     const auto [first, last] = std::minmax_element(order.begin(), order.begin() + lags);
     filter result{ { *first, *last },
                    matrix(state.size(), lags * antennas),
-                   column_vector::Zero(state.size()) };
+                   column_vector::Zero(state.size()),
+                   time };
     const matrix dc = state.dc.at(time);
     for (Index i = 0; i < lags; ++i) {
         const auto tap = weights.middleCols(i * antennas, antennas);
@@ -225,24 +268,12 @@ waveforms apply(const filter& taps, const signal_set& antennas)
 
 waveforms outputs(const estimate& state, const window& samples, lag_range limits)
 {
-    if (!state.is_moving() || state.size() == 0) {
-        return apply(state.filter, samples.antennas);
-    }
-    const Index intervals = knot_intervals(state, samples);
     waveforms result(samples.length(), state.size());
-    filter earlier = design_filter(state, static_cast<double>(samples.start), limits);
-    for (Index k = 0; k < intervals; ++k) {
-        const Index begin = k * samples.length() / intervals;
-        const Index length = (k + 1) * samples.length() / intervals - begin;
-        filter later =
-            design_filter(state, static_cast<double>(samples.start + begin + length), limits);
-        const signal_set part = samples.antennas.part(begin, length);
-        const waveforms first = apply(earlier, part);
-        waveforms change = apply(later, part) - first;
-        weigh(change, Eigen::ArrayXf::LinSpaced(length + 1, 0, 1).head(length).eval());
-        result.middleRows(begin, length) = first + change;
-        earlier = std::move(later);
+    std::vector<sample*> to(state.size());
+    for (int k = 0; k < state.size(); ++k) {
+        to[k] = result.data() + k * result.rows();
     }
+    write_outputs(state, samples, limits, to.data());
     return result;
 }
 
@@ -251,11 +282,8 @@ void write_outputs(const estimate& state,
                    lag_range limits,
                    sample* const* to)
 {
-    if (state.is_moving()) {
-        const waveforms z = outputs(state, samples, limits);
-        for (int k = 0; k < state.size(); ++k) {
-            waveform::Map(to[k], z.rows()) = z.col(k).isFinite().select(z.col(k), sample());
-        }
+    if (state.is_moving() && state.size() > 0) {
+        write_moving(state, samples, limits, to);
     } else {
         const lag_range lags = state.filter.lags;
         combine(state.filter.weights, samples.antennas.delays(lags.first, lags.last),

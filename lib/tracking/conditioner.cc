@@ -187,7 +187,6 @@ instant conditioner::screen(history& samples)
     if (!d_restored) {
         restore(samples, begin);
     }
-    d_may_clip = true;
 
     // The largest impulses shift the mean, and so hide the others until they are gone.
     const window recent = samples.view(

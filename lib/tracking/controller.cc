@@ -155,10 +155,10 @@ void controller::follow(instant end)
     for (instant at = d_position; at < part.block_end;) {
         // A polynomial is best well inside its window, so that reaches one hop further.
         const bool hops = d_estimate.is_moving();
-        const Index hop = d_schedule.moving_window() / 3 + 1;
         const instant fresh =
             std::min(std::max({ at, begin, hops ? d_schedule.adapted() : at }), part.end - 1);
-        const instant ahead = hops && fresh + hop * 5 / 4 < part.end ? fresh + hop : part.end;
+        const Index hop = hops ? d_schedule.hop(part.end - fresh) : part.end - fresh;
+        const instant ahead = fresh + hop;
         instant next =
             ahead < part.end ? std::max(ahead - hop * 3 / 4, at + hop / 2 + 1) : part.block_end;
         std::optional<explanation> found = explain(fresh, ahead, cut_first, at == d_position);
@@ -275,10 +275,17 @@ std::optional<adaptation> controller::try_adapting(instant fresh, instant end) c
     if (!d_started) {
         return std::nullopt;
     }
-    const window samples = recent(d_schedule.window_start(d_estimate, fresh, end), end);
+    const window whole = recent(d_schedule.window_start(d_estimate, fresh, end), end);
+    // While decisions are safe, the last fit can stand for the samples that it has seen.
+    const instant unsure = d_schedule.adapted() - d_estimate.longest_model_window() / 4;
+    const bool remembers = d_schedule.predicts_well() && whole.start < unsure &&
+                           end - unsure > 2 * d_estimate.longest_model_window();
+    const window samples = remembers ? whole.part(unsure, end) : whole;
     const auto unseen =
         static_cast<double>(std::clamp<Index>(end - d_schedule.adapted(), 0, samples.length()));
-    adaptation result = adapt(d_estimate, samples, { unseen }, d_settings);
+    adaptation_plan plan{ unseen };
+    plan.remembered = samples.start - whole.start;
+    adaptation result = adapt(d_estimate, samples, plan, d_settings);
     // A polynomial can bend a long way toward a change that is no motion.
     const bool jumps = result.state.is_moving() && !d_estimate.is_moving() &&
                        find_break(d_estimate, samples, std::max(fresh, samples.start));
@@ -354,7 +361,7 @@ controller::explanation controller::review_if_due(adaptation result)
     const instant begin = result.state.is_moving() || dc_has_moved(d_estimate, result.state)
                               ? end
                               : std::max(end - review_window, d_schedule.scene_start());
-    const window samples = recent(std::min(begin, result.samples.start), end);
+    const window samples = recent(std::min(begin, end - result.span()), end);
     adaptation reviewed = reclassify(result.state, samples, d_settings);
     if (estimate state = reviewed.state; correct_radio(reviewed, state)) {
         reviewed = reclassify(state, reviewed.samples, d_settings);

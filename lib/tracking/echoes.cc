@@ -52,18 +52,23 @@ public:
 
     //! Takes taps off the ends of the channels, the least useful first, and returns the channels
     //! with the best penalised likelihood on the way.
-    std::vector<lag_range> prune(std::vector<lag_range> ranges)
+    std::vector<lag_range> prune(std::vector<lag_range> ranges) const
     {
         const double penalty = tuning::tap_penalty * static_cast<double>(d_state.antennas());
+        // Each tap that goes takes one of these columns, squared, off the inverse.
+        matrix removed(d_inverse.rows(), d_inverse.rows());
+        Eigen::ArrayXd variances = d_inverse.diagonal().real();
+        matrix whitened =
+            times(cholesky(cholesky(d_precision).inverse()).whitener(), d_coefficients);
         std::vector<lag_range> best = ranges;
-        for (double since_best = 0;;) {
+        double since_best = 0;
+        for (Index count = 0;; ++count) {
             double least = std::numeric_limits<double>::infinity();
             int weakest = -1;
             for (int j = 0; j < d_inverse.rows(); ++j) {
                 const auto [k, lag, power] = d_sums.terms()[j];
                 if (lag != 0 && (lag == ranges[k].first || lag == ranges[k].last)) {
-                    const auto tap = d_coefficients.col(j);
-                    const double loss = tap.dot(d_precision * tap).real() / d_inverse(j, j).real();
+                    const double loss = whitened.col(j).squaredNorm() / variances(j);
                     weakest = loss < least ? j : weakest;
                     least = std::min(loss, least);
                 }
@@ -78,9 +83,12 @@ public:
                 best = ranges;
                 since_best = 0;
             }
-            const matrix row = d_inverse.row(weakest) / d_inverse(weakest, weakest);
-            d_coefficients -= times(d_coefficients.col(weakest), row);
-            d_inverse -= times(d_inverse.col(weakest), row);
+            const auto earlier = removed.leftCols(count);
+            const double scale = 1 / std::sqrt(variances(weakest));
+            removed.col(count) =
+                scale * (d_inverse.col(weakest) - times_adjoint(earlier, earlier.row(weakest)));
+            whitened -= times_adjoint(scale * whitened.col(weakest), removed.col(count));
+            variances -= removed.col(count).array().abs2();
         }
     }
 
@@ -184,7 +192,7 @@ std::vector<lag_range> find_echoes(const estimate& state,
         return ranges;
     }
     const regression sums = regress(reach);
-    echo_search search(state, sums);
+    const echo_search search(state, sums);
     if (sums.count() > static_cast<double>(2 * sums.terms().size()) &&
         std::any_of(modelled.begin(), modelled.end(), [&](int k) {
             return (references[k].reliable || !references[k].is_faint()) &&

@@ -8,7 +8,7 @@ namespace {
 
 Eigen::ArrayXf find_usable(const waveforms& storage, int reach)
 {
-    return erode((storage.abs2().rowwise().sum() > 0).cast<float>().eval(), reach)
+    return erode((summed_powers(storage) > 0).cast<float>().eval(), reach)
         .segment(reach, storage.rows() - 2 * Index{ reach });
 }
 

@@ -61,8 +61,9 @@ struct filter {
     lag_range lags;
     matrix weights; //!< a row for each transmitter; the antennas at the first lag come first
     column_vector offsets;
+    double time = 0; //!< for which it was designed
 
-    filter row(int index) const { return { lags, weights.row(index), offsets.row(index) }; }
+    filter row(int index) const { return { lags, weights.row(index), offsets.row(index), time }; }
 };
 
 struct estimate {

@@ -154,9 +154,13 @@ new_scene acquire_scene(const estimate& empty,
 bool may_go_on(const new_scene& scene, const std::vector<transmitter>& known, const window& ahead)
 {
     const auto is_varying = [](const transmitter& one) { return one.noise_like.varying; };
+    // Too short to be rated, as where two packets overlap.
+    const bool is_brief_return =
+        scene.part.end - scene.start < 2 * shortest_scene && all_have_returned(scene.found.state);
     return scene.part.end < ahead.end() &&
            (ends_in_a_beat(scene, ahead) || std::any_of(known.begin(), known.end(), is_varying) ||
-            scene.found.state.has_varying_power() || !is_resolved(scene.found));
+            scene.found.state.has_varying_power() ||
+            (!is_brief_return && !is_resolved(scene.found)));
 }
 
 std::optional<new_scene> extend_scene(const new_scene& scene,

@@ -49,8 +49,7 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
     const waveforms rest = combine(all.bottomRows(all.rows() - signals), fit.residual);
 
     const time_axis axis{ samples.middle(), static_cast<double>(samples.length()) / 2 };
-    const auto edge = static_cast<float>(axis(static_cast<double>(samples.end() - 1)));
-    const Eigen::ArrayXf time = Eigen::ArrayXf::LinSpaced(samples.length(), -edge, edge);
+    const Eigen::ArrayXf time = axis.over(samples.start, samples.length());
     waveforms terms(samples.length(), (highest_degree + 1) * signals);
     terms.leftCols(signals) = combine(all.topRows(signals), fit.residual);
     // Two who speak in turn look like one who moves.

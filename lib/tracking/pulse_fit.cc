@@ -47,33 +47,39 @@ std::optional<cleaned_signal> refit_pulse(const adaptation& present, int k)
         !source.fit.model->with_other_pulse(1)) {
         return std::nullopt;
     }
+    // Some 600 symbols tell the pulse, and more would only cost time.
+    const Index length =
+        std::min(present.samples.length(), 8 * source.fit.model->shortest_window());
+    const Index first = (present.samples.length() - length) / 2;
     // The antennas as they would be with this transmitter alone, in a channel that stands still.
     const waveforms storage = padded(present.references[k].reference, lags.reach());
-    const signal_set delays = signal_set(storage)
-                                  .part(lags.reach(), present.samples.length())
-                                  .delays(lags.first, lags.last);
-    const waveforms alone =
-        present.residual + combine(source.channel.at(present.samples.middle()), delays);
+    const signal_set delays =
+        signal_set(storage).part(lags.reach() + first, length).delays(lags.first, lags.last);
+    const waveforms alone = present.residual.middleRows(first, length) +
+                            combine(source.channel.at(present.samples.middle()), delays);
     const waveforms whitened =
         combine(cholesky(loaded(present.state.noise[0], 1e-6)).whitener(), alone);
 
-    std::optional<cleaned_signal> best;
-    double least = channel_cost(whitened, present.references[k].reference, lags) -
-                   chance_gain(0.5, costly_alarm);
+    model_ptr best;
+    double least =
+        channel_cost(whitened, present.references[k].reference.segment(first, length), lags) -
+        chance_gain(0.5, costly_alarm);
     const auto improves = [&](const model_ptr& model) {
         if (!model) {
             return false;
         }
-        cleaned_signal other = clean(*model, present.cleaned_outputs.col(k), present.samples.start);
+        const cleaned_signal other =
+            clean(*model, present.cleaned_outputs.col(k).segment(first, length),
+                  present.samples.start + first);
         const double cost = channel_cost(whitened, other.reference, lags);
         if (!(cost < least)) {
             return false;
         }
         least = cost;
-        best = std::move(other);
+        best = other.model;
         return true;
     };
-    const auto latest = [&] { return best ? best->model : source.fit.model; };
+    const auto latest = [&] { return best ? best : source.fit.model; };
     for (const int direction : { 1, -1 }) {
         while (improves(latest()->with_other_carrier(direction))) {
         }
@@ -82,7 +88,8 @@ std::optional<cleaned_signal> refit_pulse(const adaptation& present, int k)
         while (improves(latest()->with_other_pulse(factor))) {
         }
     }
-    return best;
+    return best ? std::optional(clean(*best, present.cleaned_outputs.col(k), present.samples.start))
+                : std::nullopt;
 }
 
 } // namespace gr::bca

@@ -36,10 +36,11 @@ find_used(const window& samples, const std::vector<cleaned_signal>& references, 
 regression::regression(const window& samples,
                        const column_vector& offsets,
                        const std::vector<cleaned_signal>& references,
-                       std::vector<term> terms)
-    : d_terms(std::move(terms)), d_axis{ samples.middle(),
-                                         static_cast<double>(samples.length()) / 2 },
-      d_antennas(samples.centred(offsets))
+                       std::vector<term> terms,
+                       Index earlier)
+    : d_terms(std::move(terms)), d_axis{ samples.middle() - static_cast<double>(earlier) / 2,
+                                         static_cast<double>(samples.length() + earlier) / 2 },
+      d_earlier(earlier), d_antennas(samples.centred(offsets))
 {
     const Index length = samples.length();
     for (const term& one : d_terms) {
@@ -51,8 +52,7 @@ regression::regression(const window& samples,
 
     // A tap's polynomial is delayed with its reference, which makes all taps delays of one signal.
     // That is as if the channel were a few samples older.
-    const auto edge = static_cast<float>(d_axis(static_cast<double>(samples.end() - 1)));
-    const Eigen::ArrayXf time = Eigen::ArrayXf::LinSpaced(length, -edge, edge);
+    const Eigen::ArrayXf time = d_axis.over(samples.start, length);
     const Index first = std::min<Index>(d_reach, length / 2);
     d_design.length = length > 2 * Index{ d_reach } ? length - 2 * first : 0;
     d_products.resize(references.size() + 1);
@@ -73,6 +73,47 @@ regression::regression(const window& samples,
                     d_reach > 0 ? rounding : 1e-10);
     d_cross = cross_sum(signal_set(d_antennas).part(first, d_design.length), d_design);
     d_scatter = bca::gram(d_antennas);
+}
+
+void regression::remember(const estimate& prior)
+{
+    const auto size = static_cast<Index>(d_terms.size());
+    // Each term without its power of the time, for which the window's own Gram matrix stands.
+    std::vector<int> steady(size);
+    for (Index j = 0; j < size; ++j) {
+        steady[j] =
+            static_cast<int>(std::find_if(d_terms.begin(), d_terms.end(),
+                                          [&](const term& one) {
+                                              return one.transmitter == d_terms[j].transmitter &&
+                                                     one.lag == d_terms[j].lag;
+                                          }) -
+                             d_terms.begin());
+    }
+    const matrix products = d_gram(steady, steady) * (static_cast<double>(d_earlier) / d_count);
+    // Gauss and Legendre's nodes and weights.
+    for (const auto& [node, weight] :
+         { std::pair(-0.7746, 5.0 / 18), std::pair(0.0, 8.0 / 18), std::pair(0.7746, 5.0 / 18) }) {
+        const double time =
+            d_axis.middle - d_axis.half_length + static_cast<double>(d_earlier) * (1 + node) / 2;
+        Eigen::VectorXd powers = Eigen::VectorXd::Zero(size);
+        matrix taps = matrix::Zero(d_cross.rows(), size);
+        for (int k = 0; k < prior.size(); ++k) {
+            const channel& known = prior.transmitters[k].channel;
+            const matrix then = known.at(time);
+            for (Index j = 0; j < size; ++j) {
+                if (const term& one = d_terms[j]; one.transmitter == k) {
+                    powers(j) = std::pow(d_axis(time), one.power);
+                    if (one.power == 0 && known.lags.holds(one.lag)) {
+                        taps.col(j) = then.col(one.lag - known.lags.first);
+                    }
+                }
+            }
+        }
+        const matrix heard = weight * times(taps, products);
+        d_gram += (weight * powers).asDiagonal() * products * powers.asDiagonal();
+        d_cross += heard * powers.asDiagonal();
+        d_scatter += times_adjoint(heard, taps);
+    }
 }
 
 std::vector<int> regression::terms_of(int transmitter, int power) const

@@ -21,14 +21,19 @@ public:
     /*!
      * \param references one for each transmitter, zero where it is unknown; empty if it has none
      * \param offsets what is taken off each antenna first
+     * \param earlier samples before the window that the time axis covers too
      */
     regression(const window& samples,
                const column_vector& offsets,
                const std::vector<cleaned_signal>& references,
-               std::vector<term> terms);
+               std::vector<term> terms,
+               Index earlier = 0);
 
     regression(const regression&) = delete;
     regression& operator=(const regression&) = delete;
+
+    //! Adds the sums that the earlier samples would have, had these channels held exactly.
+    void remember(const estimate& prior);
 
     const std::vector<term>& terms() const { return d_terms; }
     //! The indices of one transmitter's terms with one power of the time.
@@ -53,6 +58,7 @@ private:
     time_axis d_axis;
     Eigen::ArrayXf d_used;
     double d_count;
+    Index d_earlier;
     waveforms d_antennas;
     int d_reach = 0;
     //! For DC and each transmitter: its reference times each power of the time.

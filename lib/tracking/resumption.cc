@@ -29,6 +29,27 @@ Eigen::VectorXd find_powers(const std::vector<const transmitter*>& known,
         .transpose();
 }
 
+//! What the references of `state` will get wrong, beyond what those of `before` did.
+matrix reference_errors(const estimate& state, const estimate& before)
+{
+    matrix errors = matrix::Zero(state.antennas(), state.antennas());
+    for (int k = 0; k < state.size(); ++k) {
+        const transmitter& one = state.transmitters[k];
+        const bool stays =
+            std::any_of(before.transmitters.begin(), before.transmitters.end(),
+                        [&](const transmitter& other) { return other.id == one.id; });
+        double misfit = stays ? 0 : one.fit.misfit;
+        // A limiter passes noise on, and nulling another transmitter lets more of that through.
+        if (!one.fit.model->has_symbols() && state.filter.lags.size() == 1) {
+            const auto weights = state.filter.weights.row(k);
+            misfit = std::max(misfit,
+                              times_adjoint(times(weights, before.noise[0]), weights)(0, 0).real());
+        }
+        errors += misfit * one.covariance(0);
+    }
+    return errors;
+}
+
 } // namespace
 
 std::optional<adaptation> resume(const estimate& before,
@@ -64,9 +85,6 @@ std::optional<adaptation> resume(const estimate& before,
         differs = differs || is_on != (k < before.size());
         if (is_on) {
             state.transmitters.push_back(*known[k]);
-            if (k >= before.size()) { // what its reference will get wrong
-                state.noise[0] += known[k]->fit.misfit * known[k]->covariance(0);
-            }
         }
     }
     if (!differs || state.size() > state.antennas()) {
@@ -76,9 +94,10 @@ std::optional<adaptation> resume(const estimate& before,
     for (int k = 0; k < state.size(); ++k) {
         state.correlation(k, k) = state.transmitters[k].autocorrelation(0);
     }
+    state.filter = design_filter(state, 0, settings.filter_limits);
+    state.noise[0] += reference_errors(state, before);
     estimate prior = state;
     prior.noise_memory = 0;
-    prior.filter = design_filter(prior, 0, settings.filter_limits);
     constexpr int most_rounds = 2;
     adaptation result = adapt(
         prior, samples, { static_cast<double>(samples.length()), false, most_rounds }, settings);

@@ -51,6 +51,13 @@ instant schedule::window_start(const estimate& state, instant fresh, instant end
                                              : std::clamp(still, still_window, longest_window)));
 }
 
+Index schedule::hop(Index left) const
+{
+    const Index longest = d_moving_window / (d_predicts_well ? 2 : 3) + longest_reach / 4;
+    const Index hops = (left + longest - 1) / longest;
+    return (left + hops - 1) / hops;
+}
+
 void schedule::note_acquisition(const adaptation& result, Index block_length)
 {
     const window& samples = result.samples;
@@ -97,9 +104,11 @@ void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
     d_adapted = result.samples.end();
     d_still_since = state.is_moving() || memory_was_cut ? d_adapted : d_still_since;
     d_memory = state.noise_memory;
+    // A longer prediction errs by far more.
+    d_predicts_well = result.decision_margin > (d_predicts_well ? 1.5 : 4);
     if (state.is_moving()) {
         // A cubic term means that the window is too long for the motion, and a line too short.
-        const Index length = result.samples.length();
+        const Index length = result.span();
         const Index wanted = state.degree() == highest_degree ? length * 7 / 8
                              : state.degree() == 1            ? length * 5 / 4
                                                               : std::max(length, d_moving_window);

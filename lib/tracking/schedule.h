@@ -22,6 +22,10 @@ public:
     instant adapted() const { return d_adapted; }
     //! Samples over which a moving channel is a polynomial.
     Index moving_window() const { return d_moving_window; }
+    //! How many of those that are left before the next adaptation.
+    Index hop(Index left) const;
+    //! Whether a moving channel is predicted well enough for safe decisions.
+    bool predicts_well() const { return d_predicts_well; }
     bool review_is_due(instant time) const { return time >= d_next_review; }
     bool adaptation_is_due(instant time) const { return time > d_next_adaptation; }
 
@@ -52,6 +56,7 @@ private:
     instant d_poor_since = 0;
     instant d_next_restart = 0;
     Index d_moving_window = 0;
+    bool d_predicts_well = false;
     double d_memory = 0;
     double d_reviewed_misfit = 0; //!< summed in nats
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/window.h"
 
+#include "kernels/streams.h"
+
 #include <algorithm>
 
 namespace gr::bca {
@@ -30,9 +32,8 @@ waveforms window::centred(const column_vector& offsets) const
 {
     waveforms result(length(), antennas.size());
     for (Index a = 0; a < antennas.size(); ++a) {
-        result.col(a) = antennas[a] - sample(offsets(a));
+        kernels::shift(antennas.rows[a], length(), sample(offsets(a)), flags, result.col(a).data());
     }
-    weigh(result, Eigen::ArrayXf::Map(flags, length()));
     return result;
 }
 

@@ -86,12 +86,17 @@ py::dict separate(const py::array_t<Sample, py::array::c_style>& samples,
     settings.num_inputs = static_cast<int>(samples.shape(0));
     separator<Sample> core(settings);
     const auto length = static_cast<std::size_t>(samples.shape(1));
-    py::array_t<Sample> streams({ static_cast<std::size_t>(settings.num_outputs), length });
+    // The system gives zeros no memory until they are written, so idle ports need none.
+    py::array_t<Sample> streams = py::module_::import("numpy").attr("zeros")(
+        py::make_tuple(settings.num_outputs, length), py::dtype::of<Sample>());
     const Sample* const first_input = samples.data();
     Sample* const first_output = streams.mutable_data();
 
     std::vector<const Sample*> inputs(settings.num_inputs);
     std::vector<Sample*> outputs(settings.num_outputs);
+    const auto width = std::min<std::size_t>(settings.block_length, length);
+    std::vector<Sample> block(outputs.size() * width);
+    point_at_column(outputs, block.data(), width, 0);
     block_log<Sample> log;
     for (std::size_t offset = 0; offset < length;) {
         if (PyErr_CheckSignals() != 0)
@@ -100,9 +105,14 @@ py::dict separate(const py::array_t<Sample, py::array::c_style>& samples,
         const auto deadline = std::chrono::steady_clock::now() + interrupt_latency;
         while (offset < length && std::chrono::steady_clock::now() < deadline) {
             point_at_column(inputs, first_input, length, offset);
-            point_at_column(outputs, first_output, length, offset);
+
             const auto available = std::min<std::size_t>(settings.block_length, length - offset);
             const auto& report = core.process(inputs.data(), outputs.data(), available);
+            for (std::size_t port = 0; port < outputs.size(); ++port) {
+                if (report.ports[port].active)
+                    std::copy_n(outputs[port], report.length,
+                                first_output + port * length + offset);
+            }
             log.add(offset, report, core);
             offset += report.length;
         }

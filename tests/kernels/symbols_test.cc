@@ -12,9 +12,11 @@ TEST_P(kernel, matched_filter_and_modulate_take_the_nearest_phase_of_the_pulse)
 {
     constexpr int phases = 5;
     for (const int taps : { 8, 24, 72 }) {
-        std::vector<float> rows;
-        for (const complex tap : random_series(static_cast<std::size_t>(taps) * (phases + 1))) {
-            rows.insert(rows.end(), 2, static_cast<float>(tap.real()));
+        polyphase_pulse pulse{ nullptr, phases, taps };
+        std::vector<float> rows(pulse.row_start(phases + 1));
+        pulse.table = rows.data();
+        for (int k = 0; k < taps * (phases + 1); ++k) {
+            std::fill_n(&rows[pulse.row_start(k / taps) + 2L * (k % taps)], 2, uniform(-1, 1));
         }
         for (const double period : { 1.0, 2.37, 4.0, 90.5 }) {
             SCOPED_TRACE(::testing::Message() << taps << " taps, period " << period);
@@ -22,21 +24,22 @@ TEST_P(kernel, matched_filter_and_modulate_take_the_nearest_phase_of_the_pulse)
             const series z = random_series(static_cast<std::size_t>(3 + 149 * period) + taps);
             const series symbols = random_series(times.count);
             series matched(times.count);
-            series modulated = z;
+            series modulated(z.size());
             for (int n = 0; n < times.count; ++n) {
                 const double time = times.first + n * period;
                 const auto start = static_cast<std::size_t>(time);
                 const long phase = std::lround((time - std::floor(time)) * phases);
                 for (int k = 0; k < taps; ++k) {
-                    const double tap = rows[2 * (phase * taps + k)];
+                    const double tap = rows[pulse.row_start(phase) + 2L * k];
                     matched[n] += tap * z[start + k];
                     modulated[start + k] += tap * symbols[n];
                 }
             }
             std::vector<sample> stream = guarded(z);
             std::vector<sample> found = guarded(series(times.count, NAN));
-            matched_filter(stream.data(), { rows.data(), phases, taps }, times, found.data());
-            modulate(guarded(symbols).data(), { rows.data(), phases, taps }, times, stream.data());
+            matched_filter(stream.data(), pulse, times, found.data());
+            modulate(guarded(symbols).data(), pulse, times, stream.data(),
+                     static_cast<std::ptrdiff_t>(z.size()));
             EXPECT_TRUE(agrees(found, matched, 2e-6 * taps));
             EXPECT_TRUE(agrees(stream, modulated, 2e-6 * taps));
         }
@@ -148,15 +151,13 @@ TEST_P(kernel, limit)
         modulus_sums wanted{};
         for (complex& value : z) {
             wanted.count += value != 0.0 ? 1 : 0;
-            wanted.first += std::abs(value);
-            wanted.second += std::norm(value);
             wanted.fourth += std::pow(std::norm(value), 2);
             wanted.derivative += value != 0.0 ? derivative(value) : 0;
             value = limiter(value);
         }
         EXPECT_TRUE(agrees(limited, z));
-        for (const auto sum : { &modulus_sums::count, &modulus_sums::first, &modulus_sums::second,
-                                &modulus_sums::fourth, &modulus_sums::derivative }) {
+        for (const auto sum :
+             { &modulus_sums::count, &modulus_sums::fourth, &modulus_sums::derivative }) {
             EXPECT_TRUE(same_sum(sums.*sum, wanted.*sum, length));
         }
     }
