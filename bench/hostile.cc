@@ -19,6 +19,8 @@ using sample = std::complex<float>;
 
 constexpr Eigen::Index block = default_block_length;
 constexpr Eigen::Index blocks = 128;
+// The scene plays this often: 7 s at 2.4 MS/s. The work budget is full only at the start.
+constexpr int repeats = 64;
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
@@ -82,19 +84,20 @@ void measure(const char* name, const sim::scene& scene, double stock)
     separator<sample> core({ scene.num_antennas, scene.num_antennas });
     double total = 0;
     double longest = 0;
-    for (Eigen::Index at = 0; at < antennas.cols();) {
+    for (Eigen::Index played = 0; played < repeats * antennas.cols();) {
+        const Eigen::Index at = played % antennas.cols();
         const double start = processor_seconds();
-        at += static_cast<Eigen::Index>(core.process(test::row_pointers(antennas, at).data(),
-                                                     test::row_pointers(outputs).data(),
-                                                     std::min(block, antennas.cols() - at))
-                                            .length);
+        played += static_cast<Eigen::Index>(core.process(test::row_pointers(antennas, at).data(),
+                                                         test::row_pointers(outputs).data(),
+                                                         std::min(block, antennas.cols() - at))
+                                                .length);
         const double seconds = processor_seconds() - start;
         total += seconds;
         longest = std::max(longest, seconds);
     }
     std::printf("%8d  %-14s%8.2f%8.4f%10.0f%8.1f\n", scene.num_antennas, name,
-                blocks * block / total / 1e6, stock * blocks / total, longest / stock,
-                memory.mib());
+                repeats * blocks * block / total / 1e6, stock * repeats * blocks / total,
+                longest / stock, memory.mib());
     std::fflush(stdout);
 }
 

@@ -3,6 +3,7 @@
 
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
+#include "estimation/work.h"
 #include "kernels/triangular.h"
 
 #include <algorithm>
@@ -39,6 +40,7 @@ public:
     template <typename Sum>
     double operator()(const Sum& sum, double count)
     {
+        count_work(40 + 6 * d_floor.size());
         d_factor = sum * (1 / count) + d_floor;
         kernels::factorise(d_factor.data(), d_factor.rows());
         // Four pivots at a time neither overflow nor underflow.

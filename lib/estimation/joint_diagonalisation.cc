@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/joint_diagonalisation.h"
 
+#include "estimation/work.h"
 #include "kernels/streams.h"
 
 #include <algorithm>
@@ -20,6 +21,7 @@ void cell_sums::add(const waveforms& values, Index cell, Index row, const Eigen:
     if (cells == 0) {
         return;
     }
+    count_work(500 + 2 * values.size());
     const auto own = values.col(row).head(cells * cell);
     const Eigen::ArrayXf energies = cell_energies(own, cell);
     // A floor 40 dB down keeps one cell that is quiet by chance from deciding everything.

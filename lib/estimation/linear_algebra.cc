@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/linear_algebra.h"
 
+#include "estimation/work.h"
 #include "kernels/triangular.h"
 
 namespace gr::bca {
 
 cholesky::cholesky(matrix hermitian) : d_factor(std::move(hermitian))
 {
+    count_work(300 + d_factor.size() * (d_factor.rows() + 200) / 50);
     kernels::factorise(d_factor.data(), d_factor.rows());
 }
 
@@ -26,6 +28,7 @@ matrix cholesky::weights(matrix innovations) const
 
 void cholesky::substitute_rows(matrix& rows, bool transposed) const
 {
+    count_work(100 + rows.size() * (rows.cols() + 60) / 4);
     Eigen::RowVectorXcd x;
     for (auto row : rows.rowwise()) {
         x = row;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/spectrum.h"
 
+#include "estimation/work.h"
+
 #include <fftw3.h>
 
 #include <map>
@@ -27,6 +29,7 @@ fftwf_plan plan_for(Index size, int sign, fftwf_complex* from, fftwf_complex* to
 
 waveform transform(waveform& input, int sign)
 {
+    count_work(100 + 6 * input.size());
     waveform output(input.size());
     auto* from = reinterpret_cast<fftwf_complex*>(input.data());
     auto* to = reinterpret_cast<fftwf_complex*>(output.data());
@@ -83,6 +86,7 @@ float quantile(Eigen::ArrayXf values, double share)
     if (stride > 1) {
         values = values(Eigen::seqN(0, values.size() / stride, stride)).eval();
     }
+    count_work(8 * values.size());
     const auto chosen =
         values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
     std::nth_element(values.begin(), chosen, values.end());

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/subspace.h"
 
+#include "estimation/work.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -27,6 +29,7 @@ matrix subspace::whitener(int count) const
 
 subspace split_subspace(const matrix& covariance, double samples, double tolerance)
 {
+    count_work(1000 + covariance.size() * (150 + 4 * covariance.rows()));
     const auto [ascending, axes] = decompose(covariance);
     const Eigen::VectorXd floors = rounding * (axes.cwiseAbs2() * covariance.diagonal().real());
     const Index all = ascending.size();

@@ -2,6 +2,7 @@
 #include "estimation/waveform.h"
 
 #include "estimation/linear_algebra.h"
+#include "estimation/work.h"
 #include "kernels/streams.h"
 
 #include <algorithm>
@@ -13,6 +14,7 @@ kernels::streams streams_of(const signal_set& set) { return { set.rows.data(), s
 
 matrix lower_gram(const signal_set& a)
 {
+    count_work(200 + a.size() * (a.size() + 8) * a.length / 24);
     matrix sums(a.size(), a.size());
     kernels::cross_correlate(streams_of(a), streams_of(a), a.length, true, sums.data());
     return sums;
@@ -100,6 +102,7 @@ matrix cross_sum(const signal_set& a, const signal_set& b)
     if (a.size() < std::min<Index>(b.size(), 4)) {
         return cross_sum(b, a).adjoint();
     }
+    count_work(200 + a.size() * (b.size() + 2) * a.length / 20);
     matrix sums(a.size(), b.size());
     kernels::cross_correlate(streams_of(a), streams_of(b), a.length, false, sums.data());
     return sums;
@@ -188,6 +191,7 @@ void combine(const matrix& weights,
              const column_vector& offsets,
              sample* const* to)
 {
+    count_work(300 + (weights.rows() + 2) * (from.size() + 4) * from.length / 24);
     const Eigen::MatrixXcf single = weights.cast<sample>();
     Eigen::VectorXcf constants = Eigen::VectorXcf::Zero(weights.rows());
     constants.head(offsets.size()) = offsets.cast<sample>();
@@ -197,6 +201,7 @@ void combine(const matrix& weights,
 
 waveform rotated(const waveform_view& z, complex gain, double frequency)
 {
+    count_work(100 + z.size() / 2);
     waveform result(z.size());
     kernels::rotate(z.data(), z.size(), gain, frequency, result.data());
     return result;
@@ -235,6 +240,7 @@ Eigen::ArrayXf tukey_window(Index length, double share)
 
 double correlation_length(const waveform_view& a, const waveform_view& b)
 {
+    count_work(100 + a.size() / 2);
     double first_energy = 0;
     const complex first = kernels::lagged_energy(a.data(), a.size(), &first_energy);
     double second_energy = first_energy;

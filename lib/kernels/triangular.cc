@@ -134,9 +134,20 @@ finish_column(complex* factor, std::ptrdiff_t size, std::ptrdiff_t j, double dia
 
 void factorise(complex* hermitian, std::ptrdiff_t size)
 {
+    constexpr std::ptrdiff_t small = 5; // up to here, vectors cost more than they save
+    for (std::ptrdiff_t j = 0; size <= small && j < size; ++j) {
+        complex* column = hermitian + j * size;
+        const double diagonal = std::abs(column[j].real());
+        for (const complex* earlier = hermitian; earlier != column; earlier += size) {
+            for (std::ptrdiff_t i = j; i < size; ++i) {
+                column[i] -= earlier[i] * std::conj(earlier[j]);
+            }
+        }
+        finish_column(hermitian, size, j, diagonal);
+    }
     // Columns that share each pass over the earlier ones, as many as the registers hold.
     constexpr int panel = lanes == 16 || HWY_ARCH_ARM ? 4 : 2;
-    for (std::ptrdiff_t j = 0; j < size;) {
+    for (std::ptrdiff_t j = 0; size > small && j < size;) {
         const std::ptrdiff_t first = j;
         const std::ptrdiff_t width = j + panel <= size ? panel : 1;
         double diagonals[panel];

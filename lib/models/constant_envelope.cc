@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "models/constant_envelope.h"
 
+#include "estimation/work.h"
 #include "kernels/symbols.h"
 
 #include <Eigen/LU>
@@ -75,6 +76,7 @@ private:
         if (!(power > 0)) {
             return { { shared_from_this(), 0 }, waveform::Zero(z.size()) };
         }
+        count_work(500 + 2 * z.size());
         waveform limited(z.size());
         const kernels::modulus_sums sums = kernels::limit(
             z.data(), z.size(), static_cast<float>(softness * power), limited.data());

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "models/decision_loop.h"
 
+#include "estimation/work.h"
 #include "kernels/streams.h"
 
 #include <algorithm>
@@ -66,6 +67,7 @@ decisions decide(const constellation& points,
                  const waveform& late,
                  const loop_settings& loop)
 {
+    count_work(3000 + symbols.size() * (24 + points.decision_points().count) / 2);
     decision_loop decider(points, symbols, late, loop);
     kernels::decision_sums& sums = decider.result().sums;
     kernels::decision_sums ignored;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "models/pulse_shape.h"
 
+#include "estimation/work.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -78,6 +80,7 @@ pulse_shape::pulse_shape(double period, double rolloff, double tail)
                                              (outline(step + 1) - outline(step));
         }
     }
+    count_work(2000 + Index{ d_taps } * d_phases);
     d_table.setZero(table().row_start(d_phases + 1));
     for (int phase = 0; phase <= d_phases; ++phase) {
         float* entry = d_table.data() + table().row_start(phase);
@@ -95,6 +98,7 @@ bool pulse_shape::suffices_for(double tail) const
 
 waveform pulse_shape::match(const waveform_view& z, kernels::symbol_times peaks) const
 {
+    count_work(peaks.count * d_taps / 8);
     waveform symbols(peaks.count);
     peaks.first += d_padding - d_reach;
     kernels::matched_filter(padded(z, d_padding).data(), table(), peaks, symbols.data());
@@ -105,6 +109,7 @@ waveform pulse_shape::match(const waveform_view& z, kernels::symbol_times peaks)
 waveform
 pulse_shape::modulate(const waveform_view& symbols, kernels::symbol_times peaks, Index length) const
 {
+    count_work(peaks.count * d_taps / 8);
     waveform z(length);
     peaks.first -= d_reach;
     kernels::modulate(symbols.data(), table(), peaks, z.data(), length);

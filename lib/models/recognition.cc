@@ -46,7 +46,12 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
     // No pulse leaves the envelope this steady.
     constexpr double steadiest_pulses = 0.01;
     constexpr Index fewest_samples = 96;
-    if (best.disturbance > steadiest_pulses && z.size() >= fewest_samples) {
+    // And every pulse colours the spectrum.
+    const bool is_white_noise =
+        !sub_gaussian &&
+        static_cast<double>(z.size()) * std::pow(coherence(z, 1), 2) < -std::log(costly_alarm) &&
+        z.size() >= 16 * fewest_samples;
+    if (best.disturbance > steadiest_pulses && z.size() >= fewest_samples && !is_white_noise) {
         const clock_search search(z);
         for (const symbol_clock clock : search.clocks()) {
             // Any matched filter passes a carrier, which keeps its phase from symbol to symbol.

@@ -4,6 +4,7 @@
 #include "estimation/carriers.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
+#include "estimation/work.h"
 #include "models/recognition.h"
 #include "models/varying_power.h"
 #include "tracking/candidates.h"
@@ -181,8 +182,8 @@ public:
     //! Only a review seeks those under the noise beside others that are clear.
     void search(bool reviewing)
     {
-        while (d_present.count > 0 && (reviewing || !leaves_white_noise()) &&
-               add(find_new(d_present, d_settings))) {
+        while (d_present.count > 0 && !is_overworked() &&
+               !leaves_white_noise(d_present, reviewing) && add(find_new(d_present, d_settings))) {
         }
     }
 
@@ -193,7 +194,8 @@ public:
         constexpr int most_rounds = 4;
         constexpr double clear_gain = 0.9;
         d_recognised.resize(d_present.state.size(), std::numeric_limits<double>::infinity());
-        for (int round = 0; round < most_rounds && d_present.count > 0; ++round) {
+        for (int round = 0; round < most_rounds && d_present.count > 0 && !is_overworked();
+             ++round) {
             std::vector<cleaned_signal> references = d_present.references;
             bool changed = false;
             bool split = false;
@@ -288,18 +290,6 @@ private:
         references.resize(size);
         const adaptation wider = relearn(std::move(state), std::move(references));
         return wider.count > 0 ? wider.state : d_present.state;
-    }
-
-    bool leaves_white_noise() const
-    {
-        const estimate& state = d_present.state;
-        if (state.size() == 0 || state.count_unreliable() > 0) {
-            return false;
-        }
-        const subspace rest = directions_beside_models(state, d_present.count);
-        const double edge =
-            1 + 2 * std::sqrt(static_cast<double>(state.antennas()) / d_present.count);
-        return rest.size() == 0 || rest.levels(0) < edge * edge;
     }
 
     //! A model that decides its symbols cannot be bettered.
@@ -418,7 +408,7 @@ adaptation acquire(const estimate& before,
 adaptation
 reclassify(const estimate& state, const window& samples, const tracking_settings& settings)
 {
-    const auto is_reliable = [](const transmitter& one) { return one.fit.reliable; };
+
     const int modelled = state.count_modelled();
     acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
     improved.sharpen(true);
@@ -426,8 +416,7 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     const estimate& found = improved.present().state;
     const bool has_noise_like = modelled < state.size() && !state.has_varying_power();
     const bool was_sum = has_sum(improved.present());
-    if (has_noise_like || was_sum ||
-        !std::all_of(found.transmitters.begin(), found.transmitters.end(), is_reliable)) {
+    if (!is_overworked() && (has_noise_like || was_sum || found.count_unreliable() > 0)) {
         // A poor fit may be a local maximum, which only a fresh search leaves.
         constexpr double clear_misfit = 0.05;
         double best = 1;

@@ -2,6 +2,7 @@
 #include "tracking/adapter.h"
 
 #include "estimation/linear_algebra.h"
+#include "estimation/work.h"
 #include "tracking/combiner.h"
 #include "tracking/echoes.h"
 #include "tracking/noise.h"
@@ -252,7 +253,7 @@ adaptation adapt(const estimate& prior,
             }
         }
         z = usable_outputs(result.state, samples, settings);
-        if (round == plan.most_rounds ||
+        if (round == plan.most_rounds || (round > 1 && is_overworked()) ||
             (stands_still(result, z) && result.state.degree() <= degree)) {
             break;
         }

@@ -4,6 +4,7 @@
 #include "bca/ascent.h"
 #include "bca/soft_ascent.h"
 #include "estimation/linear_algebra.h"
+#include "estimation/work.h"
 
 namespace gr::bca {
 namespace {
@@ -66,6 +67,8 @@ box_solution search_box(const waveforms& whitened, const tracking_settings& sett
         for (const int octaves : { 2, 4, 6 }) {
             if (start % 2 == 0 || octaves > 2) {
                 ascent.climb(block, trial, octaves, evaluations);
+                count_work(block.rows() *
+                           (20'000 + static_cast<Index>(block.count) * (20 + 3 * block.rows())));
             }
         }
         if (const double value = ascent.evaluate(block, trial, 4); start == 0 || value > highest) {

@@ -3,6 +3,7 @@
 
 #include "estimation/carriers.h"
 #include "estimation/significance.h"
+#include "estimation/work.h"
 #include "models/constant_envelope.h"
 #include "models/cyclic_prefix.h"
 #include "models/linear_modulation.h"
@@ -57,7 +58,7 @@ void equalise(candidate& start, const blind_equaliser& equaliser, instant time)
             start.output = std::move(z);
             start.cleaned = std::move(cleaned);
         }
-        if (start.cleaned.reliable) {
+        if (start.cleaned.reliable || is_overworked()) {
             return;
         }
     }
@@ -272,7 +273,7 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
         const blind_equaliser equaliser(combine(directions.whitener(signals), present.residual),
                                         reach, start);
         constexpr std::size_t most_tries = 2;
-        for (std::size_t k = 0; k < std::min(found.size(), most_tries); ++k) {
+        for (std::size_t k = 0; k < std::min(found.size(), most_tries) && !is_overworked(); ++k) {
             equalise(found[k], equaliser, start);
             if (found[k].cleaned.reliable) {
                 break;

@@ -190,21 +190,24 @@ instant conditioner::screen(history& samples)
 
     // The largest impulses shift the mean, and so hide the others until they are gone.
     const window recent = samples.view(
-        std::max(std::min(end - impulse_context, begin - longest_reach), samples.begin()), end);
+        std::max(std::min(end - impulse_context, std::max(begin, d_judged) - longest_reach),
+                 samples.begin()),
+        end);
     instant certain = end;
     constexpr int most_rounds = 5;
     for (int round = 0; round < most_rounds; ++round) {
         const std::vector<Index> impulses = find_impulses(recent.centred(recent.mean()));
         for (const Index n : impulses) {
             const instant time = recent.start + n;
-            samples.flags(recent.start, end)(n) = 0;
+            samples.flags(recent.start, end)(n) *= time < d_judged ? 1 : 0;
             certain = time + longest_reach > end ? std::min(certain, time) : certain;
         }
-        if (impulses.empty()) {
+        if (impulses.empty() || recent.start + impulses.back() < d_judged) {
             break;
         }
     }
     d_screened = end;
+    d_judged = std::max(end - longest_reach, begin);
     return certain;
 }
 

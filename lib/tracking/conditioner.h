@@ -28,12 +28,15 @@ public:
     bool notch(history& samples, waveforms signals, instant start, bool is_full);
     //! Corrects the spurs that it knows, by what is left of them in such signals.
     void follow_spurs(history& samples, waveforms& signals, instant start);
+    //! Samples before this have their final flags.
+    instant judged() const { return d_judged; }
     bool has_spurs() const { return !d_spurs.empty(); }
 
 private:
     void restore(history& samples, instant from);
     std::vector<spur> d_spurs;
     instant d_screened = 0;
+    instant d_judged = 0;
     bool d_may_clip = true;
     bool d_restored = false; //!< the last samples taken have been searched for clipping
     std::optional<iq_correction> d_correction;

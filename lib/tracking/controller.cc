@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/controller.h"
 
+#include "estimation/work.h"
 #include "models/bounded.h"
 #include "tracking/acquirer.h"
 #include "tracking/combiner.h"
 
 #include "tracking/monitor.h"
+#include "tracking/noise.h"
 #include "tracking/plain_iteration.h"
 #include "tracking/port_filters.h"
 #include "tracking/range_step.h"
@@ -39,7 +41,8 @@ tracking_settings derive(const separator_settings& user, bool symbols_wanted)
 controller::controller(const separator_settings& settings, bool symbols_wanted)
     : d_user(settings), d_settings(derive(settings, symbols_wanted)),
       d_history(settings.num_inputs), d_ports(settings.num_outputs), d_report(settings.num_outputs),
-      d_estimate(empty_estimate(settings.num_inputs)), d_position(-(settings.taps / 2))
+      d_budget(settings.num_inputs), d_estimate(empty_estimate(settings.num_inputs)),
+      d_position(-(settings.taps / 2))
 {
 }
 
@@ -86,28 +89,83 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     const Index context = d_detector && !d_schedule.review_is_due(end + review_window)
                               ? d_detector->context() + std::max<Index>(step_window - offered, 0)
                               : review_window;
-    d_history.append(inputs, arrival, offered, d_position - context - 2 * Index{ longest_reach });
+    d_history.append(inputs, arrival, offered, d_position - context - 2 * Index{ longest_reach },
+                     d_conditioner.judged());
     d_conditioner.take(d_history, arrival);
     d_outputs = outputs;
     d_stream_ends = offered < d_user.block_length;
+    const work_meter meter(d_budget.block_limit(offered));
+    d_searched = false;
     if (offered > 0 && !(d_detector && !d_schedule.adaptation_is_due(end) && coast(end))) {
         d_detector.reset();
-        const instant certain = d_conditioner.screen(d_history);
-        if (d_settings.symbols_wanted) { // or the filter would spread an impulse over many symbols
-            weigh(d_history.samples(d_position, end), d_history.flags(d_position, end));
-        }
-        const bool waits = !d_stream_ends && certain > arrival + offered / 2;
         if (d_frozen) {
+            screen(end);
             hold(end);
         } else if (!d_user.refine) {
+            screen(end);
             iterate(end);
-        } else if (d_budget.is_spent()) {
+        } else if (!d_budget.is_spent()) {
+            follow(screen(end));
+        } else if (!is_tracking() || !follow_known(screen(end))) {
             wait(end);
-        } else {
-            follow(waits ? certain : end);
         }
     }
-    return finish_report();
+    const block_report& report = finish_report();
+    const auto length = static_cast<Index>(report.length);
+    d_budget.note_block(length, static_cast<std::int64_t>(charged_share(length, offered) *
+                                                          static_cast<double>(meter.reading())));
+    return report;
+}
+
+//! Of the last block's work.
+double controller::charged_share(Index length, Index offered) const
+{
+    if (d_frozen || !d_user.refine) {
+        return 0;
+    }
+    if (d_searched || !(d_detector || d_estimate.size() == 0 || is_tracking())) {
+        return 1;
+    }
+    // Known transmitters that come and go are worth twice as much work as a search.
+    return 2 * length > offered ? 0 : 0.5;
+}
+
+//! Returns where the block may end.
+instant controller::screen(instant end)
+{
+    const instant certain = d_conditioner.screen(d_history);
+    if (d_settings.symbols_wanted) { // or the filter would spread an impulse over many symbols
+        weigh(d_history.samples(d_position, end), d_history.flags(d_position, end));
+    }
+    return !d_stream_ends && 2 * certain > d_position + d_user.taps / 2 + end ? certain : end;
+}
+
+bool controller::is_tracking() const
+{
+    // Narrow signals can be decided well below the noise of the whole band.
+    const auto is_single = [](const rating& one) { return one.single; };
+    return has_lock(d_ratings) || (d_estimate.count_unreliable() < d_estimate.size() &&
+                                   std::any_of(d_ratings.begin(), d_ratings.end(), is_single));
+}
+
+//! With no work left for a search, the filter takes whatever has come for noise.
+bool controller::follow_known(instant end)
+{
+    if (d_estimate.is_moving() && d_schedule.moving_window() < end - d_position) {
+        return false;
+    }
+    const window samples = recent(d_schedule.window_start(d_estimate, d_position, end), end);
+    adaptation result =
+        adapt(d_estimate, samples, { static_cast<double>(end - d_position), false, 2 }, d_settings);
+    if (result.count == 0) {
+        return false;
+    }
+    if (!continues(d_estimate, result, d_position)) {
+        d_schedule.forget_before(end);
+    }
+    adopt(result, true);
+    deliver(result, d_position, usable_end(end));
+    return true;
 }
 
 //! Applies the filter as it is, but for the range's step. Fails if anything seems to have changed.
@@ -142,9 +200,9 @@ void controller::follow(instant end)
     const instant begin = std::min(std::max(d_position, d_past_change), end - 1);
     const window offered = d_history.view(begin, end);
     const bool in_doubt = d_estimate.is_moving() || d_estimate.count_unreliable() > 0;
-    if (in_doubt && d_schedule.restart_is_due(d_ratings, begin) &&
-        holds_packets(offered, d_settings)) {
-        d_started = false;
+    if (in_doubt && d_schedule.restart_is_due(d_ratings, begin)) {
+        d_searched = true;
+        d_started = d_started && !holds_packets(offered, d_settings);
     }
     if (!d_started) {
         d_estimate = empty_estimate(offered, d_settings);
@@ -162,7 +220,7 @@ void controller::follow(instant end)
         instant next =
             ahead < part.end ? std::max(ahead - hop * 3 / 4, at + hop / 2 + 1) : part.block_end;
         std::optional<explanation> found = explain(fresh, ahead, cut_first, at == d_position);
-        if (!found && at > d_position) {
+        if (at > d_position && (!found || is_overworked())) {
             return;
         }
         if (!found) {
@@ -179,7 +237,7 @@ void controller::follow(instant end)
         } else {
             deliver(result, at, next);
         }
-        charge(found->by, next - at);
+        d_searched = d_searched || found->by == route::ACQUIRING || found->by == route::REVIEWING;
         at = next;
         if (at == part.block_end && result.count > 0 && d_schedule.adapted() == d_history.end() &&
             d_schedule.plan_rest(d_estimate, d_ratings)) {
@@ -215,22 +273,11 @@ controller::explanation controller::explain_change(instant begin, segment& part,
     return { std::move(scene.found), route::ACQUIRING, scene.start > begin };
 }
 
-void controller::charge(route by, Index samples)
-{
-    const bool locks = d_estimate.size() == 0 || has_lock(d_ratings);
-    if (by == route::ACQUIRING) {
-        d_budget.note_acquisition(d_estimate.size() > 0 ? samples : 0, locks);
-    } else {
-        // Narrow signals can be decided well below the noise of the whole band.
-        d_budget.note_adaptation(samples,
-                                 locks || d_estimate.count_unreliable() < d_estimate.size());
-    }
-}
-
 //! Applies the filter as it is, and vouches for nothing.
 void controller::wait(instant end)
 {
     end = usable_end(end);
+    d_schedule.forget_before(end);
     emit(d_position, end);
     d_ratings.assign(d_estimate.size(), {});
     d_report.add(d_ports, d_ratings, end - d_position);
@@ -356,6 +403,10 @@ controller::explanation controller::review_if_due(adaptation result)
 {
     const instant end = result.samples.end();
     if (!d_schedule.review_is_due(end)) {
+        return { std::move(result), route::ADAPTING };
+    }
+    if (d_schedule.fits_as_reviewed(result.state) && leaves_white_noise(result, true)) {
+        d_schedule.note_review(result);
         return { std::move(result), route::ADAPTING };
     }
     const instant begin = result.state.is_moving() || dc_has_moved(d_estimate, result.state)
@@ -496,7 +547,7 @@ const block_report& controller::finish_report()
 {
     block_report& report = d_report.finish(d_ports);
     d_position += static_cast<instant>(report.length);
-    d_budget.note_samples(static_cast<Index>(report.length));
+
     for (int port = 0; port < d_ports.size(); ++port) {
         const transmitter* source = transmitter_on(port);
         report.ports[port].alpha = source != nullptr ? alpha_of(*source, d_settings) : 0;

@@ -57,6 +57,7 @@ private:
     bool coast(instant end);
     void follow(instant end);
 
+    bool follow_known(instant end);
     void wait(instant end);
     void hold(instant end);
     void iterate(instant end);
@@ -69,7 +70,7 @@ private:
     std::optional<adaptation> try_shorter(instant begin, segment& part, bool was_cut) const;
     new_scene reacquire(instant begin, segment part);
     explanation review_if_due(adaptation result);
-    void charge(route by, Index samples);
+
     bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
     bool correct_radio(const adaptation& result, estimate& state);
 
@@ -77,6 +78,9 @@ private:
     void step(instant end);
     void emit(instant begin, instant end);
     void deliver(const adaptation& result, instant begin, instant end);
+    instant screen(instant end);
+    bool is_tracking() const;
+    double charged_share(Index length, Index offered) const;
     instant usable_end(instant end) const;
     window recent(instant begin, instant end) const;
     const block_report& finish_report();
@@ -106,6 +110,7 @@ private:
     // Of the present call.
     sample* const* d_outputs = nullptr;
     bool d_stream_ends = false;
+    bool d_searched = false;
     waveforms d_portless;
 };
 

@@ -54,7 +54,9 @@ public:
     //! with the best penalised likelihood on the way.
     std::vector<lag_range> prune(std::vector<lag_range> ranges) const
     {
-        const double penalty = tuning::tap_penalty * static_cast<double>(d_state.antennas());
+        const double penalty =
+            std::max(tuning::tap_penalty * static_cast<double>(d_state.antennas()),
+                     tuning::worthwhile_gain / 8 * d_sums.count());
         // Each tap that goes takes one of these columns, squared, off the inverse.
         matrix removed(d_inverse.rows(), d_inverse.rows());
         Eigen::ArrayXd variances = d_inverse.diagonal().real();

@@ -34,7 +34,8 @@ void history::make_room(instant from, instant to, instant needed)
         d_flags.conservativeResize(grown);
     }
     const auto move_to_front = [&](auto* first) {
-        std::memmove(first + front, first + row(begin), kept * sizeof(*first));
+        std::memmove(first + front, first + row(begin),
+                     (std::clamp(d_end, from, to) - begin) * sizeof(*first));
         std::fill_n(first, front, 0.0F);
     };
     for (Index a = 0; a < d_samples.cols(); ++a) {
@@ -45,15 +46,17 @@ void history::make_room(instant from, instant to, instant needed)
     d_begin = begin;
 }
 
-void history::append(const sample* const* inputs, instant from, Index length, instant needed)
+void history::append(
+    const sample* const* inputs, instant from, Index length, instant needed, instant judged)
 {
     make_room(from, from + length, needed);
+    const instant fresh = std::clamp(judged, from, from + length);
     d_end = from + length;
     for (Index a = 0; a < d_samples.cols(); ++a) {
         std::copy_n(inputs[a], length, &d_samples(row(from), a));
     }
     d_samples.middleRows(row(d_end), lead_out).setZero();
-    d_flags.segment(row(from), length).setOnes();
+    d_flags.segment(row(fresh), d_end - fresh).setOnes();
     d_flags.segment(row(d_end), lead_out).setZero();
 }
 

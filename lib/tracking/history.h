@@ -11,8 +11,13 @@ class history
 public:
     explicit history(int antennas) : d_samples(0, antennas) {}
 
-    //! The samples from `from` on replace any that are there. Those before `needed` may go.
-    void append(const sample* const* inputs, instant from, Index length, instant needed);
+    //! The samples from `from` on replace any that are there. Those before `needed` may go, and
+    //! those before `judged` keep their flags.
+    void append(const sample* const* inputs,
+                instant from,
+                Index length,
+                instant needed,
+                instant judged = 0);
 
     instant begin() const { return d_begin; }
     instant end() const { return d_end; }

@@ -2,6 +2,7 @@
 #include "tracking/new_scene.h"
 
 #include "estimation/change_point.h"
+#include "estimation/work.h"
 #include "tracking/acquirer.h"
 #include "tracking/rating.h"
 
@@ -142,7 +143,7 @@ new_scene acquire_scene(const estimate& empty,
         }
     }
     while (part.end - ahead.start < fewest && part.next + fewest <= ahead.end() &&
-           !all_have_returned(found.state)) {
+           !all_have_returned(found.state) && !is_overworked()) {
         start = part.next;
         part = find_segment(empty, ahead.part(start, ahead.end()));
         found = attempt();
@@ -157,10 +158,9 @@ bool may_go_on(const new_scene& scene, const std::vector<transmitter>& known, co
     // Too short to be rated, as where two packets overlap.
     const bool is_brief_return =
         scene.part.end - scene.start < 2 * shortest_scene && all_have_returned(scene.found.state);
-    return scene.part.end < ahead.end() &&
+    return scene.part.end < ahead.end() && !is_brief_return &&
            (ends_in_a_beat(scene, ahead) || std::any_of(known.begin(), known.end(), is_varying) ||
-            scene.found.state.has_varying_power() ||
-            (!is_brief_return && !is_resolved(scene.found)));
+            scene.found.state.has_varying_power() || !is_resolved(scene.found));
 }
 
 std::optional<new_scene> extend_scene(const new_scene& scene,
@@ -171,7 +171,7 @@ std::optional<new_scene> extend_scene(const new_scene& scene,
 {
     std::optional<new_scene> best;
     for (instant end = scene.part.end;
-         end < ahead.end() && (!best || may_go_on(*best, known, ahead));) {
+         end < ahead.end() && !is_overworked() && (!best || may_go_on(*best, known, ahead));) {
         const Index length = 4 * (end - scene.start);
         end = scene.start + length * 3 / 2 < ahead.end() ? scene.start + length : ahead.end();
         adaptation longer = acquire(empty, known, ahead.part(scene.start, end), settings);

@@ -123,6 +123,27 @@ subspace directions_beside_models(const estimate& state, double samples)
     return directions_above(state, samples, expecting::MODELS_UNCANCELLED);
 }
 
+bool leaves_white_noise(const channel_fit& fit, bool thorough)
+{
+    const estimate& state = fit.state;
+    if (state.size() == 0 || state.count_unreliable() > 0) {
+        return false;
+    }
+    const subspace rest = directions_beside_models(state, fit.count);
+    const double edge = 1 + 2 * std::sqrt(static_cast<double>(state.antennas()) / fit.count);
+    if (rest.size() > 0 && rest.levels(0) >= edge * edge) {
+        return false;
+    }
+    const Index spare = std::min<Index>(state.antennas() - state.size(), rest.size());
+    if (!thorough || spare == 0) {
+        return true;
+    }
+    const waveforms z = combine(rest.whitener(static_cast<int>(spare)), fit.residual);
+    const signal_set later = signal_set(z).part(1, z.rows() - 1);
+    return spare > 1 && cross_sum(later, later.delays(1, 1)).squaredNorm() / fit.count <
+                            chance_gain(static_cast<double>(spare * spare), harmless_alarm);
+}
+
 Eigen::VectorXd receiver_noise(const channel_fit& fit, double time)
 {
     const estimate& state = fit.state;

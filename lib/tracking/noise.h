@@ -26,6 +26,10 @@ subspace strongest_directions(const estimate& state, double samples);
 //! The first of these for beams that null every transmitter that has a model.
 subspace directions_beside_models(const estimate& state, double samples);
 
+//! Whether reliable models leave every other direction at the level of the noise. To be `thorough`,
+//! there must be two such directions to compare, and they must be white in time too.
+bool leaves_white_noise(const channel_fit& fit, bool thorough);
+
 //! Each antenna's own noise power, where some direction is known to hold nothing else; or empty.
 Eigen::VectorXd receiver_noise(const channel_fit& fit, double time);
 

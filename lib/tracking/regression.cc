@@ -2,6 +2,7 @@
 #include "tracking/regression.h"
 
 #include "estimation/linear_algebra.h"
+#include "estimation/work.h"
 
 namespace gr::bca {
 namespace {
@@ -47,6 +48,7 @@ regression::regression(const window& samples,
         d_reach = std::max(d_reach, std::abs(one.lag));
     }
     d_used = find_used(samples, references, d_reach);
+    count_work(3000 + length * d_antennas.cols());
     d_count = d_used.sum();
     weigh(d_antennas, d_used);
 

@@ -10,6 +10,8 @@ namespace {
 
 constexpr Index shortest_moving_window = 192;
 constexpr Index nearly_full_window = review_window * 7 / 8;
+// Echoes may have grown, too slowly to be a change: by 2 dB on one output, or less on several.
+constexpr double telling_rise = 0.5;
 // The longest waits while nothing changes.
 constexpr instant longest_rest = 1 << 21;
 constexpr instant longest_review_wait = 1 << 24;
@@ -51,6 +53,12 @@ instant schedule::window_start(const estimate& state, instant fresh, instant end
                                              : std::clamp(still, still_window, longest_window)));
 }
 
+bool schedule::fits_as_reviewed(const estimate& state) const
+{
+    return d_reviewed >= d_acquired + nearly_full_window && is_understood(state) &&
+           summed_misfit(state) < d_reviewed_misfit + telling_rise;
+}
+
 Index schedule::hop(Index left) const
 {
     const Index longest = d_moving_window / (d_predicts_well ? 2 : 3) + longest_reach / 4;
@@ -83,7 +91,8 @@ void schedule::note_review(const adaptation& result)
 {
     // Often while the window still grows. After that, seldom where there is nothing left to find.
     const bool understood = is_understood(result.state);
-    const instant age = result.samples.end() - d_acquired;
+    d_reviewed = result.samples.end();
+    const instant age = d_reviewed - d_acquired;
     const instant young = understood ? nearly_full_window - age : age / 3;
     const instant backoff_if_understood = result.state.count_unreliable() > 0 ? 15 : 63;
     const instant backoff = understood ? backoff_if_understood : 3;
@@ -118,8 +127,6 @@ void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
         d_moving_window = std::min(
             std::max({ wanted, shortest_moving_window, state.longest_model_window() }), longest);
     }
-    // Echoes may have grown, too slowly to be a change: by 2 dB on one output, or less on several.
-    constexpr double telling_rise = 0.5;
     if (!state.is_moving() && summed_misfit(state) > d_reviewed_misfit + telling_rise) {
         d_next_review = std::min(d_next_review, d_adapted + review_window);
     }

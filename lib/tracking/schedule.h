@@ -29,6 +29,9 @@ public:
     bool review_is_due(instant time) const { return time >= d_next_review; }
     bool adaptation_is_due(instant time) const { return time > d_next_adaptation; }
 
+    //! Whether a full window has been reviewed, and the models fit as well as they did then.
+    bool fits_as_reviewed(const estimate& state) const;
+
     //! Where the window for an adaptation to the samples from `fresh` to `end` begins.
     instant window_start(const estimate& state, instant fresh, instant end) const;
 
@@ -50,6 +53,7 @@ private:
     instant d_scene_start = 0;
     instant d_acquired = 0; //!< since when all transmitters are known
     instant d_adapted = 0;
+    instant d_reviewed = 0;
     instant d_still_since = 0; //!< when a channel's memory was last cut
     instant d_next_adaptation = 0;
     instant d_next_review = 0;

@@ -8,39 +8,42 @@
 namespace gr::bca {
 
 /*!
- * \brief Bounds the work that is spent in vain, as on a crowd or on fading too fast to follow.
+ * \brief Bounds all work but that of following transmitters which are locked.
  *
- * It is a token bucket that counts samples and no time, so that results do not depend on the
- * machine.
+ * It is a token bucket in the units of work_meter, which the samples fill.
  */
 class work_budget
 {
 public:
-    bool is_spent() const { return d_credit < 0; }
-
-    void note_samples(Index samples) { add(samples); }
-
-    //! One block in eight is adapted to while no output locks.
-    void note_adaptation(Index samples, bool locks)
+    explicit work_budget(int antennas)
+        : d_scale(std::max(1, (antennas * antennas + 12) / 25)), d_credit(depth * d_scale)
     {
-        add(locks ? 0 : -8 * std::clamp(samples, overhead, search / 4));
     }
 
-    //! Packets of 1000 samples are never held up while one search in four finds one.
-    void note_acquisition(Index samples, bool locks) { add(locks ? 50 * samples : -search); }
+    bool is_spent() const { return d_credit < 0; }
+    //! For one block's searches. What is left of them waits for the next reclassification.
+    std::int64_t block_limit(Index samples) const
+    {
+        return d_scale * (longest_search + 10 * rate * samples);
+    }
+    void note_block(Index samples, std::int64_t work)
+    {
+        d_credit = std::min(d_credit + d_scale * rate * samples - work, depth * d_scale);
+    }
 
     //! Whether to try a short scene on longer windows. Among packets that keeps failing.
     bool may_extend() const { return d_unextended < 4 || d_unextended % 16 == 0; }
     void note_extension(bool succeeded) { d_unextended = succeeded ? 0 : d_unextended + 1; }
 
 private:
-    static constexpr Index search = 16384;
-    static constexpr Index depth = 32 * search;
-    static constexpr Index overhead = 128; //!< samples that take as long as an adaptation to none
+    //! For each sample: half of a core at 2.4 MS/s.
+    static constexpr std::int64_t rate = 200;
+    //! What three transmitters through echoes take.
+    static constexpr std::int64_t longest_search = 20'000'000;
+    static constexpr std::int64_t depth = 16 * longest_search;
 
-    void add(Index samples) { d_credit = std::clamp(d_credit + samples, -2 * search, depth); }
-
-    Index d_credit = depth;
+    std::int64_t d_scale; //!< beyond five antennas, the work grows with their square
+    std::int64_t d_credit;
     std::int64_t d_unextended = 0; //!< short scenes in a row
 };
 

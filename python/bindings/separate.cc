@@ -95,8 +95,8 @@ py::dict separate(const py::array_t<Sample, py::array::c_style>& samples,
     std::vector<const Sample*> inputs(settings.num_inputs);
     std::vector<Sample*> outputs(settings.num_outputs);
     const auto width = std::min<std::size_t>(settings.block_length, length);
-    std::vector<Sample> block(outputs.size() * width);
-    point_at_column(outputs, block.data(), width, 0);
+    std::vector<Sample> spare(outputs.size() * width);
+    std::vector<bool> was_active(outputs.size());
     block_log<Sample> log;
     for (std::size_t offset = 0; offset < length;) {
         if (PyErr_CheckSignals() != 0)
@@ -106,12 +106,19 @@ py::dict separate(const py::array_t<Sample, py::array::c_style>& samples,
         while (offset < length && std::chrono::steady_clock::now() < deadline) {
             point_at_column(inputs, first_input, length, offset);
 
+            for (std::size_t port = 0; port < outputs.size(); ++port)
+                outputs[port] =
+                    was_active[port] ? first_output + port * length + offset : &spare[port * width];
             const auto available = std::min<std::size_t>(settings.block_length, length - offset);
             const auto& report = core.process(inputs.data(), outputs.data(), available);
             for (std::size_t port = 0; port < outputs.size(); ++port) {
-                if (report.ports[port].active)
+                if (!was_active[port] && report.ports[port].active)
                     std::copy_n(outputs[port], report.length,
                                 first_output + port * length + offset);
+                else if (was_active[port] &&
+                         !report.ports[port].active) // a call may write beyond its block
+                    std::fill_n(outputs[port], available, Sample());
+                was_active[port] = report.ports[port].active;
             }
             log.add(offset, report, core);
             offset += report.length;

@@ -2,6 +2,8 @@
 // Who is who, who is on which port, and what work is due.
 
 #include "air.h"
+
+#include "estimation/work.h"
 #include "tracking/identity.h"
 #include "tracking/ports.h"
 #include "tracking/report_builder.h"
@@ -101,25 +103,31 @@ TEST(schedule, reviews_grow_rarer_and_only_a_still_channel_rests)
     EXPECT_FALSE(plan.plan_rest(result.state, { { 1e-3, true }, { 1e-3, true } }));
 }
 
-//! The share of slots of 1000 samples that are searched, if one search in `odds` finds a packet.
-double share_searched(int odds)
+TEST(work_budget, lets_a_rush_of_searches_through_and_then_holds_them_to_its_rate)
 {
-    constexpr int slots = 10'000;
-    work_budget budget;
+    constexpr int blocks = 100'000;
+    constexpr std::int64_t search = 4'000'000;
+    work_budget budget(5);
     int searches = 0;
-    for (int slot = 0; slot < slots; ++slot) {
-        if (!budget.is_spent()) {
-            budget.note_acquisition(1000, ++searches % odds == 0);
-        }
-        budget.note_samples(1000);
+    for (int block = 0; block < blocks; ++block) {
+        ASSERT_TRUE(block > 50 || !budget.is_spent());
+        searches += budget.is_spent() ? 0 : 1;
+        budget.note_block(2000, budget.is_spent() ? 0 : search);
     }
-    return static_cast<double>(searches) / slots;
+    EXPECT_NEAR(searches, 0.1 * blocks, 100);
 }
 
-TEST(work_budget, holds_up_searches_only_while_they_are_in_vain)
+TEST(work_meter, counts_its_own_life_and_restores_the_outer_limit)
 {
-    EXPECT_EQ(share_searched(4), 1);
-    EXPECT_NEAR(share_searched(1'000'000), 1.0 / 16, 0.005);
+    count_work(7);
+    const work_meter outer(100);
+    {
+        const work_meter inner(10);
+        count_work(11);
+        EXPECT_TRUE(is_overworked());
+    }
+    EXPECT_FALSE(is_overworked());
+    EXPECT_EQ(outer.reading(), 11);
 }
 
 } // namespace
