@@ -35,7 +35,7 @@ fastica::fastica(const separator_settings& settings)
 block_report
 fastica::process(const sample* const* inputs, sample* const* outputs, std::size_t length)
 {
-    const signal_set block({ inputs, inputs + d_antennas }, static_cast<Index>(length));
+    const signal_set block(inputs, d_antennas, static_cast<Index>(length));
     const auto count = static_cast<double>(length);
     column_vector mean(d_antennas);
     for (Index k = 0; k < d_antennas; ++k) {

@@ -19,8 +19,6 @@ using sample = std::complex<float>;
 
 constexpr Eigen::Index block = default_block_length;
 constexpr Eigen::Index blocks = 128;
-// The scene plays this often: 7 s at 2.4 MS/s. The work budget is full only at the start.
-constexpr int repeats = 64;
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
@@ -76,12 +74,16 @@ std::vector<std::pair<const char*, sim::scene>> hostile_scenes(int antennas)
              { "fast fading", fading } };
 }
 
-void measure(const char* name, const sim::scene& scene, double stock)
+void measure(const char* name, const sim::scene& scene, double live_rate, double stock)
 {
     const test::streams antennas = test::record(scene, blocks * block).antennas;
     test::streams outputs = test::streams::Ones(scene.num_antennas, block);
     const memory_peak memory;
-    separator<sample> core({ scene.num_antennas, scene.num_antennas });
+    separator_settings settings{ scene.num_antennas, scene.num_antennas };
+    settings.live_rate = live_rate;
+    separator<sample> core(settings);
+    // The work budget is full at the start, so only a long run shows its rate.
+    const int repeats = live_rate > 0 ? 64 : 8;
     double total = 0;
     double longest = 0;
     for (Eigen::Index played = 0; played < repeats * antennas.cols();) {
@@ -95,9 +97,9 @@ void measure(const char* name, const sim::scene& scene, double stock)
         total += seconds;
         longest = std::max(longest, seconds);
     }
-    std::printf("%8d  %-14s%8.2f%8.4f%10.0f%8.1f\n", scene.num_antennas, name,
-                repeats * blocks * block / total / 1e6, stock * repeats * blocks / total,
-                longest / stock, memory.mib());
+    std::printf("%8d  %-14s%10.1f%8.2f%8.4f%10.0f%8.1f\n", scene.num_antennas, name,
+                live_rate / 1e6, repeats * blocks * block / total / 1e6,
+                stock * repeats * blocks / total, longest / stock, memory.mib());
     std::fflush(stdout);
 }
 
@@ -114,11 +116,13 @@ int main(int count, char** arguments)
     std::printf(
         "The stock block runs at %.0f MS/s. The longest block is in units of its time for one.\n",
         block / stock / 1e6);
-    std::printf("%8s  %-14s%8s%8s%10s%8s\n", "antennas", "input", "MS/s", "ratio", "longest",
-                "MiB");
+    std::printf("%8s  %-14s%10s%8s%8s%10s%8s\n", "antennas", "input", "live_rate", "MS/s", "ratio",
+                "longest", "MiB");
     for (const int antennas : arrays.empty() ? std::vector{ 2, 5, 16 } : arrays) {
         for (const auto& [name, scene] : hostile_scenes(antennas)) {
-            measure(name, scene, stock);
+            for (const double live_rate : { 0.0, 2.5e6 }) {
+                measure(name, scene, live_rate, stock);
+            }
         }
     }
 }

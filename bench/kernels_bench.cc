@@ -99,11 +99,11 @@ void add_range_kernels()
     add("find_extremes", [](operands& d) { find_extremes(d.in().re, length); });
     add("sum_faces", [](operands& d) { sum_faces(d.in().re, length, where, 0.1F); });
     add("count_faces", [](operands& d) { count_faces(d.in().re, length, where); });
-    add("pull_faces", [](operands& d) {
-        pull_faces(d.in().re, length, where, { 1, -1, 1 }, d.out().re);
+    add("score_faces", [](operands& d) {
+        score_faces(d.in().re, length, where, { 1, -1, 1 }, d.out().re);
     });
-    add("pull_softly/order:8",
-        [](operands& d) { pull_softly(d.in().re, length, length, 3, d.out().re); });
+    add("score_softly/order:8",
+        [](operands& d) { score_softly(d.in().re, length, length, 3, d.out().re); });
 }
 
 void add_stream_kernels()

@@ -23,11 +23,11 @@ using bca_separator = separator<std::complex<float>>;
 
 // The speed of a receiver that stays below this is of no interest.
 constexpr double least_sinr_db = 10;
-// Runs are of fixed length, so that each holds the same share of reviews and retries.
+// Runs are of fixed length, so that each holds the same share of reclassifications and retries.
 constexpr int most_blocks = 2048;
 constexpr int fewest_blocks = 32;
 constexpr int samples_for_each_run = 1 << 26; // on all antennas together
-// By then the tracker's reviews have become as rare as they will be.
+// By then the tracker's reclassifications have become as rare as they will be.
 constexpr int settling_blocks = 64;
 constexpr int blocks_for_each_cold_start = 64;
 

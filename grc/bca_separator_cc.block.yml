@@ -31,6 +31,11 @@ parameters:
     options: ['True', 'False']
     option_labels: ['Yes', 'No']
     hide: ${ 'none' if bursts else 'part' }
+-   id: live_rate
+    label: Live Sample Rate
+    dtype: real
+    default: '0'
+    hide: ${ 'none' if live_rate else 'part' }
 -   id: frozen
     label: Freeze
     category: Tracking
@@ -97,6 +102,7 @@ asserts:
 - ${ 0 <= alpha <= 1 }
 - ${ 0 <= taps and num_inputs * taps <= 256 }
 - ${ num_inputs * taps < block_length }
+- ${ live_rate >= 0 }
 - ${ status_interval >= 0 }
 
 templates:
@@ -111,7 +117,8 @@ templates:
             refine=${refine},
             remove_dc=${remove_dc},
             taps=${taps},
-            bursts=${bursts})
+            bursts=${bursts},
+            live_rate=${live_rate})
         self.${id}.set_frozen(${frozen})
         self.${id}.set_status_interval(${status_interval})
     callbacks:
@@ -128,6 +135,7 @@ documentation: |-
     Block Length: the most samples in a block, and so the latency. A block ends sooner where the scene changes.
     Remove DC: turn off to keep a carrier that stands still at 0 Hz, and behind a channel selector that leaves the radio's DC out.
     Burst Tags: marks each burst for Tagged File Sink (burst) and Tags To PDU (SOB, EOB). Packets are separated either way.
+    Live Sample Rate: behind a fast radio, give its rate. Searches then take at most half of a core, even if packets are missed. 0 finds every packet that it can.
 
     Freeze: holds the matrix. The tags stay true.
     Status Interval: samples between status messages; 0 gives a few a second.

@@ -22,7 +22,8 @@ std::optional<column_vector> gains_in(const survey::stretch& antennas)
     for (const std::vector<sample>& antenna : antennas) {
         rows.push_back(antenna.data());
     }
-    return bearing::common_signal_gains({ rows, static_cast<Index>(antennas.front().size()) });
+    return bearing::common_signal_gains({ rows.data(), static_cast<Index>(rows.size()),
+                                          static_cast<Index>(antennas.front().size()) });
 }
 
 //! As the signal reached the receivers: by cable in step, unless it is said to come over the air.

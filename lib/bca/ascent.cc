@@ -65,7 +65,7 @@ double bca_objective::evaluate(const matrix& weights)
         choose_alphas(weights);
     }
     d_block.mix(weights, nullptr, d_outputs);
-    d_pulls.resize(outputs, d_block.length());
+    d_scores.resize(outputs, d_block.length());
 
     std::vector<range_estimate> estimates(2 * static_cast<std::size_t>(outputs));
     Eigen::ArrayXd ranges(outputs * rails());
@@ -84,16 +84,16 @@ double bca_objective::evaluate(const matrix& weights)
         for (int rail = 0; rail < 2; ++rail) {
             const range_estimate& estimate = estimates[2 * i + rail];
             const int m = i * rails() + rail;
-            float* pull = d_pulls.mutable_row(i).rail(rail);
-            pull_range(d_outputs.row(i).rail(rail), d_outputs.padded(), d_block.count, estimate,
-                       rail < rails() ? range_weights(m) : 0, 0, pull);
+            float* score = d_scores.mutable_row(i).rail(rail);
+            score_range(d_outputs.row(i).rail(rail), d_outputs.padded(), d_block.count, estimate,
+                        rail < rails() ? range_weights(m) : 0, 0, score);
             if (estimate.upper_count + estimate.lower_count > 2 && d_alphas(m) == 1) {
-                centre_ties(d_block, pull);
+                centre_ties(d_block, score);
             }
         }
         d_midpoints(i) = { estimates[2 * i].midpoint(), estimates[2 * i + 1].midpoint() };
     }
-    d_block.correlate(d_pulls, d_subgradient);
+    d_block.correlate(d_scores, d_subgradient);
 
     // Each entry of W stands in psi(W) once for each rail; the projection is their mean.
     const matrix covariance = times_adjoint(weights, weights);

@@ -42,7 +42,7 @@ private:
     double d_given_alpha;
     Eigen::ArrayXd d_alphas;
     kernels::planar d_outputs;
-    kernels::planar d_pulls;
+    kernels::planar d_scores;
     matrix d_subgradient;
     Eigen::VectorXcd d_midpoints;
     Eigen::VectorXd d_widths;

@@ -111,20 +111,20 @@ double edge_blur(const float* rail, std::size_t padded, double count)
     return blur;
 }
 
-kernels::pull_sums pull_range(const float* rail,
-                              std::size_t padded,
-                              double count,
-                              const range_estimate& estimate,
-                              double weight,
-                              double keep,
-                              float* pull)
+kernels::score_sums score_range(const float* rail,
+                                std::size_t padded,
+                                double count,
+                                const range_estimate& estimate,
+                                double weight,
+                                double keep,
+                                float* score)
 {
-    kernels::face_pull amounts{ 0, 0, static_cast<float>(keep) };
+    kernels::face_score amounts{ 0, 0, static_cast<float>(keep) };
     if (estimate.valid()) {
         amounts.upper = static_cast<float>(weight * count / estimate.upper_count);
         amounts.lower = static_cast<float>(-weight * count / estimate.lower_count);
     }
-    return kernels::pull_faces(rail, padded, estimate.faces, amounts, pull);
+    return kernels::score_faces(rail, padded, estimate.faces, amounts, score);
 }
 
 } // namespace gr::bca

@@ -41,16 +41,16 @@ double choose_alpha(const float* rail, std::size_t padded, double count, double 
 double edge_blur(const float* rail, std::size_t padded, double count);
 
 /*!
- * Sets pull = keep * pull + weight * count * d range / d rail[n].
+ * Sets score = keep * score + weight * count * d range / d rail[n].
  *
  * The mean of that last term times the input is the paper's c_m b_m.
  */
-kernels::pull_sums pull_range(const float* rail,
-                              std::size_t padded,
-                              double count,
-                              const range_estimate& estimate,
-                              double weight,
-                              double keep,
-                              float* pull);
+kernels::score_sums score_range(const float* rail,
+                                std::size_t padded,
+                                double count,
+                                const range_estimate& estimate,
+                                double weight,
+                                double keep,
+                                float* score);
 
 } // namespace gr::bca

@@ -41,22 +41,22 @@ double soft_ascent::evaluate(const sample_block& whitened, const matrix& weights
 {
     const int outputs = static_cast<int>(weights.rows());
     whitened.mix(weights, nullptr, d_outputs);
-    d_pulls.resize(outputs, whitened.length());
+    d_scores.resize(outputs, whitened.length());
     d_midpoints.resize(outputs);
     const int rails = whitened.rails;
-    Eigen::VectorXd pull_scales(outputs);
+    Eigen::VectorXd score_scales(outputs);
     double log_sizes = 0;
     for (int i = 0; i < outputs; ++i) {
         Eigen::Array2d ranges = Eigen::Array2d::Zero();
         std::array<double, 2> midpoint{};
         for (int rail = 0; rail < 2; ++rail) {
-            float* pull = d_pulls.mutable_row(i).rail(rail);
+            float* score = d_scores.mutable_row(i).rail(rail);
             if (rail == rails) {
-                std::fill_n(pull, d_pulls.padded(), 0.0F);
+                std::fill_n(score, d_scores.padded(), 0.0F);
                 continue;
             }
-            const kernels::soft_reach reach = kernels::pull_softly(
-                d_outputs.row(i).rail(rail), d_outputs.padded(), whitened.count, octaves, pull);
+            const kernels::soft_reach reach = kernels::score_softly(
+                d_outputs.row(i).rail(rail), d_outputs.padded(), whitened.count, octaves, score);
             ranges(rail) = reach.upper + reach.lower;
             midpoint[rail] = (reach.upper - reach.lower) / 2;
         }
@@ -65,22 +65,22 @@ double soft_ascent::evaluate(const sample_block& whitened, const matrix& weights
         log_sizes += log_soft_box_size(d_kind, std::ldexp(1.0, octaves), ranges.head(rails),
                                        slopes.head(rails));
         // The larger slope scales the whole row later, which spares J2,1 a pass over the samples.
-        pull_scales(i) = slopes.maxCoeff() / rails;
+        score_scales(i) = slopes.maxCoeff() / rails;
         for (int rail = 0; rail < rails; ++rail) {
             if (slopes(rail) < slopes.maxCoeff()) {
-                Eigen::ArrayXf::Map(d_pulls.mutable_row(i).rail(rail),
-                                    static_cast<Eigen::Index>(d_pulls.padded())) *=
+                Eigen::ArrayXf::Map(d_scores.mutable_row(i).rail(rail),
+                                    static_cast<Eigen::Index>(d_scores.padded())) *=
                     static_cast<float>(slopes(rail) / slopes.maxCoeff());
             }
         }
     }
-    whitened.correlate(d_pulls, d_correlation);
+    whitened.correlate(d_scores, d_correlation);
     matrix factor = times_adjoint(weights, weights);
     const double log_determinant = factorise(factor);
     matrix root;
     invert_lower(factor, root);
     multiply(root.adjoint(), times(root, weights), d_duals);
-    d_gradient = d_duals - pull_scales.asDiagonal() * d_correlation;
+    d_gradient = d_duals - score_scales.asDiagonal() * d_correlation;
     return log_determinant / 2 - log_sizes / rails;
 }
 

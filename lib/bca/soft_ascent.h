@@ -48,7 +48,7 @@ private:
 
     objective d_kind;
     kernels::planar d_outputs;
-    kernels::planar d_pulls;
+    kernels::planar d_scores;
     matrix d_correlation;
     matrix d_gradient;
     matrix d_duals; //!< (W W^H)^-1 W

@@ -55,23 +55,23 @@ std::vector<std::size_t> diameter_ends(const sample_block& block, std::vector<st
 
 } // namespace
 
-void centre_ties(const sample_block& block, float* pull)
+void centre_ties(const sample_block& block, float* score)
 {
     for (const float side : { 1.0F, -1.0F }) {
         std::vector<std::size_t> face;
         double total = 0;
         for (std::size_t n = 0; n < block.length(); ++n) {
-            if (side * pull[n] > 0) {
+            if (side * score[n] > 0) {
                 face.push_back(n);
-                total += pull[n];
-                pull[n] = 0;
+                total += score[n];
+                score[n] = 0;
             }
         }
         if (face.size() > 1) {
             face = diameter_ends(block, std::move(face));
         }
         for (const std::size_t n : face) {
-            pull[n] = static_cast<float>(total / static_cast<double>(face.size()));
+            score[n] = static_cast<float>(total / static_cast<double>(face.size()));
         }
     }
 }

@@ -8,10 +8,10 @@ namespace gr::bca {
 /*!
  * The centred choice of subgradient: Inan, Erdogan and Cruces, eqs. 50-54.
  *
- * `pull` is positive on the samples tied at a rail's maximum and negative on those at its minimum.
+ * `score` is positive on the samples tied at a rail's maximum and negative on those at its minimum.
  * Each face's total moves to the distinct samples that lie farthest apart, whose mean is the face's
  * centre however often each corner occurs.
  */
-void centre_ties(const sample_block& block, float* pull);
+void centre_ties(const sample_block& block, float* score);
 
 } // namespace gr::bca

@@ -15,7 +15,8 @@ separator_cc::sptr separator_cc::make(int num_inputs,
                                       bool refine,
                                       bool remove_dc,
                                       int taps,
-                                      bool bursts)
+                                      bool bursts,
+                                      double live_rate)
 {
     separator_settings settings{ num_inputs, num_outputs, block_length };
     settings.objective = objective;
@@ -24,6 +25,7 @@ separator_cc::sptr separator_cc::make(int num_inputs,
     settings.remove_dc = remove_dc;
     settings.taps = taps;
     settings.bursts = bursts;
+    settings.live_rate = live_rate;
     return stream_adapter<separator_cc>::create("separator_cc", settings);
 }
 

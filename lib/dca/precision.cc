@@ -31,13 +31,13 @@ direction_covariance(const MatrixXd& whitened, const VectorXd& direction, const 
     const VectorXd output = whitened.transpose() * direction;
     // Whitening has already cancelled the part of the scores that is linear in the output.
     const VectorXd scores = here.scores - output * (here.scores.dot(output) / count);
-    MatrixXd pulls = whitened.transpose() * here.axes;
-    for (Eigen::Index axis = 0; axis < pulls.cols(); ++axis) {
-        auto pull = pulls.col(axis);
-        pull.array() *= scores.array();
-        pull /= here.curvatures[axis] * std::sqrt(count * effective_samples(pull));
+    MatrixXd influences = whitened.transpose() * here.axes;
+    for (Eigen::Index axis = 0; axis < influences.cols(); ++axis) {
+        auto influence = influences.col(axis);
+        influence.array() *= scores.array();
+        influence /= here.curvatures[axis] * std::sqrt(count * effective_samples(influence));
     }
-    const MatrixXd along_axes = pulls.transpose() * pulls;
+    const MatrixXd along_axes = influences.transpose() * influences;
     const MatrixXd half = here.axes * along_axes;
     return half * here.axes.transpose();
 }

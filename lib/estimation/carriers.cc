@@ -161,10 +161,10 @@ column_vector dc_beside_carriers(const waveforms& signals, const std::vector<dou
     }
     // With less, the carriers' terms are too near a constant for their own errors to be ignored.
     constexpr double least_share = 0.05;
-    const bool is_evident =
+    const bool is_significant =
         share > least_share && coefficients.col(last).squaredNorm() * share * length >
                                    density * chance_gain(1, costly_alarm);
-    return coefficients.col(last) * (is_evident ? 1 : 0);
+    return coefficients.col(last) * (is_significant ? 1 : 0);
 }
 
 } // namespace gr::bca

@@ -227,9 +227,9 @@ change_point clearest_change(const signal_set& signals,
     if (totals[edge].count < dimensions) {
         return { edge * chunk, edge * chunk };
     }
-    // The runs that were tried are up to eight chunks long, so the edge lies within half that.
+    // A split is within a few chunks of its change, and a run holds it anywhere.
     const Index begin = std::max<Index>(edge - 4, 0) * chunk;
-    const Index near = std::min(samples, (edge + 4) * chunk) - begin;
+    const Index near = std::min(samples, (std::max(edge, best.second) + 4) * chunk) - begin;
     change_point rough =
         locate(gaussian_fit(totals[edge], floor), gaussian_fit(totals[end] - totals[edge], floor),
                signals.part(begin, near), kept.segment(begin, near));

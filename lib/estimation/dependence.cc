@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "estimation/dependence.h"
 
+#include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "estimation/spectrum.h"
 
@@ -58,6 +59,37 @@ bool fade_together(const signal_set& z)
         }
     }
     return shared * static_cast<double>(z.size() - 1) > telling_share * all;
+}
+
+leak_reading read_leak(const signal_set& outputs, Index index)
+{
+    constexpr Index stretch = 256;
+    constexpr int reach = 3;
+    signal_set others = outputs;
+    others.rows.erase(others.rows.begin() + index);
+    leak_reading reading{ std::numeric_limits<double>::infinity(), 0 };
+    Index quietest = 0;
+    for (Index at = reach; at + stretch + reach <= outputs.length; at += stretch) {
+        const double ratio = energy(outputs[index].segment(at, stretch)) /
+                             summed_powers(others.part(at, stretch)).sum();
+        if (ratio < reading.at_most) {
+            reading.at_most = ratio;
+            quietest = at;
+        }
+    }
+    constexpr double pause = 0.1;
+    if (reading.at_most < pause) {
+        const signal_set own =
+            signal_set(&outputs.rows[index], 1, outputs.length).part(quietest, stretch);
+        const signal_set delays = others.part(quietest, stretch).delays(-reach, reach);
+        const double share =
+            cholesky(loaded(gram(delays), 1e-3)).innovations(cross_sum(own, delays)).squaredNorm() /
+            energy(own[0]);
+        const double chance = chance_gain(static_cast<double>(delays.size()), costly_alarm) *
+                              correlation_length(own[0], delays[0]) / stretch;
+        reading.found = -std::log1p(-share) > chance ? share * reading.at_most : 0;
+    }
+    return reading;
 }
 
 double broadband_dependence(const waveform_view& a, const waveform_view& b)

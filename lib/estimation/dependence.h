@@ -14,6 +14,13 @@ double shared_power(const signal_set& outputs);
 //! most short stretches, which independent signals without carriers do not.
 bool fade_together(const signal_set& z);
 
+//! What a stretch in which one output is quietest against the others shows of their leak into it.
+struct leak_reading {
+    double at_most; //!< its power over theirs
+    double found;   //!< the part of that which short filters on them explain; 0 within chance
+};
+leak_reading read_leak(const signal_set& outputs, Index index);
+
 //! Nats in favour of two signals having something in common at many frequencies. Lines count for
 //! little, since any two that are near each other keep in step.
 double broadband_dependence(const waveform_view& a, const waveform_view& b);

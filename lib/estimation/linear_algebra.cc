@@ -6,6 +6,8 @@
 
 namespace gr::bca {
 
+using Eigen::Index;
+
 cholesky::cholesky(matrix hermitian) : d_factor(std::move(hermitian))
 {
     count_work(300 + d_factor.size() * (d_factor.rows() + 200) / 50);
@@ -29,6 +31,23 @@ matrix cholesky::weights(matrix innovations) const
 void cholesky::substitute_rows(matrix& rows, bool transposed) const
 {
     count_work(100 + rows.size() * (rows.cols() + 60) / 4);
+    // Copying each row out costs more than the kernel saves on a few.
+    constexpr Index small = 8;
+    const Index size = rows.cols();
+    if (size <= small) {
+        for (Index step = 0; step < size; ++step) {
+            const Index j = transposed ? size - 1 - step : step;
+            complex* solved = rows.data() + j * rows.rows();
+            const double scale = 1 / d_factor(j, j).real();
+            std::for_each(solved, solved + rows.rows(), [=](complex& entry) { entry *= scale; });
+            for (Index k = transposed ? 0 : j + 1; k < (transposed ? j : size); ++k) {
+                for (Index i = 0; i < rows.rows(); ++i) {
+                    rows(i, k) -= solved[i] * d_factor(k, j);
+                }
+            }
+        }
+        return;
+    }
     Eigen::RowVectorXcd x;
     for (auto row : rows.rowwise()) {
         x = row;

@@ -2,6 +2,7 @@
 #include "estimation/waveform.h"
 
 #include "estimation/linear_algebra.h"
+#include "estimation/parallel.h"
 #include "estimation/work.h"
 #include "kernels/streams.h"
 
@@ -25,7 +26,7 @@ matrix lower_gram_of_delays(const signal_set& a)
 {
     std::vector<Index> earlier(a.size()); // the row that is one sample less late, or else itself
     std::vector<Index> leading;
-    signal_set leaders({}, a.length);
+    signal_set leaders(nullptr, 0, a.length);
     for (Index i = 0; i < a.size(); ++i) {
         earlier[i] = std::find(a.rows.begin(), a.rows.begin() + i, a.rows[i] + 1) - a.rows.begin();
         if (earlier[i] == i) {
@@ -61,8 +62,8 @@ matrix lower_gram_of_delays(const signal_set& a)
 
 } // namespace
 
-signal_set::signal_set(std::vector<const sample*> starts, Index samples)
-    : rows(std::move(starts)), length(samples)
+signal_set::signal_set(const sample* const* starts, Index count, Index samples)
+    : rows(starts, starts + count), length(samples)
 {
 }
 
@@ -77,7 +78,7 @@ signal_set::signal_set(const waveform_view& one) : rows{ one.data() }, length(on
 
 signal_set signal_set::part(Index begin, Index samples) const
 {
-    signal_set result(rows, samples);
+    signal_set result(rows.data(), size(), samples);
     for (const sample*& row : result.rows) {
         row += begin;
     }
@@ -86,7 +87,7 @@ signal_set signal_set::part(Index begin, Index samples) const
 
 signal_set signal_set::delays(int first_lag, int last_lag) const
 {
-    signal_set result({}, length);
+    signal_set result(nullptr, 0, length);
     result.rows.reserve(rows.size() * (last_lag - first_lag + 1));
     for (int lag = first_lag; lag <= last_lag; ++lag) {
         for (const sample* row : rows) {
@@ -102,10 +103,16 @@ matrix cross_sum(const signal_set& a, const signal_set& b)
     if (a.size() < std::min<Index>(b.size(), 4)) {
         return cross_sum(b, a).adjoint();
     }
-    count_work(200 + a.size() * (b.size() + 2) * a.length / 20);
-    matrix sums(a.size(), b.size());
-    kernels::cross_correlate(streams_of(a), streams_of(b), a.length, false, sums.data());
+    matrix sums;
+    cross_sum(a, b, sums);
     return sums;
+}
+
+void cross_sum(const signal_set& a, const signal_set& b, matrix& sums)
+{
+    count_work(200 + a.size() * (b.size() + 2) * a.length / 20);
+    sums.resize(a.size(), b.size());
+    kernels::cross_correlate(streams_of(a), streams_of(b), a.length, false, sums.data());
 }
 
 matrix gram(const signal_set& a)
@@ -178,11 +185,7 @@ double coherence(const waveform_view& z, Index lag)
 waveforms combine(const matrix& weights, const signal_set& from, const column_vector& offsets)
 {
     waveforms result(from.length, weights.rows());
-    std::vector<sample*> to(weights.rows());
-    for (Index k = 0; k < weights.rows(); ++k) {
-        to[k] = result.data() + k * from.length;
-    }
-    combine(weights, from, offsets, to.data());
+    combine(weights, from, offsets, columns_of(result).data());
     return result;
 }
 
@@ -191,12 +194,35 @@ void combine(const matrix& weights,
              const column_vector& offsets,
              sample* const* to)
 {
-    count_work(300 + (weights.rows() + 2) * (from.size() + 4) * from.length / 24);
-    const Eigen::MatrixXcf single = weights.cast<sample>();
-    Eigen::VectorXcf constants = Eigen::VectorXcf::Zero(weights.rows());
-    constants.head(offsets.size()) = offsets.cast<sample>();
-    kernels::combine(streams_of(from), single.data(), constants.data(), weights.rows(), from.length,
-                     to);
+    const Index outputs = weights.rows();
+    boost::container::small_vector<sample, 1024> single(weights.size() + outputs);
+    Eigen::MatrixXcf::Map(single.data(), outputs, weights.cols()) = weights.cast<sample>();
+    Eigen::VectorXcf::Map(single.data() + weights.size(), offsets.size()) = offsets.cast<sample>();
+    // Whole cache lines of each stream, so that no sum depends on the number of cores.
+    constexpr Index part = 512;
+    const Index work = (outputs + 2) * (from.size() + 4) * from.length / 24;
+    count_work(300 + work);
+    if (work < least_parallel_work) {
+        kernels::combine(streams_of(from), single.data(), single.data() + weights.size(), outputs,
+                         from.length, to);
+        return;
+    }
+    in_parallel((from.length + part - 1) / part, [&](Index k) {
+        const signal_set some = from.part(k * part, std::min(part, from.length - k * part));
+        short_list<sample*> starts(to, to + outputs);
+        std::for_each(starts.begin(), starts.end(), [&](sample*& start) { start += k * part; });
+        kernels::combine(streams_of(some), single.data(), single.data() + weights.size(), outputs,
+                         some.length, starts.data());
+    });
+}
+
+short_list<sample*> columns_of(waveforms& signals)
+{
+    short_list<sample*> starts;
+    for (Index k = 0; k < signals.cols(); ++k) {
+        starts.push_back(signals.data() + k * signals.rows());
+    }
+    return starts;
 }
 
 waveform rotated(const waveform_view& z, complex gain, double frequency)

@@ -5,6 +5,8 @@
 
 #include "bca/algebra.h"
 
+#include <boost/container/small_vector.hpp>
+
 #include <vector>
 
 namespace gr::bca {
@@ -19,10 +21,14 @@ using waveforms = Eigen::ArrayXXcf;
 
 inline constexpr double two_pi = 2 * M_PI;
 
+//! It allocates only for more than any filter has taps.
+template <typename Value>
+using short_list = boost::container::small_vector<Value, 256>;
+
 //! Signals of one length that are stored elsewhere.
 struct signal_set {
     signal_set() = default;
-    signal_set(std::vector<const sample*> starts, Index samples);
+    signal_set(const sample* const* starts, Index count, Index samples);
     signal_set(const waveforms& columns);
     explicit signal_set(const waveform_view& one);
 
@@ -34,12 +40,14 @@ struct signal_set {
     //! All signals at each delay from first_lag to last_lag, which the storage must cover.
     signal_set delays(int first_lag, int last_lag) const;
 
-    std::vector<const sample*> rows;
+    short_list<const sample*> rows;
     Index length = 0;
 };
 
 //! The sum of a b^H.
 matrix cross_sum(const signal_set& a, const signal_set& b);
+//! The same into a matrix that is kept, so as not to allocate.
+void cross_sum(const signal_set& a, const signal_set& b, matrix& sums);
 //! The sum of a a^H.
 matrix gram(const signal_set& a);
 //! The same over the samples for which `used` is 1.
@@ -64,6 +72,8 @@ void combine(const matrix& weights,
              const signal_set& from,
              const column_vector& offsets,
              sample* const* to);
+//! The start of each column.
+short_list<sample*> columns_of(waveforms& signals);
 
 //! z[n] * gain * exp(j frequency n).
 waveform rotated(const waveform_view& z, complex gain, double frequency);

@@ -78,8 +78,8 @@ double count_faces(const float* rail, std::size_t padded, faces where)
     return static_cast<double>(count);
 }
 
-pull_sums
-pull_faces(const float* rail, std::size_t padded, faces where, face_pull amounts, float* pull)
+score_sums
+score_faces(const float* rail, std::size_t padded, faces where, face_score amounts, float* score)
 {
     const face_levels level(where);
     const vec upper = splat(amounts.upper);
@@ -89,10 +89,10 @@ pull_faces(const float* rail, std::size_t padded, faces where, face_pull amounts
     vec energy = zero();
     for (std::size_t n = 0; n < padded; n += lanes) {
         const vec x = read(rail + n);
-        vec value = amounts.keep == 0 ? zero() : keep * read(pull + n);
+        vec value = amounts.keep == 0 ? zero() : keep * read(score + n);
         value = add_where(x >= level.upper, value, upper);
         value = add_where(x <= level.lower, value, lower);
-        write(value, pull + n);
+        write(value, score + n);
         sum += value;
         energy = hn::MulAdd(value, value, energy);
     }
@@ -100,7 +100,7 @@ pull_faces(const float* rail, std::size_t padded, faces where, face_pull amounts
 }
 
 soft_reach
-pull_softly(const float* rail, std::size_t padded, double count, int octaves, float* pull)
+score_softly(const float* rail, std::size_t padded, double count, int octaves, float* score)
 {
     // Powers this small count for nothing, and squaring them further would be slow (subnormal).
     constexpr float negligible_power = 1e-15F;
@@ -124,7 +124,7 @@ pull_softly(const float* rail, std::size_t padded, double count, int octaves, fl
             squared *= squared;
             derivative *= squared;
         }
-        write(derivative, pull + n);
+        write(derivative, score + n);
         const vec power = derivative * share;
         upper_sum += hn::IfThenElseZero(upper, power);
         lower_sum += hn::IfThenZeroElse(upper, power);
@@ -138,8 +138,8 @@ pull_softly(const float* rail, std::size_t padded, double count, int octaves, fl
     const vec upper_gain = splat(static_cast<float>(upper_root / upper_mean));
     const vec lower_gain = splat(static_cast<float>(-lower_root / lower_mean));
     for (std::size_t n = 0; n < padded; n += lanes) {
-        write(read(pull + n) * hn::IfThenElse(read(rail + n) > zero(), upper_gain, lower_gain),
-              pull + n);
+        write(read(score + n) * hn::IfThenElse(read(rail + n) > zero(), upper_gain, lower_gain),
+              score + n);
     }
     return { top * upper_root, bottom * lower_root };
 }
@@ -153,8 +153,8 @@ namespace gr::bca::kernels {
 HWY_EXPORT(find_extremes);
 HWY_EXPORT(sum_faces);
 HWY_EXPORT(count_faces);
-HWY_EXPORT(pull_faces);
-HWY_EXPORT(pull_softly);
+HWY_EXPORT(score_faces);
+HWY_EXPORT(score_softly);
 
 extremes find_extremes(const float* rail, std::size_t padded)
 {
@@ -171,16 +171,16 @@ double count_faces(const float* rail, std::size_t padded, faces where)
     return HWY_DYNAMIC_DISPATCH(count_faces)(rail, padded, where);
 }
 
-pull_sums
-pull_faces(const float* rail, std::size_t padded, faces where, face_pull amounts, float* pull)
+score_sums
+score_faces(const float* rail, std::size_t padded, faces where, face_score amounts, float* score)
 {
-    return HWY_DYNAMIC_DISPATCH(pull_faces)(rail, padded, where, amounts, pull);
+    return HWY_DYNAMIC_DISPATCH(score_faces)(rail, padded, where, amounts, score);
 }
 
 soft_reach
-pull_softly(const float* rail, std::size_t padded, double count, int octaves, float* pull)
+score_softly(const float* rail, std::size_t padded, double count, int octaves, float* score)
 {
-    return HWY_DYNAMIC_DISPATCH(pull_softly)(rail, padded, count, octaves, pull);
+    return HWY_DYNAMIC_DISPATCH(score_softly)(rail, padded, count, octaves, score);
 }
 
 } // namespace gr::bca::kernels

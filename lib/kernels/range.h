@@ -34,20 +34,20 @@ face_sums sum_faces(const float* rail, std::size_t padded, faces where, float ba
 //! How many samples are on either face.
 double count_faces(const float* rail, std::size_t padded, faces where);
 
-struct face_pull {
+struct face_score {
     float upper; //!< added on the upper face
     float lower; //!< added on the lower face
-    float keep;  //!< multiplies what `pull` held before
+    float keep;  //!< multiplies what `score` held before
 };
 
-struct pull_sums {
+struct score_sums {
     double sum;
     double energy;
 };
 
-//! pull = keep * pull + (upper, lower or 0). Returns the sums of the result and of its square.
-pull_sums
-pull_faces(const float* rail, std::size_t padded, faces where, face_pull amounts, float* pull);
+//! score = keep * score + (upper, lower or 0). Returns the sums of the result and of its square.
+score_sums
+score_faces(const float* rail, std::size_t padded, faces where, face_score amounts, float* score);
 
 //! How far a rail reaches to either side of zero, as power means.
 struct soft_reach {
@@ -57,9 +57,9 @@ struct soft_reach {
 
 /*!
  * A smooth range: upper = (the sum of x^k over x > 0, over `count`)^(1/k), with k = 2^octaves,
- * and likewise lower. pull[n] = count * d(upper + lower) / dx[n].
+ * and likewise lower. score[n] = count * d(upper + lower) / dx[n].
  */
 soft_reach
-pull_softly(const float* rail, std::size_t padded, double count, int octaves, float* pull);
+score_softly(const float* rail, std::size_t padded, double count, int octaves, float* score);
 
 } // namespace gr::bca::kernels

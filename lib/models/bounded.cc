@@ -11,16 +11,15 @@ namespace gr::bca {
 namespace {
 
 //! A column for each rail, padded for the range kernels.
-Eigen::ArrayX2f rails_of(const waveform_view& z)
+void split_rails(const waveform_view& z, Eigen::ArrayX2f& rails)
 {
-    Eigen::ArrayX2f rails(kernels::planar::padded(z.size()), 2);
+    rails.resize(static_cast<Index>(kernels::planar::padded(z.size())), 2);
     const auto* pairs = reinterpret_cast<const float*>(z.data());
     for (Index n = 0; n < z.size(); ++n) {
         rails(n, 0) = pairs[2 * n];
         rails(n, 1) = pairs[2 * n + 1];
     }
     rails.bottomRows(rails.rows() - z.size()).setZero();
-    return rails;
 }
 
 class bounded_model final : public signal_model
@@ -29,11 +28,12 @@ public:
     cleaned_signal clean(const waveform_view& z, std::int64_t start) const override
     {
         cleaned_signal cleaned = constant_envelope()->clean(z, start);
-        range_gradient box = measure_ranges(z, best_alpha(z));
+        range_gradient box;
+        measure_ranges(z, best_alpha(z), box);
         // Never quite zero, for a zero in the reference would mean that it is unknown there.
         const double curvature = (box.curvatures[0] + box.curvatures[1]) / 2 + 1e-3;
         cleaned_signal faces = extrinsic_reference(z, std::move(box.subgradient), curvature);
-        // While the faces are blurred, the envelope says more. It also bounds the disturbance, of
+        // While the faces are blurred, the envelope says more. It also bounds the interference, of
         // which a box says nothing: no signal is steadier than a constant envelope.
         if (faces.misfit < cleaned.misfit && z.size() >= shortest_window() / 2) {
             set_gain(faces, cleaned.gain);
@@ -51,15 +51,16 @@ public:
 
 } // namespace
 
-range_gradient measure_ranges(const waveform_view& z, double alpha)
+void measure_ranges(const waveform_view& z, double alpha, range_gradient& result)
 {
-    Eigen::ArrayX2f rails = rails_of(z);
+    Eigen::ArrayX2f& rails = result.rails;
+    split_rails(z, rails);
     const double count = count_samples(z);
-    range_gradient result{};
+    result.ranges = result.curvatures = {};
     for (int rail = 0; rail < 2; ++rail) {
         float* values = rails.col(rail).data();
         const range_estimate estimate = estimate_range(values, rails.rows(), alpha);
-        pull_range(values, rails.rows(), count, estimate, 1, 0, values);
+        score_range(values, rails.rows(), count, estimate, 1, 0, values);
         if (estimate.valid()) {
             result.ranges[rail] = estimate.range();
             result.curvatures[rail] = std::max(estimate.density - estimate.density_deviation, 0.0) *
@@ -72,12 +73,12 @@ range_gradient measure_ranges(const waveform_view& z, double alpha)
         pairs[2 * n] = rails(n, 0);
         pairs[2 * n + 1] = rails(n, 1);
     }
-    return result;
 }
 
 double best_alpha(const waveform_view& z)
 {
-    const Eigen::ArrayX2f rails = rails_of(z);
+    Eigen::ArrayX2f rails;
+    split_rails(z, rails);
     const double count = std::max(count_samples(z), 1.0);
     Index wider = 0;
     const double rail_energy = rails.square().colwise().sum().maxCoeff(&wider);

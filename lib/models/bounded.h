@@ -13,9 +13,11 @@ struct range_gradient {
     //! The mean derivative of the subgradient on each rail, less one standard error.
     std::array<double, 2> curvatures;
     waveform subgradient; //!< times the number of samples
+    Eigen::ArrayX2f rails;
 };
 
-range_gradient measure_ranges(const waveform_view& z, double alpha);
+//! It allocates only if `result` was last used for another length.
+void measure_ranges(const waveform_view& z, double alpha, range_gradient& result);
 
 //! The alpha whose faces say most about the leaks into this output.
 double best_alpha(const waveform_view& z);

@@ -16,7 +16,7 @@ namespace {
 constexpr double softness = 2;
 // Pulse-shaped PSK, the steadiest signal that is not constant, has this ripple at a roll-off of
 // 0.5.
-constexpr double reliable_disturbance = 0.07;
+constexpr double reliable_inverse_sinr = 0.07;
 
 //! The gains that take a slow fade out of z; none unless there clearly is one.
 Eigen::ArrayXf levelling_gains(const waveform_view& z, double misfit)
@@ -87,11 +87,12 @@ private:
         // The M2M4 estimate, or its limit where the moments' rounding would hide the ripple.
         const double wanted =
             std::sqrt(std::max(2 - sums.fourth / (sums.count * power * power), 0.0));
-        cleaned.disturbance = cleaned.misfit < 0.01 ? cleaned.misfit / 2
-                                                    : std::min(1 / wanted - 1, unknown_disturbance);
-        cleaned.reliable = cleaned.disturbance < reliable_disturbance;
+        cleaned.inverse_sinr = cleaned.misfit < 0.01
+                                   ? cleaned.misfit / 2
+                                   : std::min(1 / wanted - 1, unknown_inverse_sinr);
+        cleaned.reliable = cleaned.inverse_sinr < reliable_inverse_sinr;
         set_gain(cleaned,
-                 std::sqrt(power / (1 + std::min(cleaned.disturbance, reliable_disturbance))));
+                 std::sqrt(power / (1 + std::min(cleaned.inverse_sinr, reliable_inverse_sinr))));
         return cleaned;
     }
 };

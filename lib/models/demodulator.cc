@@ -173,7 +173,7 @@ private:
         const double at_most = residual / (count * wanted);
         const bool exact =
             d_cleaned.reliable && d_state.variance < d_state.points->errorless_variance();
-        d_cleaned.disturbance = exact ? at_most : std::min(at_most, outside + d_state.variance);
+        d_cleaned.inverse_sinr = exact ? at_most : std::min(at_most, outside + d_state.variance);
     }
 
     void follow_clock()

@@ -226,7 +226,7 @@ double linear_modulation::edge_blur(const waveform_view& z, std::int64_t start) 
     // Rings, as APSK has, also fit a sum of signals on different carriers.
     if (d_state.points == nullptr || d_state.points->points().size() < 16 ||
         d_state.points->harmonic() != 4) {
-        return unknown_disturbance;
+        return unknown_inverse_sinr;
     }
     // A box has log(pi e / 6) nats less entropy than Gaussian noise. Noise of power p on its edges
     // gives back 1.04 sqrt(p) - p of that.
@@ -240,7 +240,7 @@ double linear_modulation::edge_blur(const waveform_view& z, std::int64_t start) 
     const double faint = static_cast<double>((powers > 0 && powers < 0.1F).count()) / count;
     const double kurtosis =
         (count * powers.square().sum() / std::pow(powers.sum(), 2) - 2) * std::pow(1 + blur, 2);
-    return faint > 0.02 && faint < 0.09 && kurtosis < -0.55 ? blur : unknown_disturbance;
+    return faint > 0.02 && faint < 0.09 && kurtosis < -0.55 ? blur : unknown_inverse_sinr;
 }
 
 Index linear_modulation::shortest_window() const

@@ -16,8 +16,8 @@ bool is_better(const model_fit& challenger, const model_fit& holder)
     // model that finds more noise along it than there is, is wrong.
     const bool contradicts = holder.reliable && challenger.model &&
                              !challenger.model->is_at_symbol_rate() &&
-                             challenger.disturbance > 1.2 * holder.disturbance &&
-                             holder.misfit > 1.5 * holder.disturbance;
+                             challenger.inverse_sinr > 1.2 * holder.inverse_sinr &&
+                             holder.misfit > 1.5 * holder.inverse_sinr;
     // Nor can it see what clipping does to symbols, which is all across them.
     if (holder.reliable && !holder.model->has_symbols() && challenger.reliable &&
         challenger.model->is_at_symbol_rate()) {
@@ -38,8 +38,8 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
         }
         return better && best.reliable;
     };
-    const bool sub_gaussian =
-        best.evidence > chance_gain(0.5, harmless_alarm) && best.disturbance < unknown_disturbance;
+    const bool sub_gaussian = best.evidence > chance_gain(0.5, harmless_alarm) &&
+                              best.inverse_sinr < unknown_inverse_sinr;
     if (sub_gaussian && consider(fit_linear_modulation(z, start, std::nullopt))) {
         return best;
     }
@@ -51,7 +51,7 @@ cleaned_signal recognise(const waveform_view& z, std::int64_t start)
         !sub_gaussian &&
         static_cast<double>(z.size()) * std::pow(coherence(z, 1), 2) < -std::log(costly_alarm) &&
         z.size() >= 16 * fewest_samples;
-    if (best.disturbance > steadiest_pulses && z.size() >= fewest_samples && !is_white_noise) {
+    if (best.inverse_sinr > steadiest_pulses && z.size() >= fewest_samples && !is_white_noise) {
         const clock_search search(z);
         for (const symbol_clock clock : search.clocks()) {
             // Any matched filter passes a carrier, which keeps its phase from symbol to symbol.

@@ -14,7 +14,7 @@ class signal_model;
 using model_ptr = std::shared_ptr<const signal_model>;
 
 //! 1/SINR where nothing is known: -30 dB.
-inline constexpr double unknown_disturbance = 1000;
+inline constexpr double unknown_inverse_sinr = 1000;
 
 //! How well a model explains an output z = gain * s + e, where s has unit power.
 struct model_fit {
@@ -24,7 +24,7 @@ struct model_fit {
     //! about misfit / N, and -log(misfit) is the likelihood by which models are compared.
     double misfit = 1;
     //! 1/SINR, by the model's own residual. It is an upper bound unless the fit is reliable.
-    double disturbance = unknown_disturbance;
+    double inverse_sinr = unknown_inverse_sinr;
     double evidence = 0;           //!< nats in favour of the model, against Gaussian noise
     double correlation_length = 1; //!< samples of the misfit for each independent one
     bool reliable = false;         //!< the residual is small enough to rule out a mixture
@@ -61,7 +61,7 @@ public:
     bool has_pulses() const { return has_symbols() && !is_at_symbol_rate(); }
     //! The model of the same signal, turned by a phase.
     virtual model_ptr turned(double /*phase*/) const { return shared_from_this(); }
-    //! The same model with a pulse that is `factor` times as blunt; null if there is none.
+    //! The same model with `factor` times its roll-off; null if there is none.
     virtual model_ptr with_other_pulse(double /*factor*/) const { return nullptr; }
     //! The same model on the next carrier up or down that gives the same symbols; or else null.
     virtual model_ptr with_other_carrier(int /*direction*/) const { return nullptr; }
@@ -75,7 +75,7 @@ public:
     //! 1/SINR, by how sharp the edges are of a box that `z` fills evenly; or else unknown.
     virtual double edge_blur(const waveform_view& /*z*/, std::int64_t /*start*/) const
     {
-        return unknown_disturbance;
+        return unknown_inverse_sinr;
     }
     //! Samples that it needs to judge an output.
     virtual Index shortest_window() const { return 96; }

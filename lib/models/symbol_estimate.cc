@@ -64,7 +64,7 @@ estimate_symbols(const modem_state& state, const matched_symbols& symbols, Index
     if (state.points == nullptr) {
         cleaned_signal envelope = constant_envelope()->clean(symbols.on_time, 0);
         result.gain = envelope.gain;
-        result.variance = envelope.disturbance;
+        result.variance = envelope.inverse_sinr;
         result.evidence = envelope.evidence;
         result.extrinsic = std::move(envelope.reference);
         return result;

@@ -170,7 +170,7 @@ instant canceller::scene_start() const
     }
 }
 
-//! Reviews the present scene, starting from the users or else from the tracker's clear outputs.
+//! Searches the present scene, starting from the users or else from the tracker's clear outputs.
 joint_detector canceller::search()
 {
     const window scene = since(scene_start());
@@ -183,7 +183,7 @@ joint_detector canceller::search()
             detector.add(one.fit.model, std::move(z));
         }
     }
-    review(detector, d_settings);
+    search_users(detector, d_settings);
     detector.confirm();
     d_schedule.note_search(scene.end(), scene.length());
     if (scene.start <= std::max(d_done - samples_for(overlap_symbols), d_antennas.begin())) {
@@ -231,7 +231,7 @@ void canceller::follow(bool may_search)
     }
 }
 
-void canceller::deliver(joint_detector detector, bool reviewed, bool ends)
+void canceller::deliver(joint_detector detector, bool searched, bool ends)
 {
     detector.confirm();
     output_selector::pairing pairs = output_selector::pair(detector, d_linear);
@@ -241,18 +241,18 @@ void canceller::deliver(joint_detector detector, bool reviewed, bool ends)
         pairs = output_selector::pair(detector, d_linear);
         d_needed = 0;
     }
-    // Where a review has found next to no such errors, none will come until something changes.
-    const auto leaks = [](const user& one) { return one.leak > one.fit.disturbance / 1000; };
-    if (reviewed || std::any_of(d_users.begin(), d_users.end(), leaks)) {
+    // Where a search has found next to no such errors, none will come until something changes.
+    const auto leaks = [](const user& one) { return one.leak > one.fit.inverse_sinr / 1000; };
+    if (searched || std::any_of(d_users.begin(), d_users.end(), leaks)) {
         detector.estimate_leaks();
     }
     d_done = d_antennas.end();
-    // After a change the tracker's output may still jump, until it has been reviewed.
-    d_needed = helps ? d_done + review_window : d_needed;
+    // After a change the tracker's output may still jump, until it has been reclassified.
+    d_needed = helps ? d_done + full_window : d_needed;
     const bool goes_on = d_done < d_needed;
     d_intrusion.reset();
     d_was_full = false;
-    d_level = reviewed ? detector.residual_level() : std::min(d_level, detector.residual_level());
+    d_level = searched ? detector.residual_level() : std::min(d_level, detector.residual_level());
     d_period = 1;
     d_sources = 0;
     d_resolved = true;
@@ -268,7 +268,7 @@ void canceller::deliver(joint_detector detector, bool reviewed, bool ends)
     }
     d_ports->add(d_selector.select(detector, pairs, d_done - (ends ? 0 : samples_for(edge_symbols)),
                                    goes_on));
-    d_users = goes_on ? detector.handed_on(reviewed) : std::vector<user>();
+    d_users = goes_on ? detector.handed_on(searched) : std::vector<user>();
 }
 
 void canceller::amend(block_report& report) const
@@ -286,7 +286,7 @@ Index canceller::samples_for(double symbols) const
 
 Index canceller::search_length() const
 {
-    return std::max(samples_for(search_symbols), review_window);
+    return std::max(samples_for(search_symbols), full_window);
 }
 
 window canceller::since(instant begin) const

@@ -41,7 +41,7 @@ private:
     joint_detector search();
     joint_detector detect(const std::vector<user>& users) const;
     void follow(bool may_search);
-    void deliver(joint_detector detector, bool reviewed, bool ends);
+    void deliver(joint_detector detector, bool searched, bool ends);
     Index samples_for(double symbols) const;
     Index search_length() const;
     window since(instant begin) const;

@@ -32,7 +32,7 @@ stretch find_on_air(const waveform& z, const Eigen::ArrayXf& kept, const model_f
     // 10^7.
     constexpr double pause_level = 0.25;
     constexpr double clear_shortfall = 4;
-    const double threshold = pause_level + std::min(fit.disturbance, pause_level);
+    const double threshold = pause_level + std::min(fit.inverse_sinr, pause_level);
     const double period = period_of(fit.model);
     stretch best;
     Index begin = 0;
@@ -95,14 +95,14 @@ train(const waveforms& signals, filter_shape shape, const waveform& reference, s
 }
 
 //! The model as it should meet an output with this much noise and interference.
-model_ptr expecting(const model_ptr& model, double disturbance)
+model_ptr expecting(const model_ptr& model, double inverse_sinr)
 {
     const modem_state* modem = modem_of(model);
-    if (modem == nullptr || disturbance < 2 * modem->variance) {
+    if (modem == nullptr || inverse_sinr < 2 * modem->variance) {
         return model;
     }
     modem_state state = *modem;
-    state.variance = std::min(disturbance, 1.0);
+    state.variance = std::min(inverse_sinr, 1.0);
     state.likelihood = 0;
     return std::make_shared<linear_modulation>(std::move(state));
 }

@@ -92,7 +92,7 @@ std::vector<int> clearest_first(const std::vector<detection>& users)
     std::vector<int> order(users.size());
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
-        return users[a].fit.disturbance < users[b].fit.disturbance;
+        return users[a].fit.inverse_sinr < users[b].fit.inverse_sinr;
     });
     return order;
 }

@@ -13,7 +13,7 @@ cholesky factorised(const signal_set& terms) { return cholesky(loaded(gram(terms
 
 regressors::regressors(const waveforms& signals, filter_shape shape)
     : d_storage(signals.rows() + 2 * Index{ shape.reach }, signals.cols() * (shape.degree + 1)),
-      d_terms({}, signals.rows())
+      d_terms(nullptr, 0, signals.rows())
 {
     const Index count = signals.cols();
     for (int power = 0; power <= shape.degree; ++power) {

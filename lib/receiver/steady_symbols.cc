@@ -34,7 +34,7 @@ std::optional<modem_state> find_steady_symbols(const waveform_view& z, std::int6
     // GMSK is offset QPSK but for its pulse, so the model that needs less noise is right.
     if (const auto found = search.clock_of_square(); found && found->staggered) {
         const cleaned_signal fit = fit_offset_qpsk(z, start, found->clock);
-        if (fit.reliable && fit.disturbance < constant_envelope()->clean(z, start).disturbance) {
+        if (fit.reliable && fit.inverse_sinr < constant_envelope()->clean(z, start).inverse_sinr) {
             return state_of(fit);
         }
     }

@@ -30,7 +30,7 @@ bool can_be_rebuilt(const model_fit& fit)
     constexpr double noisiest_envelope = 0.25;
     return fit.evidence > chance_gain(4, harmful_alarm) &&
            (modem_of(fit.model) != nullptr ||
-            (fit.model->name() == "constant envelope" && fit.disturbance < noisiest_envelope));
+            (fit.model->name() == "constant envelope" && fit.inverse_sinr < noisiest_envelope));
 }
 
 //! Whether a signal is what cancelling has left of a user: its echo, or its image.
@@ -162,7 +162,7 @@ void refit_waveform(joint_detector& detector, int index)
 }
 
 //! What was recognised under interference may look otherwise without it.
-void sharpen(joint_detector& detector)
+void improve_models(joint_detector& detector)
 {
     for (int k = 0; k < detector.size(); ++k) {
         detection& one = detector.users()[k];
@@ -214,8 +214,8 @@ model_ptr find_sum(const detection& strong, const detection& weak, const joint_d
     // The sum holds no noise. An amplifier may have bent it, but not so far as to cause errors.
     const modem_state* modem = modem_of(dense.model);
     return modem != nullptr && modem->points->points().size() > first->points->points().size() &&
-                   dense.disturbance + beside <
-                       std::max(strong.fit.disturbance, modem->points->errorless_variance())
+                   dense.inverse_sinr + beside <
+                       std::max(strong.fit.inverse_sinr, modem->points->errorless_variance())
                ? dense.model
                : nullptr;
 }
@@ -245,7 +245,7 @@ void search(joint_detector& detector, const tracking_settings& settings)
             return;
         }
         detector.settle();
-        sharpen(detector);
+        improve_models(detector);
         merge_terms(detector);
         guesses = count_reliable(detector) > reliable ? 0 : guesses + 1;
     }
@@ -291,7 +291,7 @@ bool is_false(const detection& one, const joint_detector& detector)
 
 } // namespace
 
-void review(joint_detector& detector, const tracking_settings& settings)
+void search_users(joint_detector& detector, const tracking_settings& settings)
 {
     detector.choose_shapes();
     detector.settle();
@@ -299,7 +299,7 @@ void review(joint_detector& detector, const tracking_settings& settings)
     if (std::any_of(detector.users().begin(), detector.users().end(), [](const detection& one) {
             return one.first.model || !is_errorless(one.fit);
         })) {
-        sharpen(detector);
+        improve_models(detector);
     }
     split_sums(detector, settings);
     const int known = detector.size();

@@ -10,6 +10,6 @@ namespace gr::bca {
 
 //! Sharpens the users' models and channels, adds others up to `expected_transmitters`, and drops
 //! those that are none.
-void review(joint_detector& detector, const tracking_settings& settings);
+void search_users(joint_detector& detector, const tracking_settings& settings);
 
 } // namespace gr::bca

@@ -15,6 +15,7 @@
 #include "tracking/noise_like.h"
 #include "tracking/noise_motion.h"
 #include "tracking/pulse_fit.h"
+#include "tracking/references.h"
 
 #include <functional>
 #include <numeric>
@@ -23,81 +24,7 @@
 namespace gr::bca {
 namespace {
 
-// Lags over which one signal may be a copy of another.
-constexpr int copy_reach = 16;
 constexpr int settling_rounds = 8;
-
-//! The correlations of some signals with another at each lag, a column for each.
-matrix correlate_lags(const signal_set& signals, const waveform& reference, int reach)
-{
-    const waveforms storage = padded(reference, reach);
-    return cross_sum(signals,
-                     signal_set(storage).part(reach, reference.size()).delays(-reach, reach));
-}
-
-//! Whether a signal is another's echo or image. Transmitters that depend on each other share less.
-bool is_copy(const waveform& signal, const std::vector<cleaned_signal>& others)
-{
-    constexpr double shared_power = 0.6;
-    const int reach = static_cast<int>(std::min<Index>(copy_reach, signal.size() / 16));
-    return std::any_of(others.begin(), others.end(), [&](const cleaned_signal& other) {
-        return other.model &&
-               std::max(correlate_lags(signal_set(waveform_view(signal)), other.reference, reach)
-                            .cwiseAbs2()
-                            .maxCoeff(),
-                        std::norm(inner(signal.conjugate(), other.reference))) >
-                   shared_power * energy(signal) * energy(other.reference);
-    });
-}
-
-//! Carriers that are known to be two may still keep in step for a whole window.
-bool is_known_carrier(const transmitter& source, const waveform_view& z)
-{
-    return source.id != 0 && is_carrier(z);
-}
-
-//! Whether what an envelope's model leaves of a carrier is a message, and not white noise.
-bool is_modulated_carrier(const cleaned_signal& cleaned, const waveform_view& z, double least_share)
-{
-    constexpr double faintest_message = 0.002; // a depth of 3 %
-    if (cleaned.model->has_symbols() || cleaned.misfit < faintest_message || !is_carrier(z)) {
-        return false;
-    }
-    // A fade is far slower than any message.
-    const waveform ripple = z - static_cast<float>(cleaned.gain) * cleaned.reference;
-    return coherence(ripple, 1) - coherence(ripple, z.size() / 16) > least_share;
-}
-
-//! Upright symbols may stand a quarter turn from their output, which would then jump.
-cleaned_signal turned_like(cleaned_signal cleaned, const waveform_view& z)
-{
-    const double quarters = std::round(std::arg(inner(z, cleaned.reference)) / M_PI_2);
-    cleaned.reference *= sample(std::polar(1.0, quarters * M_PI_2));
-    return cleaned;
-}
-
-//! Puts a new reference in step with its transmitter's strongest path.
-void follow_strongest_path(waveform& reference, const adaptation& present)
-{
-    constexpr double clearly_stronger = 1.5;
-    const int reach = static_cast<int>(std::min<Index>(copy_reach, reference.size() / 64));
-    // Whitened, or a strong transmitter's chance resemblance would hide a weak one's paths.
-    const matrix paths = correlate_lags(present.residual, reference, reach);
-    const Eigen::VectorXd whitened =
-        times(cholesky(loaded(present.state.noise[0], 1e-6)).whitener(), paths)
-            .colwise()
-            .squaredNorm();
-    const Eigen::VectorXd powers = (whitened.array() > whitened.maxCoeff() / 4)
-                                       .select(paths.colwise().squaredNorm().transpose(), 0);
-    Index strongest = 0;
-    if (powers.maxCoeff(&strongest) > clearly_stronger * powers(reach) &&
-        2 * whitened(strongest) > whitened(reach)) {
-        reference = padded(reference, reach)
-                        .col(0)
-                        .segment(2 * Index{ reach } - strongest, reference.size())
-                        .eval();
-    }
-}
 
 //! The log-likelihood a sample, up to a constant: how sharp the outputs are, and how unlike.
 double likelihood(const adaptation& result)
@@ -174,22 +101,23 @@ public:
             return false;
         }
         settle(std::move(state), std::move(references));
-        sharpen(false);
+        improve_models(false);
         return d_present.state.size() > before;
     }
 
     //! Finds transmitters, one round after another, in what the earlier ones leave.
-    //! Only a review seeks those under the noise beside others that are clear.
-    void search(bool reviewing)
+    //! Only a reclassification seeks those under the noise beside others that are clear.
+    void search(bool reclassifying)
     {
         while (d_present.count > 0 && !is_overworked() &&
-               !leaves_white_noise(d_present, reviewing) && add(find_new(d_present, d_settings))) {
+               !leaves_white_noise(d_present, reclassifying) &&
+               add(find_new(d_present, d_settings))) {
         }
     }
 
     //! Better outputs may show sharper models, and those give better outputs.
-    //! Close fits of known transmitters are only questioned in a review.
-    void sharpen(bool reviewing)
+    //! Close fits of known transmitters are only questioned in a reclassification.
+    void improve_models(bool reclassifying)
     {
         constexpr int most_rounds = 4;
         constexpr double clear_gain = 0.9;
@@ -201,7 +129,7 @@ public:
             bool split = false;
             for (int k = 0; k < d_present.state.size(); ++k) {
                 constexpr double close_misfit = 0.03;
-                if (!reviewing && d_present.state.transmitters[k].id != 0 &&
+                if (!reclassifying && d_present.state.transmitters[k].id != 0 &&
                     references[k].reliable &&
                     (references[k].misfit < close_misfit ||
                      d_present.state.transmitters[k].memory > 4 * d_present.count)) {
@@ -411,7 +339,7 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
 
     const int modelled = state.count_modelled();
     acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
-    improved.sharpen(true);
+    improved.improve_models(true);
     improved.search(true);
     const estimate& found = improved.present().state;
     const bool has_noise_like = modelled < state.size() && !state.has_varying_power();

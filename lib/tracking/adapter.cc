@@ -90,7 +90,7 @@ double power_left(const waveform_view& z, const cleaned_signal& cleaned)
     return mean_power(rest);
 }
 
-//! By what factor the disturbance could rise before decisions fail, at the end of the window.
+//! By what factor the interference could rise before decisions fail, at the end of the window.
 double decision_margin(const adaptation& result, Index fresh)
 {
     double least = std::numeric_limits<double>::infinity();
@@ -116,7 +116,7 @@ void replace_last_outputs(adaptation& result, const waveforms& later)
         z.tail(later.rows()) = later.col(k);
         const double ratio = std::min(power_left(z, one) / (before + 1e-30), 1 / one.misfit);
         one.misfit *= ratio;
-        one.disturbance *= ratio;
+        one.inverse_sinr *= ratio;
         result.state.transmitters[k].fit = one;
     }
 }
@@ -261,7 +261,7 @@ adaptation adapt(const estimate& prior,
     for (int k = 0; k < result.state.size(); ++k) {
         if (transmitter& one = result.state.transmitters[k]; !one.is_modelled()) {
             result.cleaned_outputs.col(k) = z.col(k);
-            one.noise_like = describe_noise_like(result.state, k, z.col(k), plan.fresh);
+            one.noise_like = describe_noise_like(result.state, k, z, plan.fresh);
         }
     }
     return result;

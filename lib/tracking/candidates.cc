@@ -2,6 +2,7 @@
 #include "tracking/candidates.h"
 
 #include "estimation/carriers.h"
+#include "estimation/parallel.h"
 #include "estimation/significance.h"
 #include "estimation/work.h"
 #include "models/constant_envelope.h"
@@ -54,7 +55,7 @@ void equalise(candidate& start, const blind_equaliser& equaliser, instant time)
             cleaned = recognise_usable(z, time);
         }
         if (is_better(cleaned, start.cleaned) &&
-            is_evident(cleaned, static_cast<double>(equaliser.parameters()))) {
+            is_significant(cleaned, static_cast<double>(equaliser.parameters()))) {
             start.output = std::move(z);
             start.cleaned = std::move(cleaned);
         }
@@ -128,7 +129,7 @@ cleaned_signal recognise_usable(const waveform_view& z, instant start)
     return clean_usable(z, start, recognise);
 }
 
-bool is_evident(const model_fit& fit, double parameters)
+bool is_significant(const model_fit& fit, double parameters)
 {
     return fit.model && fit.evidence > chance_gain(parameters + 1, harmful_alarm);
 }
@@ -153,7 +154,7 @@ bool suits(const model_fit& fit, const waveform_view& z)
         return fit.misfit < 0.02 || !has_pauses(z);
     }
     // OFDM is just sub-Gaussian enough to show, but its prefix tells far more.
-    return fit.disturbance < unknown_disturbance && !is_beat() && !has_varying_power(z) &&
+    return fit.inverse_sinr < unknown_inverse_sinr && !is_beat() && !has_varying_power(z) &&
            (!fit.is_faint() || find_prefix_lag(z) == 0);
 }
 
@@ -193,7 +194,8 @@ std::vector<candidate> find_known(const std::vector<transmitter>& known,
         constexpr int rounds = 4;
         z = reach > 0 ? equaliser.converge(z, source.fit.model, rounds) : z;
         cleaned_signal cleaned = clean(*source.fit.model, z, samples.start);
-        if (cleaned.reliable && is_evident(cleaned, static_cast<double>(equaliser.parameters()))) {
+        if (cleaned.reliable &&
+            is_significant(cleaned, static_cast<double>(equaliser.parameters()))) {
             found.push_back({ std::move(z), std::move(cleaned), source });
         }
     }
@@ -248,22 +250,33 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     }
     const waveforms whitened = combine(directions.whitener(rank), present.residual);
     const waveforms z = combine(find_beams(whitened, settings).rowwise().normalized(), whitened);
-    std::vector<candidate> found;
-    for (int k = 0; k < rank; ++k) {
+    std::vector<candidate> found(rank);
+    const auto examine = [&](Index k) {
         // In a pause, AM has a constant envelope.
         if ((present.state.has_carriers() && !present.state.is_moving() && is_carrier(z.col(k))) ||
             (settings.remove_dc && is_drifting_dc(z.col(k)))) {
-            continue;
+            return;
         }
         cleaned_signal cleaned = recognise_usable(z.col(k), start);
-        if ((directions.rank > 0 ? is_plausible(cleaned, rank) : is_evident(cleaned, rank)) &&
+        if ((directions.rank > 0 ? is_plausible(cleaned, rank) : is_significant(cleaned, rank)) &&
             suits(cleaned, z.col(k))) {
-            found.push_back({ z.col(k), std::move(cleaned), {} });
+            found[k] = { z.col(k), std::move(cleaned), {} };
+        }
+    };
+    constexpr int many = 6; // outputs, which only a large array has
+    if (rank >= many) {
+        in_parallel(rank, examine);
+    } else {
+        for (int k = 0; k < rank; ++k) {
+            examine(k);
         }
     }
+    found.erase(std::remove_if(found.begin(), found.end(),
+                               [](const candidate& one) { return !one.cleaned.model; }),
+                found.end());
     std::sort(found.begin(), found.end(), fits_better);
     while (static_cast<int>(found.size()) > directions.rank &&
-           !is_evident(found.back().cleaned, rank)) {
+           !is_significant(found.back().cleaned, rank)) {
         found.pop_back();
     }
 

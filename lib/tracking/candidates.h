@@ -20,7 +20,7 @@ struct candidate {
 cleaned_signal recognise_usable(const waveform_view& z, instant start);
 
 //! Whether an output of a filter with this many free weights is no accident of noise.
-bool is_evident(const model_fit& fit, double parameters);
+bool is_significant(const model_fit& fit, double parameters);
 
 //! The same for an output that surely holds a signal, so that only its model is in doubt.
 bool is_plausible(const model_fit& fit, double parameters);

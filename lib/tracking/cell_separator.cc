@@ -75,9 +75,9 @@ cell_sums cell_separator::climb(matrix& rows, Eigen::MatrixXd& known) const
     }
     matrix moved = matrix::Zero(size, size);
     for (int step = 0; step < most_steps; ++step) {
-        const matrix pull =
+        const matrix prior_slope =
             known.cwiseProduct(moved) + known.diagonal().asDiagonal() * moved.adjoint();
-        const matrix leaks = solve_leaks(sums.gradient - pull, sums.curvature + known);
+        const matrix leaks = solve_leaks(sums.gradient - prior_slope, sums.curvature + known);
         rows -= times(leaks, rows);
         moved += leaks;
         if (leaks.squaredNorm() < negligible_step) {

@@ -109,8 +109,12 @@ bool change_detector::levels_hold(const signal_set& z, const window& samples)
         samples.part(std::max(samples.start, samples.end() - steady_chunk), samples.end());
     for (std::size_t k = 0; k < d_nulls.size(); ++k) {
         const bool throughout = k == d_next_null || z.size() == 0;
-        const waveforms noise = apply(d_nulls[k], (throughout ? samples : last).antennas);
-        if (!keeps_power(noise.data(), noise.rows(), steady_chunk, 1, 0.1)) {
+        const signal_set& heard = (throughout ? samples : last).antennas;
+        d_noise.resize(std::max(d_noise.size(), heard.length));
+        sample* const noise = d_noise.data();
+        const filter& null = d_nulls[k];
+        combine(null.weights, heard.delays(null.lags.first, null.lags.last), null.offsets, &noise);
+        if (!keeps_power(noise, heard.length, steady_chunk, 1, 0.1)) {
             return false;
         }
     }

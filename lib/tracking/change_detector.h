@@ -33,6 +33,7 @@ private:
 
     std::vector<output_watch> d_outputs;
     std::vector<filter> d_nulls; //!< each gives noise alone, at unit power
+    waveform d_noise;
     std::size_t d_next_null = 0;
     int d_next_output = 0;
     Index d_credit = 0; //!< samples that may be cleaned

@@ -166,7 +166,7 @@ double longest_chord(const estimate& state)
 {
     double least = 1;
     for (const transmitter& source : state.transmitters) {
-        least = std::min(least, source.fit.reliable ? source.fit.disturbance : 1e-4);
+        least = std::min(least, source.fit.reliable ? source.fit.inverse_sinr : 1e-4);
     }
     // A chord of x radians is x^4 / 120 of the power away, and a flat filter costs next to nothing.
     return std::clamp(std::pow(0.02 * 120 * least, 0.25), 0.06, 0.3) / (state.reach() == 0 ? 2 : 1);
@@ -187,7 +187,7 @@ void write_moving(const estimate& state, const window& samples, lag_range limits
         return is_at_hand ? state.filter : design_filter(state, time, limits);
     };
     filter earlier = design(0);
-    std::vector<sample*> parts(to, to + state.size());
+    short_list<sample*> parts(to, to + state.size());
     for (Index k = 0; k < intervals; ++k) {
         const Index begin = k * samples.length() / intervals;
         const Index end = (k + 1) * samples.length() / intervals;
@@ -269,11 +269,7 @@ waveforms apply(const filter& taps, const signal_set& antennas)
 waveforms outputs(const estimate& state, const window& samples, lag_range limits)
 {
     waveforms result(samples.length(), state.size());
-    std::vector<sample*> to(state.size());
-    for (int k = 0; k < state.size(); ++k) {
-        to[k] = result.data() + k * result.rows();
-    }
-    write_outputs(state, samples, limits, to.data());
+    write_outputs(state, samples, limits, columns_of(result).data());
     return result;
 }
 

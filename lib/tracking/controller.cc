@@ -5,12 +5,13 @@
 #include "models/bounded.h"
 #include "tracking/acquirer.h"
 #include "tracking/combiner.h"
+#include "tracking/radio_correction.h"
 
 #include "tracking/monitor.h"
 #include "tracking/noise.h"
 #include "tracking/plain_iteration.h"
 #include "tracking/port_filters.h"
-#include "tracking/range_step.h"
+
 #include "tracking/resumption.h"
 
 namespace gr::bca {
@@ -41,8 +42,8 @@ tracking_settings derive(const separator_settings& user, bool symbols_wanted)
 controller::controller(const separator_settings& settings, bool symbols_wanted)
     : d_user(settings), d_settings(derive(settings, symbols_wanted)),
       d_history(settings.num_inputs), d_ports(settings.num_outputs), d_report(settings.num_outputs),
-      d_budget(settings.num_inputs), d_estimate(empty_estimate(settings.num_inputs)),
-      d_position(-(settings.taps / 2))
+      d_budget(settings.num_inputs, settings.live_rate),
+      d_estimate(empty_estimate(settings.num_inputs)), d_position(-(settings.taps / 2))
 {
 }
 
@@ -74,7 +75,7 @@ void controller::change_settings(const separator_settings& settings)
 {
     if (settings.refine != d_user.refine) {
         d_detector.reset();
-        d_schedule.review_at(d_position);
+        d_schedule.reclassify_at(d_position);
     }
     d_user = settings;
     d_settings = derive(settings, d_settings.symbols_wanted);
@@ -86,9 +87,9 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     const Index offered = std::min<Index>(static_cast<Index>(available), d_user.block_length);
     const instant arrival = d_position + d_user.taps / 2;
     const instant end = arrival + offered;
-    const Index context = d_detector && !d_schedule.review_is_due(end + review_window)
+    const Index context = d_detector && !d_schedule.reclassification_is_due(end + full_window)
                               ? d_detector->context() + std::max<Index>(step_window - offered, 0)
-                              : review_window;
+                              : full_window;
     d_history.append(inputs, arrival, offered, d_position - context - 2 * Index{ longest_reach },
                      d_conditioner.judged());
     d_conditioner.take(d_history, arrival);
@@ -96,7 +97,7 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     d_stream_ends = offered < d_user.block_length;
     const work_meter meter(d_budget.block_limit(offered));
     d_searched = false;
-    if (offered > 0 && !(d_detector && !d_schedule.adaptation_is_due(end) && coast(end))) {
+    if (offered > 0 && !(d_detector && !d_schedule.adaptation_is_due(end) && keep_steady(end))) {
         d_detector.reset();
         if (d_frozen) {
             screen(end);
@@ -112,8 +113,10 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     }
     const block_report& report = finish_report();
     const auto length = static_cast<Index>(report.length);
-    d_budget.note_block(length, static_cast<std::int64_t>(charged_share(length, offered) *
-                                                          static_cast<double>(meter.reading())));
+    d_budget.note_block(length,
+                        static_cast<std::int64_t>(charged_share(length, offered) *
+                                                  static_cast<double>(meter.reading())),
+                        d_searched && has_lock(d_ratings));
     return report;
 }
 
@@ -169,7 +172,7 @@ bool controller::follow_known(instant end)
 }
 
 //! Applies the filter as it is, but for the range's step. Fails if anything seems to have changed.
-bool controller::coast(instant end)
+bool controller::keep_steady(instant end)
 {
     const instant known = d_history.end() + d_estimate.filter.lags.first;
     end = usable_end(end);
@@ -231,16 +234,19 @@ void controller::follow(instant end)
         adopt(result, found->by == route::ADAPTING);
         part.block_end = usable_end(part.block_end);
         next = std::min(next, part.block_end);
-        step(result.samples.end() + d_estimate.filter.lags.first);
+        if (at == d_position) {
+            step(result.samples.end() + d_estimate.filter.lags.first);
+        }
         if (found->skips_samples && !d_estimate.is_moving()) {
             deliver(assess(d_estimate, recent(at, next), d_settings), at, next);
         } else {
             deliver(result, at, next);
         }
-        d_searched = d_searched || found->by == route::ACQUIRING || found->by == route::REVIEWING;
+        d_searched =
+            d_searched || found->by == route::ACQUIRING || found->by == route::RECLASSIFYING;
         at = next;
         if (at == part.block_end && result.count > 0 && d_schedule.adapted() == d_history.end() &&
-            d_schedule.plan_rest(d_estimate, d_ratings)) {
+            d_schedule.plan_steady_state(d_estimate, d_ratings)) {
             d_detector.emplace(result);
         }
     }
@@ -250,14 +256,14 @@ void controller::follow(instant end)
 //! By transmitters that are known already. Nothing if the samples from `fresh` on hold anything
 //! else.
 std::optional<controller::explanation>
-controller::explain(instant fresh, instant end, bool may_resume, bool may_review)
+controller::explain(instant fresh, instant end, bool may_resume, bool may_reclassify)
 {
     if (auto resumed = may_resume ? try_resuming(fresh, end) : std::nullopt) {
         return explanation{ std::move(*resumed), route::RESUMING };
     }
     if (auto adapted = try_adapting(fresh, end)) {
-        return may_review ? review_if_due(std::move(*adapted))
-                          : explanation{ std::move(*adapted), route::ADAPTING };
+        return may_reclassify ? reclassify_if_due(std::move(*adapted))
+                              : explanation{ std::move(*adapted), route::ADAPTING };
     }
     return std::nullopt;
 }
@@ -266,7 +272,7 @@ controller::explain(instant fresh, instant end, bool may_resume, bool may_review
 controller::explanation controller::explain_change(instant begin, segment& part, bool was_cut)
 {
     if (auto shorter = try_shorter(begin, part, was_cut)) {
-        return review_if_due(std::move(*shorter));
+        return reclassify_if_due(std::move(*shorter));
     }
     new_scene scene = reacquire(begin, part);
     part = scene.part;
@@ -376,10 +382,7 @@ new_scene controller::reacquire(instant begin, segment part)
     const window ahead = d_history.view(begin, std::min(d_history.end(), begin + longest_window));
     estimate empty = d_started ? empty_scene(d_estimate, ahead, d_settings) : d_estimate;
     if (known.empty()) {
-        d_conditioner.notch(d_history, ahead.centred(ahead.mean()), ahead.start, false);
-        correct_radio(find_lost_rail(ahead.centred(ahead.mean())), empty);
-        correct_radio(find_swapped_rails(ahead.centred(ahead.mean())), empty);
-        correct_radio(find_imbalance(ahead.centred(ahead.mean())), empty);
+        correct_radio(d_conditioner, d_history, ahead, empty);
     }
     const auto search = [&] {
         new_scene first = acquire_scene(empty, known, ahead, part, d_started, d_settings);
@@ -392,33 +395,34 @@ new_scene controller::reacquire(instant begin, segment part)
         return longer ? std::move(*longer) : std::move(first);
     };
     new_scene scene = search();
-    if (correct_radio(scene.found, empty)) {
+    if (correct_radio(d_conditioner, d_history, scene.found, empty)) {
         scene = search();
     }
     d_schedule.note_acquisition(scene.found, d_user.block_length);
     return scene;
 }
 
-controller::explanation controller::review_if_due(adaptation result)
+controller::explanation controller::reclassify_if_due(adaptation result)
 {
     const instant end = result.samples.end();
-    if (!d_schedule.review_is_due(end)) {
+    if (!d_schedule.reclassification_is_due(end)) {
         return { std::move(result), route::ADAPTING };
     }
-    if (d_schedule.fits_as_reviewed(result.state) && leaves_white_noise(result, true)) {
-        d_schedule.note_review(result);
+    if (d_schedule.fits_as_classified(result.state) && leaves_white_noise(result, true)) {
+        d_schedule.note_reclassification(result);
         return { std::move(result), route::ADAPTING };
     }
     const instant begin = result.state.is_moving() || dc_has_moved(d_estimate, result.state)
                               ? end
-                              : std::max(end - review_window, d_schedule.scene_start());
+                              : std::max(end - full_window, d_schedule.scene_start());
     const window samples = recent(std::min(begin, end - result.span()), end);
-    adaptation reviewed = reclassify(result.state, samples, d_settings);
-    if (estimate state = reviewed.state; correct_radio(reviewed, state)) {
-        reviewed = reclassify(state, reviewed.samples, d_settings);
+    adaptation reclassified = reclassify(result.state, samples, d_settings);
+    if (estimate state = reclassified.state;
+        correct_radio(d_conditioner, d_history, reclassified, state)) {
+        reclassified = reclassify(state, reclassified.samples, d_settings);
     }
-    if (reviewed.count > 0) {
-        result = std::move(reviewed);
+    if (reclassified.count > 0) {
+        result = std::move(reclassified);
         // They rest on this window at least, also where their memory was cut.
         result.state.noise_memory = std::max(result.state.noise_memory, result.count);
         for (transmitter& one : result.state.transmitters) {
@@ -426,27 +430,8 @@ controller::explanation controller::review_if_due(adaptation result)
                 one.memory, one.fit.reliable && one.fit.model->has_symbols() ? result.count : 0);
         }
     }
-    d_schedule.note_review(result);
-    return { std::move(result), route::REVIEWING };
-}
-
-bool controller::correct_radio(const std::optional<iq_correction>& correction, estimate& state)
-{
-    if (correction) {
-        d_conditioner.amend(d_history, *correction);
-        state.dc.terms[0] = (*correction)(state.dc.terms[0]);
-    }
-    return correction.has_value();
-}
-
-//! For the faults that show once the transmitters are cancelled.
-bool controller::correct_radio(const adaptation& result, estimate& state)
-{
-    waveforms rest = beside_transmitters(result);
-    d_conditioner.follow_spurs(d_history, rest, result.samples.start);
-    return d_conditioner.notch(d_history, std::move(rest), result.samples.start,
-                               is_full_without_carriers(result)) ||
-           correct_radio(find_images(result), state);
+    d_schedule.note_reclassification(result);
+    return { std::move(result), route::RECLASSIFYING };
 }
 
 void controller::adopt(adaptation& result, bool same_transmitters)
@@ -493,10 +478,7 @@ void controller::step(instant end)
         Eigen::ArrayXf::Map(samples.flags, samples.length()).minCoeff() == 0) {
         return;
     }
-    const range_step taken = measure_range_step(
-        d_estimate, outputs(d_estimate, samples, d_settings.filter_limits), d_settings);
-    take_step(d_estimate, taken);
-    d_objective_value = taken.objective_value;
+    d_objective_value = d_step.take(d_estimate, samples, d_settings);
 }
 
 void controller::emit(instant begin, instant end)
@@ -505,10 +487,7 @@ void controller::emit(instant begin, instant end)
     if (d_portless.rows() < samples.length() || d_portless.cols() != d_estimate.size()) {
         d_portless.resize(samples.length(), d_estimate.size());
     }
-    std::vector<sample*> to(d_estimate.size());
-    for (int k = 0; k < d_estimate.size(); ++k) {
-        to[k] = d_portless.col(k).data();
-    }
+    short_list<sample*> to = columns_of(d_portless);
     for (int port = 0; port < d_ports.size(); ++port) {
         sample* stream = d_outputs[port] + (begin - d_position);
         if (const auto index = d_ports.transmitter_on(port)) {

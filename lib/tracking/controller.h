@@ -4,6 +4,7 @@
 #include "tracking/change_detector.h"
 #include "tracking/conditioner.h"
 #include "tracking/new_scene.h"
+#include "tracking/range_step.h"
 #include "tracking/report_builder.h"
 #include "tracking/schedule.h"
 #include "tracking/segmenter.h"
@@ -45,7 +46,7 @@ public:
     }
 
 private:
-    enum class route { ADAPTING, REVIEWING, RESUMING, ACQUIRING };
+    enum class route { ADAPTING, RECLASSIFYING, RESUMING, ACQUIRING };
 
     struct explanation {
         adaptation result;
@@ -54,7 +55,7 @@ private:
     };
 
     // The ways through a block.
-    bool coast(instant end);
+    bool keep_steady(instant end);
     void follow(instant end);
 
     bool follow_known(instant end);
@@ -63,16 +64,13 @@ private:
     void iterate(instant end);
 
     std::optional<explanation>
-    explain(instant fresh, instant end, bool may_resume, bool may_review);
+    explain(instant fresh, instant end, bool may_resume, bool may_reclassify);
     explanation explain_change(instant begin, segment& part, bool was_cut);
     std::optional<adaptation> try_resuming(instant begin, instant end);
     std::optional<adaptation> try_adapting(instant fresh, instant end) const;
     std::optional<adaptation> try_shorter(instant begin, segment& part, bool was_cut) const;
     new_scene reacquire(instant begin, segment part);
-    explanation review_if_due(adaptation result);
-
-    bool correct_radio(const std::optional<iq_correction>& correction, estimate& state);
-    bool correct_radio(const adaptation& result, estimate& state);
+    explanation reclassify_if_due(adaptation result);
 
     void adopt(adaptation& result, bool same_transmitters);
     void step(instant end);
@@ -94,6 +92,7 @@ private:
 
     bca::schedule d_schedule;
     work_budget d_budget;
+    range_step d_step;
 
     estimate d_estimate;
     bool d_started = false;

@@ -30,6 +30,9 @@ struct noise_like_fit {
     int prefix_lag = 0;   //!< 0 without a cyclic prefix
     //! The power of all else in its output, from its prefix, quadrature or ripple; 0 if none tells.
     double unwanted = 0;
+    //! The share of the others' power that its last pause showed in its output, through echoes or
+    //! motion.
+    double leak = 0;
     running_minimum pauses; //!< the power in them, over the filter's gain for white noise
 };
 

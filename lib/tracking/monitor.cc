@@ -49,7 +49,8 @@ bool keeps_fitting(
     const double allowed = before.channel.degree() > 0 ? 8 : after.state.is_moving() ? 3 : 2;
     // A poor model's misfit scatters widely. Only losing all evidence means something.
     if (!before.fit.reliable) {
-        // Under the noise, one window may hold none. A longer one decides, at the next review.
+        // Under the noise, one window may hold none. A longer one decides, at the next
+        // reclassification.
         return (before.fit.is_faint() || cleaned.evidence > chance_gain(0.5, harmless_alarm)) &&
                cleaned.misfit * here.ratio < std::max(4 * before.fit.misfit, 0.6);
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/noise.h"
 
+#include "estimation/factor_analysis.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "tracking/combiner.h"
@@ -27,6 +28,16 @@ bool is_white_noise(const waveform& z)
     return coherence(z, 1) < 0.25 + chance && kurtosis > -0.15 - 2 * chance;
 }
 
+//! Nothing where echoes or motion spread the transmitters over the spare directions.
+std::optional<Eigen::ArrayXd>
+noise_of_each(const estimate& state, double samples, const Eigen::ArrayXd& guess)
+{
+    if (state.reach() > 0 || state.is_moving() || state.size() + 2 > state.antennas()) {
+        return std::nullopt;
+    }
+    return own_noise(covariance(state, 0), state.size(), samples, guess);
+}
+
 enum class expecting { OWN_NOISE, EQUAL_NOISE, MODELS_UNCANCELLED };
 
 subspace directions_above(const estimate& state, double samples, expecting assumed)
@@ -43,8 +54,10 @@ subspace directions_above(const estimate& state, double samples, expecting assum
     const double typical = sorted(sorted.size() / 2);
     own = (own < 1e-3 * typical).select(own.max(noise.diagonal().real().array().min(typical)), own);
     if (assumed == expecting::EQUAL_NOISE) {
-        own.setConstant(
-            (powers.array() > quiet * powers.mean()).select(own, own.maxCoeff()).minCoeff());
+        const double least =
+            (powers.array() > quiet * powers.mean()).select(own, own.maxCoeff()).minCoeff();
+        own.setConstant(least);
+        own = noise_of_each(state, samples, own).value_or(own);
     }
     matrix expected = own.matrix().cast<complex>().asDiagonal();
     for (const transmitter& source : state.transmitters) {
@@ -169,7 +182,15 @@ Eigen::VectorXd receiver_noise(const channel_fit& fit, double time)
     if (count == 0) {
         return {};
     }
-    return state.noise[0].diagonal().real().cwiseMin(sum / count);
+    const Eigen::ArrayXd equal = state.noise[0].diagonal().real().cwiseMin(sum / count);
+    return noise_of_each(state, std::max(state.noise_memory, fit.count), equal).value_or(equal);
+}
+
+bool has_equal_noise(const channel_fit& fit)
+{
+    const Eigen::ArrayXd equal = Eigen::ArrayXd::Ones(fit.state.antennas());
+    const auto found = noise_of_each(fit.state, std::max(fit.state.noise_memory, fit.count), equal);
+    return found && (*found == equal).all();
 }
 
 } // namespace gr::bca

@@ -19,8 +19,8 @@ std::vector<matrix> measure_noise(const waveforms& residual, double count, int r
  */
 subspace unexplained_directions(const estimate& state, double samples);
 
-//! The same directions where the antennas' noise is taken to be equal, as is likeliest. Their
-//! levels may mislead, but a signal's own direction comes out truer.
+//! The same directions where the antennas' noise is taken to be equal, unless spare ones show that
+//! it is not. Their levels may mislead, but a signal's own direction comes out truer.
 subspace strongest_directions(const estimate& state, double samples);
 
 //! The first of these for beams that null every transmitter that has a model.
@@ -32,5 +32,7 @@ bool leaves_white_noise(const channel_fit& fit, bool thorough);
 
 //! Each antenna's own noise power, where some direction is known to hold nothing else; or empty.
 Eigen::VectorXd receiver_noise(const channel_fit& fit, double time);
+//! Whether spare antennas show it to be the same on all.
+bool has_equal_noise(const channel_fit& fit);
 
 } // namespace gr::bca

@@ -3,6 +3,7 @@
 
 #include "estimation/assignment.h"
 #include "estimation/carriers.h"
+#include "estimation/dependence.h"
 
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
@@ -49,7 +50,7 @@ separation separate(estimate& state,
                     double fresh_share)
 {
     const Index count = mixing.cols();
-    const bool reviewing = fresh_share == 0;
+    const bool reclassifying = fresh_share == 0;
     const bool anew =
         state.contrast.rows() != count || !are_distinct(mixing.colwise().normalized());
     separation result{ anew ? nearest_unitary(mixing).adjoint() : inverse(mixing), anew };
@@ -59,7 +60,7 @@ separation separate(estimate& state,
     std::vector<int> prefix_lags;
     for (const int index : noise_like_indices(state)) {
         noise_like_fit& known = state.transmitters[index].noise_like;
-        if (reviewing && !known.varying) {
+        if (reclassifying && !known.varying) {
             constexpr Index telling = 4096; // samples in which a prefix that is there will show
             const int lag = find_prefix_lag(
                 combine(result.rows.row(static_cast<Index>(prefix_lags.size())), whitened));
@@ -81,7 +82,7 @@ separation separate(estimate& state,
     const double known = state.contrast(0, 0);
     cell_sums sums = cells.climb(result.rows, state.contrast);
     const auto better =
-        reviewing && state.has_carriers() ? cells.restart(result.rows) : std::nullopt;
+        reclassifying && state.has_carriers() ? cells.restart(result.rows) : std::nullopt;
     if (better && are_distinct(*better)) {
         const std::vector<int> order =
             best_assignment(times(*better, mixing).cwiseAbs2().transpose());
@@ -161,17 +162,17 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
         mixing.col(k) = times(beams, state.transmitters[indices[k]].channel.terms[0]);
     }
 
-    const bool reviewing = fresh == 0;
+    const bool reclassifying = fresh == 0;
     const carrier_fit carriers =
-        state.has_carriers() || reviewing ? fit_carriers(whitened) : carrier_fit{};
+        state.has_carriers() || reclassifying ? fit_carriers(whitened) : carrier_fit{};
     // Carriers may cancel each other for a while.
     state.carrier_share =
         carriers.frequencies.empty()
             ? 0
             : std::max(state.carrier_share,
                        1 - energy(carriers.sidebands.col(0)) / energy(whitened.col(0)));
-    // Only a review's window is long enough to tell a slow carrier from DC.
-    if (state.has_carriers() && remove_dc && reviewing) {
+    // Only a reclassification's window is long enough to tell a slow carrier from DC.
+    if (state.has_carriers() && remove_dc && reclassifying) {
         state.dc.terms[0] += dc_beside_carriers(fit.residual, carriers.frequencies);
     }
 
@@ -202,18 +203,34 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
 }
 
 noise_like_fit
-describe_noise_like(const estimate& state, int index, const waveform& z, double fresh)
+describe_noise_like(const estimate& state, int index, const waveforms& outputs, double fresh)
 {
+    const waveform z = outputs.col(index);
     noise_like_fit fit = state.transmitters[index].noise_like;
     // A carrier that has no constant envelope is modulated, if not now then soon.
     fit.varying = fit.varying || (state.has_carriers() && is_carrier(z)) || has_varying_power(z);
     if (fit.prefix_lag > 0 && z.size() > 2 * Index{ fit.prefix_lag }) {
         // Three fit the shortest prefix in use, which is a fourteenth of the symbol.
         const Index cell = std::max(fit.prefix_lag / 42, 2);
-        fit.unwanted = std::min(
-            power_between_quiet_cells(prefix_differences(z, 0, fit.prefix_lag).col(0), cell),
-            mean_power(z));
+        const waveform differences = prefix_differences(z, 0, fit.prefix_lag).col(0);
+        // Part by part, or a leak that changes would be read where it is least.
+        const Index parts =
+            std::clamp<Index>(differences.size() / (6 * Index{ fit.prefix_lag }), 1, 4);
+        double sum = 0;
+        for (Index k = 0; k < parts; ++k) {
+            sum += power_between_quiet_cells(
+                differences.segment(k * (differences.size() / parts), differences.size() / parts),
+                cell);
+        }
+        fit.unwanted = std::min(sum / static_cast<double>(parts), mean_power(z));
     } else if (fit.varying) {
+        if (const std::vector<int> indices = noise_like_indices(state);
+            indices.size() > 1 && !state.has_steady_carriers()) {
+            const waveforms alike = outputs(Eigen::seqN(0, outputs.rows()), indices);
+            const leak_reading reading = read_leak(
+                alike, std::find(indices.begin(), indices.end(), index) - indices.begin());
+            fit.leak = reading.found > 0 ? reading.found : std::min(fit.leak, reading.at_most);
+        }
         const double noise_gain = state.filter.weights.row(index).squaredNorm();
         fit.pauses = fit.pauses.after(power_in_pauses(z) / noise_gain, fresh);
         const bool has_carrier = state.has_carriers() && (coherence(z, z.size() / 8) > 0.25 ||
@@ -221,7 +238,7 @@ describe_noise_like(const estimate& state, int index, const waveform& z, double 
         fit.unwanted = has_carrier ? power_in_quadrature(z) : 0;
         // FM beside AM has no model either, since its pauses are carriers too.
         if (const cleaned_signal envelope = constant_envelope()->clean(z, 0); envelope.reliable) {
-            const double ripple = envelope.disturbance * mean_power(z);
+            const double ripple = envelope.inverse_sinr * mean_power(z);
             fit.unwanted = has_carrier ? std::min(fit.unwanted, ripple) : ripple;
         }
     }

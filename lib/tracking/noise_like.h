@@ -14,9 +14,9 @@ int count_noise_like(const channel_fit& fit, bool remove_dc);
 //! Their channels after one more window.
 estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc);
 
-//! What is known of one's signal after one more window of its output.
+//! What is known of one's signal after one more window of the outputs.
 noise_like_fit
-describe_noise_like(const estimate& state, int index, const waveform& z, double fresh);
+describe_noise_like(const estimate& state, int index, const waveforms& outputs, double fresh);
 
 //! Whether one's output is mostly a filtered copy of another's.
 bool has_noise_like_echo(const estimate& state, const waveforms& outputs);

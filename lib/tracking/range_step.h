@@ -1,27 +1,41 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "models/bounded.h"
 #include "tracking/estimate.h"
 
 namespace gr::bca {
 
-struct range_step {
-    //! Entry (i, j): how much of output j to take out of output i.
-    matrix leaks;
-    double objective_value = 0;
-};
-
 /*!
- * \brief One step of the objective with the alpha-range, on some outputs of the estimate.
+ * \brief One step of the objective with the alpha-range.
  *
  * The subgradient is scaled by the range's curvature, which makes it a measurement of the leaks,
- * and then by Kalman's gain for that measurement against what the channels' memory knows.
+ * and then by Kalman's gain for that measurement against what the channels' memory knows. Its
+ * members are only workspace, so that a steady block allocates nothing.
  */
-range_step
-measure_range_step(const estimate& state, const waveforms& z, const tracking_settings& settings);
+class range_step
+{
+public:
+    //! Corrects the estimate by its outputs on these samples. Returns the objective's value.
+    double take(estimate& state, const window& samples, const tracking_settings& settings);
 
-//! A correction B of the outputs is a correction H B^-1 of the channels.
-void take_step(estimate& state, const range_step& step);
+private:
+    double measure_box(const estimate& state, const tracking_settings& settings);
+    void find_leaks(const estimate& state);
+    void correct(estimate& state);
+
+    waveforms d_outputs;
+    std::vector<int> d_bounded; //!< the outputs that have a box
+    std::vector<range_gradient> d_boxes;
+    Eigen::ArrayXd d_ranges;
+    Eigen::ArrayXd d_weights;
+    matrix d_covariance;
+    matrix d_factor;
+    matrix d_slopes;
+    matrix d_leaks; //!< entry (i, j): how much of output j to take out of output i
+    matrix d_weights_change;
+    matrix d_offsets_change;
+};
 
 //! The alpha that a transmitter's range is measured with.
 double alpha_of(const transmitter& source, const tracking_settings& settings);

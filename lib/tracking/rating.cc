@@ -61,7 +61,7 @@ double spectral_floor(const waveform_view& z)
 }
 
 //! 1/SINR from the receivers' noise and the channels' uncertainty, seen through the filter.
-double predicted_disturbance(const adaptation& result, int k, const Eigen::VectorXd& noise)
+double predicted_inverse_sinr(const adaptation& result, int k, const Eigen::VectorXd& noise)
 {
     const estimate& state = result.state;
     const transmitter& source = state.transmitters[k];
@@ -92,14 +92,14 @@ double predicted_disturbance(const adaptation& result, int k, const Eigen::Vecto
     return sum;
 }
 
-//! A poor fit may be that of a mixture, or of one signal whose model is too blunt for it.
+//! A poor fit may be that of a mixture, or of one signal that its model describes badly.
 rating rate_poor_fit(const adaptation& result, int k, double measured, double predicted)
 {
     const estimate& state = result.state;
     const cleaned_signal& cleaned = result.references[k];
     const auto z = result.cleaned_outputs.col(k);
     const double noise = predicted > 0 ? predicted : spectral_floor(z);
-    const double ripple = constant_envelope()->clean(z, 0).disturbance;
+    const double ripple = constant_envelope()->clean(z, 0).inverse_sinr;
 
     // Where some direction holds noise alone, a mixture takes two outputs or has one bearing. Then
     // it would not look like pulses, like a box, or like symbols with nothing beside their pulses.
@@ -119,7 +119,7 @@ rating rate_poor_fit(const adaptation& result, int k, double measured, double pr
     }
     // Noise that explains the poor fit leaves no room for a second transmitter.
     constexpr double telling_share = 0.4;
-    if (noise > telling_share * cleaned.disturbance) {
+    if (noise > telling_share * cleaned.inverse_sinr) {
         // A given filter may leak more than channels that were fitted to its outputs can show.
         return { std::max(noise, result.filter_is_given ? measured : std::min(measured, 2 * noise)),
                  true };
@@ -134,7 +134,7 @@ rating rate_poor_fit(const adaptation& result, int k, double measured, double pr
 }
 
 //! Of a reliable model's residual, without what the transmitter does to itself.
-double foreign_disturbance(
+double foreign_inverse_sinr(
     const adaptation& result, int k, const waveform& residual, double measured, double predicted)
 {
     const estimate& state = result.state;
@@ -145,8 +145,9 @@ double foreign_disturbance(
     const bool has_symbols = cleaned.model->has_symbols();
     const double beyond_mild =
         has_symbols ? unfiltered_share(residual, cleaned.reference, mild_reach) : 1;
-    // Any filter makes an envelope ripple. Otherwise unequal noise may explain a factor of two.
-    const double margin = !has_symbols && state.reach() > 0 ? 1.2 : 2;
+    // Any filter makes an envelope ripple. Otherwise unequal noise may explain a factor of two,
+    // unless spare antennas rule that out.
+    const double margin = (!has_symbols && state.reach() > 0) || has_equal_noise(result) ? 1.2 : 2;
     // What comes from the transmitter's own direction, and is neither a signal nor a late echo, is
     // its own distortion.
     if (predicted > 0 && margin * predicted < measured * beyond_mild &&
@@ -171,7 +172,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     // A part that differs from the window only by chance is better told by the window.
     const bool differs =
         std::abs(std::log(here.ratio)) * std::sqrt(here.count / cleaned.correlation_length) > 2;
-    const double measured = cleaned.disturbance * (differs ? here.ratio : 1);
+    const double measured = cleaned.inverse_sinr * (differs ? here.ratio : 1);
     // A filter can make any model fit a stretch that is short for it.
     const double seen = std::max(result.count, state.transmitters[k].memory);
     const auto weights = static_cast<double>(state.filter.weights.cols());
@@ -186,7 +187,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
         cleaned.model->fits_simpler_signals(result.cleaned_outputs.col(k), result.samples.start)) {
         return { 1, false };
     }
-    return { foreign_disturbance(result, k, residual, measured, predicted), true };
+    return { foreign_inverse_sinr(result, k, residual, measured, predicted), true };
 }
 
 //! One would have got a model, had it been alone.
@@ -205,7 +206,13 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     const estimate& state = result.state;
     const noise_like_fit& fit = state.transmitters[k].noise_like;
     const auto z = result.cleaned_outputs.col(k).segment(begin, length);
-    const double leak = leak_among_noise_like(state, k);
+    double others = 0;
+    for (int j = 0; j < state.size(); ++j) {
+        others += j == k || state.transmitters[j].is_modelled()
+                      ? 0
+                      : mean_power(result.cleaned_outputs.col(j).segment(begin, length));
+    }
+    const double leak = std::max(leak_among_noise_like(state, k), fit.leak * others);
     // Without a spare antenna a second transmitter could hide in it, but would fill its pauses.
     // Those of speech may not have come yet.
     const double pauses = fit.pauses.value() * state.filter.weights.row(k).squaredNorm();
@@ -214,7 +221,7 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
         fit.unwanted > 0 && 2 * fit.unwanted < mean_power(result.cleaned_outputs.col(k));
     const double shown =
         lies_on_a_line ? fit.unwanted
-                       : std::min(fit.unwanted > 0 ? 1.5 * pauses : pauses, unknown_disturbance);
+                       : std::min(fit.unwanted > 0 ? 1.5 * pauses : pauses, unknown_inverse_sinr);
     // What passes for the receivers' noise may be the signal's own echoes.
     const double unwanted = predicted == 0 || 2 * shown < predicted
                                 ? leak + shown
@@ -224,7 +231,7 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
         leak < 0.1 * state.transmitters[k].autocorrelation(0).real() &&
         (lies_on_a_line || fit.prefix_lag > 0 || (fit.varying && fit.unwanted == 0) ||
          !holds_bounded_signal(result.cleaned_outputs.col(k)));
-    return rating{ unknown_disturbance, single, true, unwanted }.with_output(z);
+    return rating{ unknown_inverse_sinr, single, true, unwanted }.with_output(z);
 }
 
 //! The receivers' noise for the outputs without a model, given the others' ratings; or empty.
@@ -233,22 +240,21 @@ Eigen::VectorXd noise_beside_models(const estimate& state,
                                     const Eigen::VectorXd& measured)
 {
     double most = 0;
-    bool has_blunt_model = false;
+    bool has_poor_fit = false;
     for (int k = 0; k < state.size(); ++k) {
         if (state.transmitters[k].is_modelled()) {
-            has_blunt_model = has_blunt_model || !state.transmitters[k].fit.reliable;
+            has_poor_fit = has_poor_fit || !state.transmitters[k].fit.reliable;
             if (!ratings[k].single) { // its channel, and so its null, is wrong
                 return {};
             }
             most =
-                std::max(most, ratings[k].disturbance / state.filter.weights.row(k).squaredNorm());
+                std::max(most, ratings[k].inverse_sinr / state.filter.weights.row(k).squaredNorm());
         }
     }
-    // A blunt model cancels too little for the noise to show. Its own output shows it, and any
+    // A poor fit cancels too little for the noise to show. Its own output shows it, and any
     // transmitter too many.
-    return measured.size() == 0 && has_blunt_model
-               ? Eigen::VectorXd::Constant(state.antennas(), most)
-               : measured;
+    return measured.size() == 0 && has_poor_fit ? Eigen::VectorXd::Constant(state.antennas(), most)
+                                                : measured;
 }
 
 //! A DC that settles keeps its phase, which no carrier does.
@@ -267,7 +273,7 @@ rating rating::with_output(const waveform_view& z) const
     rating result = *this;
     if (unwanted > 0) {
         const double wanted = mean_power(z) - unwanted;
-        result.disturbance = wanted > 0 ? unwanted / wanted : unknown_disturbance;
+        result.inverse_sinr = wanted > 0 ? unwanted / wanted : unknown_inverse_sinr;
     }
     return result;
 }
@@ -293,7 +299,7 @@ bool is_resolved(const adaptation& result)
 std::vector<rating> rate(const adaptation& result, instant begin, instant end)
 {
     const estimate& state = result.state;
-    std::vector<rating> ratings(state.size(), { unknown_disturbance, false, false });
+    std::vector<rating> ratings(state.size(), { unknown_inverse_sinr, false, false });
     if (result.count == 0 || state.size() == 0) {
         return ratings;
     }
@@ -307,7 +313,7 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
                            (state.has_varying_power() && !state.has_carriers() &&
                             fade_together(result.cleaned_outputs));
     const auto predict = [&](int k, const Eigen::VectorXd& powers) {
-        return powers.size() > 0 ? predicted_disturbance(result, k, powers) : 0;
+        return powers.size() > 0 ? predicted_inverse_sinr(result, k, powers) : 0;
     };
     for (int k = 0; k < state.size() && heard; ++k) {
         if (state.transmitters[k].is_modelled()) {
@@ -330,14 +336,14 @@ std::vector<rating> rate(const adaptation& result, instant begin, instant end)
 bool has_lock(const std::vector<rating>& ratings)
 {
     return std::any_of(ratings.begin(), ratings.end(), [](const rating& one) {
-        return one.single && (one.unwanted > 0 ? one.unwanted : one.disturbance) < 0.5;
+        return one.single && (one.unwanted > 0 ? one.unwanted : one.inverse_sinr) < 0.5;
     });
 }
 
 bool has_good_output(const std::vector<rating>& ratings)
 {
     return std::any_of(ratings.begin(), ratings.end(),
-                       [](const rating& one) { return one.single && one.disturbance < 0.1; });
+                       [](const rating& one) { return one.single && one.inverse_sinr < 0.1; });
 }
 
 obstacle find_obstacle(const estimate& state,

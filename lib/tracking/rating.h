@@ -10,9 +10,9 @@
 namespace gr::bca {
 
 struct rating {
-    double disturbance = unknown_disturbance; //!< 1/SINR
-    bool single = false;                      //!< the output is known to hold one transmitter
-    bool heard = true;                        //!< false if no sample counts
+    double inverse_sinr = unknown_inverse_sinr; //!< 1/SINR
+    bool single = false;                        //!< the output is known to hold one transmitter
+    bool heard = true;                          //!< false if no sample counts
     //! The power of all else, where the signal's own power varies; or else 0.
     double unwanted = 0;
 

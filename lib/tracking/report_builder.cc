@@ -19,10 +19,10 @@ void report_builder::add(const port_map& ports, const std::vector<rating>& ratin
     for (int port = 0; port < ports.size(); ++port) {
         const auto index = ports.transmitter_on(port);
         const rating rated = index ? ratings[*index] : rating{};
-        const double disturbance = rated.disturbance >= 0
-                                       ? std::min(rated.disturbance, unknown_disturbance)
-                                       : unknown_disturbance;
-        d_totals[port].unwanted += static_cast<double>(samples) * disturbance / (1 + disturbance);
+        const double inverse_sinr = rated.inverse_sinr >= 0
+                                        ? std::min(rated.inverse_sinr, unknown_inverse_sinr)
+                                        : unknown_inverse_sinr;
+        d_totals[port].unwanted += static_cast<double>(samples) * inverse_sinr / (1 + inverse_sinr);
         d_totals[port].single = rated.single;
     }
     d_samples += samples;

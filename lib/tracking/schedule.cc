@@ -9,12 +9,14 @@ namespace gr::bca {
 namespace {
 
 constexpr Index shortest_moving_window = 192;
-constexpr Index nearly_full_window = review_window * 7 / 8;
+// Of decisions on a prediction: one that reaches half as far again errs about this much more.
+constexpr double ample_margin = 4;
+constexpr Index nearly_full_window = full_window * 7 / 8;
 // Echoes may have grown, too slowly to be a change: by 2 dB on one output, or less on several.
 constexpr double telling_rise = 0.5;
 // The longest waits while nothing changes.
-constexpr instant longest_rest = 1 << 21;
-constexpr instant longest_review_wait = 1 << 24;
+constexpr instant longest_steady_state = 1 << 21;
+constexpr instant longest_wait = 1 << 24;
 
 double summed_misfit(const estimate& state)
 {
@@ -25,8 +27,8 @@ double summed_misfit(const estimate& state)
     return sum;
 }
 
-//! Whether a review has little left to find: the fits are close, and rest on enough samples to show
-//! echoes.
+//! Whether a reclassification has little left to find: the fits are close, and rest on enough
+//! samples to show echoes.
 bool is_understood(const estimate& state)
 {
     for (int k = 0; k < state.size(); ++k) {
@@ -53,10 +55,10 @@ instant schedule::window_start(const estimate& state, instant fresh, instant end
                                              : std::clamp(still, still_window, longest_window)));
 }
 
-bool schedule::fits_as_reviewed(const estimate& state) const
+bool schedule::fits_as_classified(const estimate& state) const
 {
-    return d_reviewed >= d_acquired + nearly_full_window && is_understood(state) &&
-           summed_misfit(state) < d_reviewed_misfit + telling_rise;
+    return d_classified >= d_acquired + nearly_full_window && is_understood(state) &&
+           summed_misfit(state) < d_classified_misfit + telling_rise;
 }
 
 Index schedule::hop(Index left) const
@@ -71,11 +73,13 @@ void schedule::note_acquisition(const adaptation& result, Index block_length)
     const window& samples = result.samples;
     d_scene_start = d_acquired = d_still_since = samples.start;
     d_moving_window = samples.length();
-    d_reviewed_misfit = 0;
-    d_next_review = samples.end() +
-                    std::max(samples.length() / 2, std::min(shortest_moving_window, block_length));
+    d_classified_misfit = 0;
+    d_next_reclassification =
+        samples.end() +
+        std::max(samples.length() / 2, std::min(shortest_moving_window, block_length));
     if (is_understood(result.state)) {
-        d_next_review = std::max(d_next_review, d_acquired + nearly_full_window);
+        d_next_reclassification =
+            std::max(d_next_reclassification, d_acquired + nearly_full_window);
     }
 }
 
@@ -84,23 +88,23 @@ void schedule::note_resumption(const adaptation& result)
     d_scene_start = result.samples.start;
     d_moving_window = result.samples.length();
     d_memory = 0;
-    d_reviewed_misfit = summed_misfit(result.state);
+    d_classified_misfit = summed_misfit(result.state);
 }
 
-void schedule::note_review(const adaptation& result)
+void schedule::note_reclassification(const adaptation& result)
 {
     // Often while the window still grows. After that, seldom where there is nothing left to find.
     const bool understood = is_understood(result.state);
-    d_reviewed = result.samples.end();
-    const instant age = d_reviewed - d_acquired;
+    d_classified = result.samples.end();
+    const instant age = d_classified - d_acquired;
     const instant young = understood ? nearly_full_window - age : age / 3;
     const instant backoff_if_understood = result.state.count_unreliable() > 0 ? 15 : 63;
     const instant backoff = understood ? backoff_if_understood : 3;
     const instant wait = age < nearly_full_window ? young : backoff * age;
-    d_next_review =
-        result.samples.end() + std::min(wait, longest_review_wait / (understood ? 1 : 4));
+    d_next_reclassification =
+        result.samples.end() + std::min(wait, longest_wait / (understood ? 1 : 4));
     d_moving_window = result.samples.length();
-    d_reviewed_misfit = summed_misfit(result.state);
+    d_classified_misfit = summed_misfit(result.state);
 }
 
 void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
@@ -113,22 +117,23 @@ void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
     d_adapted = result.samples.end();
     d_still_since = state.is_moving() || memory_was_cut ? d_adapted : d_still_since;
     d_memory = state.noise_memory;
-    // A longer prediction errs by far more.
-    d_predicts_well = result.decision_margin > (d_predicts_well ? 1.5 : 4);
+
+    d_predicts_well = result.decision_margin > (d_predicts_well ? 1.5 : ample_margin);
     if (state.is_moving()) {
         // A cubic term means that the window is too long for the motion, and a line too short.
         const Index length = result.span();
         const Index wanted = state.degree() == highest_degree ? length * 7 / 8
-                             : state.degree() == 1            ? length * 5 / 4
-                                                              : std::max(length, d_moving_window);
+                             : state.degree() == 1 || result.decision_margin > ample_margin
+                                 ? length * 5 / 4
+                                 : std::max(length, d_moving_window);
         // Beyond 1000 symbols a longer one would only cost time.
         const Index longest =
-            std::clamp(16 * state.longest_model_window(), review_window / 2, review_window);
+            std::clamp(16 * state.longest_model_window(), full_window / 2, full_window);
         d_moving_window = std::min(
             std::max({ wanted, shortest_moving_window, state.longest_model_window() }), longest);
     }
-    if (!state.is_moving() && summed_misfit(state) > d_reviewed_misfit + telling_rise) {
-        d_next_review = std::min(d_next_review, d_adapted + review_window);
+    if (!state.is_moving() && summed_misfit(state) > d_classified_misfit + telling_rise) {
+        d_next_reclassification = std::min(d_next_reclassification, d_adapted + full_window);
     }
 }
 
@@ -143,39 +148,40 @@ bool schedule::restart_is_due(const std::vector<rating>& ratings, instant time)
     return true;
 }
 
-bool schedule::plan_rest(const estimate& state, const std::vector<rating>& ratings)
+bool schedule::plan_steady_state(const estimate& state, const std::vector<rating>& ratings)
 {
     // More samples would gain no output 0.1 dB.
     constexpr double tolerable_share = 0.02;
     // Assumed where nothing shows the real one.
-    constexpr double fair_disturbance = 0.01;
+    constexpr double fair_inverse_sinr = 0.01;
     bool settled = !state.is_moving() && !state.has_steady_carriers() &&
-                   d_adapted - d_acquired >= review_window / 2;
+                   d_adapted - d_acquired >= full_window / 2;
     for (int k = 0; k < state.size(); ++k) {
         const transmitter& one = state.transmitters[k];
         // More samples will not part a mixture that this many have not.
         if (!ratings[k].single && !one.noise_like.varying &&
-            d_adapted - d_acquired > 2 * review_window) {
+            d_adapted - d_acquired > 2 * full_window) {
             continue;
         }
         if (one.noise_like.varying) {
             settled = settled &&
                       leak_among_noise_like(state, k) < tolerable_share * ratings[k].unwanted &&
+                      4 * one.noise_like.leak < ratings[k].unwanted &&
                       ratings[k].unwanted < 0.1 * one.autocorrelation(0).real();
             continue;
         }
         const double leaks = one.fit.misfit * one.fit.correlation_length * state.size() *
                              one.channel.lags.size() / one.memory;
-        settled = settled && leaks < tolerable_share *
-                                         (one.fit.reliable
-                                              ? one.fit.disturbance
-                                              : std::min(ratings[k].disturbance, fair_disturbance));
+        settled = settled &&
+                  leaks < tolerable_share * (one.fit.reliable ? one.fit.inverse_sinr
+                                                              : std::min(ratings[k].inverse_sinr,
+                                                                         fair_inverse_sinr));
     }
     // A channel that has stood still for some time will not move far in three times as much.
-    d_next_adaptation =
-        std::min(d_next_review,
-                 d_adapted + std::min(3 * (d_adapted - d_still_since),
-                                      state.has_varying_power() ? longest_window : longest_rest));
+    d_next_adaptation = std::min(
+        d_next_reclassification,
+        d_adapted + std::min(3 * (d_adapted - d_still_since),
+                             state.has_varying_power() ? longest_window : longest_steady_state));
     return settled;
 }
 

@@ -2,6 +2,7 @@
 #include <gnuradio/bca/settings.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <stdexcept>
 
@@ -49,6 +50,8 @@ void validate(const separator_settings& s)
     require_between("contrast", static_cast<int>(s.contrast), 0,
                     static_cast<int>(contrast::ENTROPY), " (NON_GAUSSIANITY, MOMENT or ENTROPY)");
     require(s.alpha >= 0 && s.alpha <= 1, "alpha", s.alpha, "from 0 (automatic) to 1");
+    require(s.live_rate >= 0 && std::isfinite(s.live_rate), "live_rate", s.live_rate,
+            "0 or a sample rate");
     require(s.beta > 0 && s.beta <= max_beta && s.beta != 2, "beta", s.beta,
             "above 0 and at most " + std::to_string(static_cast<int>(max_beta)) +
                 ", and other than 2 (the same in every direction)");

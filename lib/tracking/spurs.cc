@@ -108,14 +108,14 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start, bool is_fu
                 loudest = std::max(loudest, levels(b));
             }
         }
-        const auto evident = static_cast<float>(std::log(size / harmful_alarm));
+        const auto significant = static_cast<float>(std::log(size / harmful_alarm));
         const Eigen::ArrayXf candidates =
             is_full
                 ? powers.col(a).eval()
                 : (showing == 1 && weaker * powers.col(a) > others).select(powers.col(a), 0).eval();
         Index bin = 0;
         const float peak =
-            (candidates > evident * backgrounds.col(a)).select(candidates, 0).maxCoeff(&bin);
+            (candidates > significant * backgrounds.col(a)).select(candidates, 0).maxCoeff(&bin);
         // Beside dead antennas, every transmitter is on one alone. And one bin from 0 Hz is DC.
         if (peak == 0 || backgrounds.col(a).sum() > 10 * loudest ||
             std::min(bin, powers.rows() - bin) < 2) {

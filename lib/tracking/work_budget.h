@@ -15,8 +15,13 @@ namespace gr::bca {
 class work_budget
 {
 public:
-    explicit work_budget(int antennas)
-        : d_scale(std::max(1, (antennas * antennas + 12) / 25)), d_credit(depth * d_scale)
+    //! `live_rate` is as in separator_settings.
+    work_budget(int antennas, double live_rate)
+        : d_scale(std::max(1, (antennas * antennas + 12) / 25)),
+          d_rate(live_rate > 0
+                     ? static_cast<std::int64_t>(std::clamp(half_a_core / live_rate, 10.0, 1e6))
+                     : d_scale * fast_rate),
+          d_reward(live_rate > 0 ? 0 : d_scale * slow_rate), d_credit(depth * d_scale)
     {
     }
 
@@ -24,11 +29,13 @@ public:
     //! For one block's searches. What is left of them waits for the next reclassification.
     std::int64_t block_limit(Index samples) const
     {
-        return d_scale * (longest_search + 10 * rate * samples);
+        return d_scale * (longest_search + 10 * fast_rate * samples);
     }
-    void note_block(Index samples, std::int64_t work)
+    //! `found` tells whether a search has won these samples a lock.
+    void note_block(Index samples, std::int64_t work, bool found)
     {
-        d_credit = std::min(d_credit + d_scale * rate * samples - work, depth * d_scale);
+        d_credit = std::min(d_credit + (d_rate + (found ? d_reward : 0)) * samples - work,
+                            depth * d_scale);
     }
 
     //! Whether to try a short scene on longer windows. Among packets that keeps failing.
@@ -36,13 +43,17 @@ public:
     void note_extension(bool succeeded) { d_unextended = succeeded ? 0 : d_unextended + 1; }
 
 private:
-    //! For each sample: half of a core at 2.4 MS/s.
-    static constexpr std::int64_t rate = 200;
+    static constexpr double half_a_core = 5e8; //!< a second
+    //! For each sample: that at the 2.5 MS/s of a radio, and at the 50 kS/s of one of its channels.
+    static constexpr std::int64_t fast_rate = 200;
+    static constexpr std::int64_t slow_rate = 10'000;
     //! What three transmitters through echoes take.
     static constexpr std::int64_t longest_search = 20'000'000;
     static constexpr std::int64_t depth = 16 * longest_search;
 
     std::int64_t d_scale; //!< beyond five antennas, the work grows with their square
+    std::int64_t d_rate;
+    std::int64_t d_reward;
     std::int64_t d_credit;
     std::int64_t d_unextended = 0; //!< short scenes in a row
 };

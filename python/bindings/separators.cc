@@ -33,6 +33,7 @@ Args:
         on each antenna; the outputs then lag by delay(). num_inputs * taps is at most 256 and
         below block_length.
     bursts: True tags where transmissions start and end. Packets are separated either way.
+    live_rate: samples a second that it must keep up with, even if it then misses packets.
 
 Raises:
     ValueError: naming the parameter and its range.)";
@@ -112,7 +113,8 @@ void bind_separators(py::module_& module)
              py::arg("block_length") = defaults.block_length,
              py::arg("objective") = defaults.objective, py::arg("alpha") = defaults.alpha,
              py::arg("refine") = defaults.refine, py::arg("remove_dc") = defaults.remove_dc,
-             py::arg("taps") = defaults.taps, py::arg("bursts") = defaults.bursts);
+             py::arg("taps") = defaults.taps, py::arg("bursts") = defaults.bursts,
+             py::arg("live_rate") = defaults.live_rate);
 
     bind_block<separator_ff>(module, "separator_ff", separator_ff_doc)
         .def(py::init(&separator_ff::make), py::arg("num_inputs"), py::arg("num_outputs"),

@@ -86,25 +86,25 @@ TEST(saddles, a_perfect_separator_is_kept)
     }
 }
 
-TEST(ties, the_ends_of_a_face_share_its_pull_however_often_they_occur)
+TEST(ties, the_ends_of_a_face_share_its_score_however_often_they_occur)
 {
     matrix samples(2, 7);
     samples.row(0) << 1, 1, 1, 1, 1, -1, 0;
     samples.row(1) << 2, 2, 2, 1, -1, 0, 5;
     sample_block block;
     block.assign(samples, 1);
-    std::vector<float> pull{ 2, 2, 2, 2, 2, -10, 0 };
-    centre_ties(block, pull.data());
-    EXPECT_EQ(pull, (std::vector<float>{ 5, 0, 0, 0, 5, -10, 0 }));
+    std::vector<float> score{ 2, 2, 2, 2, 2, -10, 0 };
+    centre_ties(block, score.data());
+    EXPECT_EQ(score, (std::vector<float>{ 5, 0, 0, 0, 5, -10, 0 }));
 }
 
 TEST(ties, a_crowded_face_keeps_its_mean)
 {
     sample_block block;
     block.assign(uniform_sources(2, 1000, 1, 1), 1);
-    std::vector<float> pull(1000, 1);
-    centre_ties(block, pull.data());
-    EXPECT_EQ(pull, std::vector<float>(1000, 1));
+    std::vector<float> score(1000, 1);
+    centre_ties(block, score.data());
+    EXPECT_EQ(score, std::vector<float>(1000, 1));
 }
 
 } // namespace

@@ -5,14 +5,17 @@
 #include "estimation/change_point.h"
 #include "estimation/clipping.h"
 #include "estimation/dependence.h"
+#include "estimation/factor_analysis.h"
 #include "estimation/impulses.h"
 #include "estimation/joint_diagonalisation.h"
 #include "estimation/linear_algebra.h"
+#include "estimation/parallel.h"
 #include "estimation/running_minimum.h"
 #include "estimation/significance.h"
 #include "estimation/smoothing.h"
 #include "estimation/spectrum.h"
 #include "estimation/subspace.h"
+#include "estimation/work.h"
 #include "helpers.h"
 
 #include <numeric>
@@ -393,6 +396,44 @@ TEST(dependence, over_a_band_shows_and_between_two_lines_does_not)
     EXPECT_GT(broadband_dependence(signals.col(0), signals.col(1) + 0.5F * signals.col(0)), chance);
     EXPECT_LT(broadband_dependence(signals.col(0) + tone(3, 0.01), signals.col(1) + tone(3, 0.01)),
               chance);
+}
+
+TEST(own_noise, is_found_beside_a_signal_and_equal_noise_stays_equal)
+{
+    const column_vector direction = Eigen::Vector4cd(10, complex(0, 8), -12, complex(5, 5));
+    const Eigen::ArrayXd guess = Eigen::ArrayXd::Ones(4);
+    for (const Eigen::Array4d& truth :
+         { Eigen::Array4d(1, 6, 0.5, 2), Eigen::Array4d(1, 1, 1, 1) }) {
+        matrix covariance = direction * direction.adjoint();
+        covariance.diagonal() += truth.matrix();
+        EXPECT_LT((own_noise(covariance, 1, 1e4, guess).value() / truth).log().abs().maxCoeff(),
+                  0.23)
+            << "1 dB";
+    }
+}
+
+TEST(in_parallel, runs_each_job_once_and_counts_all_their_work)
+{
+    std::vector<int> runs(100);
+    const work_meter meter(0);
+    in_parallel(100, [&](Index k) {
+        ++runs[k];
+        count_work(k);
+    });
+    EXPECT_EQ(runs, std::vector<int>(100, 1));
+    EXPECT_EQ(meter.reading(), 4950);
+}
+
+TEST(combine, gives_the_same_samples_on_all_cores_as_on_one)
+{
+    const waveforms signals = noise(80);
+    const matrix weights = random_matrix(80, 80, 2, 0);
+    const waveforms whole = combine(weights, signals);
+    for (Index at = 0; at < length; at += 256) {
+        EXPECT_TRUE(
+            (whole.middleRows(at, 256) == combine(weights, signal_set(signals).part(at, 256)))
+                .all());
+    }
 }
 
 TEST(precise_gram, resolves_a_direction_90_db_down)

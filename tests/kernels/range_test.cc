@@ -60,7 +60,7 @@ TEST_P(kernel, sum_faces_and_count_faces)
     }
 }
 
-TEST_P(kernel, pull_faces_keeps_a_share_of_the_old_pull_or_never_reads_it)
+TEST_P(kernel, score_faces_keeps_a_share_of_the_old_score_or_never_reads_it)
 {
     for (const std::size_t length : awkward_lengths) {
         const table rows = random_table(2, length);
@@ -68,21 +68,21 @@ TEST_P(kernel, pull_faces_keeps_a_share_of_the_old_pull_or_never_reads_it)
         const rail before = coarse_rail(rows[1]);
         for (const faces where : face_cases) {
             for (const float keep : { 0.0F, 0.5F }) {
-                const face_pull amounts{ 2, -3, keep };
+                const face_score amounts{ 2, -3, keep };
                 planar block = to_planar(
                     { as_series(x), keep == 0 ? series(length, NAN) : as_series(before) });
-                const pull_sums found = pull_faces(block.row(0).re, block.padded(), where, amounts,
-                                                   block.mutable_row(1).re);
-                const series pull = as_series(reference::pull_faces(x, where, amounts, before));
-                EXPECT_TRUE(agrees(block.row(1), pull));
-                EXPECT_TRUE(same_sum(found.sum, reference::sum(pull), length));
-                EXPECT_TRUE(same_sum(found.energy, reference::inner(pull, pull), length));
+                const score_sums found = score_faces(block.row(0).re, block.padded(), where,
+                                                     amounts, block.mutable_row(1).re);
+                const series score = as_series(reference::score_faces(x, where, amounts, before));
+                EXPECT_TRUE(agrees(block.row(1), score));
+                EXPECT_TRUE(same_sum(found.sum, reference::sum(score), length));
+                EXPECT_TRUE(same_sum(found.energy, reference::inner(score, score), length));
             }
         }
     }
 }
 
-TEST_P(kernel, pull_softly_at_every_order)
+TEST_P(kernel, score_softly_at_every_order)
 {
     for (const std::size_t length : awkward_lengths) {
         const rail x = coarse_rail(random_table(1, length)[0]);
@@ -90,25 +90,25 @@ TEST_P(kernel, pull_softly_at_every_order)
         for (int octaves = 1; octaves <= 6; ++octaves) {
             SCOPED_TRACE(::testing::Message() << length << " samples, octave " << octaves);
             planar block = to_planar({ as_series(x), series(length, NAN) });
-            float* pull = block.mutable_row(1).re;
+            float* score = block.mutable_row(1).re;
             const soft_reach found =
-                pull_softly(block.row(0).re, block.padded(), count, octaves, pull);
+                score_softly(block.row(0).re, block.padded(), count, octaves, score);
             const soft_reach expected = reference::reach_softly(x, count, octaves);
             EXPECT_NEAR(found.upper, expected.upper, 1e-5);
             EXPECT_NEAR(found.lower, expected.lower, 1e-5);
             EXPECT_TRUE(
-                agrees(block.row(1), as_series(reference::pull_softly(x, count, octaves)), 1e-4));
+                agrees(block.row(1), as_series(reference::score_softly(x, count, octaves)), 1e-4));
         }
     }
 }
 
-TEST(reference, the_soft_pull_is_the_gradient_of_the_soft_range)
+TEST(reference, the_soft_score_is_the_gradient_of_the_soft_range)
 {
     constexpr double step = 1e-6;
     constexpr double count = 5;
     constexpr int octaves = 3;
     const rail x{ 0.9, -1.2, 1.1, -0.8, 0.3 };
-    const rail pull = reference::pull_softly(x, count, octaves);
+    const rail score = reference::score_softly(x, count, octaves);
     for (std::size_t n = 0; n < x.size(); ++n) {
         const auto range = [&](double move) {
             rail moved = x;
@@ -116,7 +116,7 @@ TEST(reference, the_soft_pull_is_the_gradient_of_the_soft_range)
             const soft_reach reach = reference::reach_softly(moved, count, octaves);
             return reach.upper + reach.lower;
         };
-        EXPECT_NEAR(pull[n], count * (range(step) - range(-step)) / (2 * step), 1e-6);
+        EXPECT_NEAR(score[n], count * (range(step) - range(-step)) / (2 * step), 1e-6);
     }
 }
 

@@ -87,14 +87,14 @@ face_sums sum_faces(const rail& x, faces where, double band)
     return sums;
 }
 
-rail pull_faces(const rail& x, faces where, face_pull amounts, rail pull)
+rail score_faces(const rail& x, faces where, face_score amounts, rail score)
 {
     for (std::size_t n = 0; n < x.size(); ++n) {
-        pull[n] *= amounts.keep;
-        pull[n] += on_upper_face(x[n], where) ? amounts.upper : 0;
-        pull[n] += on_lower_face(x[n], where) ? amounts.lower : 0;
+        score[n] *= amounts.keep;
+        score[n] += on_upper_face(x[n], where) ? amounts.upper : 0;
+        score[n] += on_lower_face(x[n], where) ? amounts.lower : 0;
     }
-    return pull;
+    return score;
 }
 
 soft_reach reach_softly(const rail& x, double count, int octaves)
@@ -108,16 +108,16 @@ soft_reach reach_softly(const rail& x, double count, int octaves)
     return { std::pow(upper / count, 1 / order), std::pow(lower / count, 1 / order) };
 }
 
-rail pull_softly(const rail& x, double count, int octaves)
+rail score_softly(const rail& x, double count, int octaves)
 {
     const soft_reach reach = reach_softly(x, count, octaves);
-    rail pull(x.size());
+    rail score(x.size());
     for (std::size_t n = 0; n < x.size(); ++n) {
         if (x[n] != 0) {
-            pull[n] = std::pow(x[n] / (x[n] > 0 ? reach.upper : reach.lower), (1 << octaves) - 1);
+            score[n] = std::pow(x[n] / (x[n] > 0 ? reach.upper : reach.lower), (1 << octaves) - 1);
         }
     }
-    return pull;
+    return score;
 }
 
 } // namespace gr::bca::kernels::reference

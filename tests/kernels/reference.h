@@ -28,8 +28,8 @@ complex sum(const series& z);
 
 extremes find_extremes(const rail& x);
 face_sums sum_faces(const rail& x, faces where, double band);
-rail pull_faces(const rail& x, faces where, face_pull amounts, rail pull);
+rail score_faces(const rail& x, faces where, face_score amounts, rail score);
 soft_reach reach_softly(const rail& x, double count, int octaves);
-rail pull_softly(const rail& x, double count, int octaves);
+rail score_softly(const rail& x, double count, int octaves);
 
 } // namespace gr::bca::kernels::reference

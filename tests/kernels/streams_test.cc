@@ -130,6 +130,42 @@ TEST_P(kernel, chunk_energies)
     }
 }
 
+TEST_P(kernel, energy_and_its_first_lag)
+{
+    for (const std::size_t length : awkward_lengths) {
+        const series z = random_series(length);
+        const auto size = static_cast<std::ptrdiff_t>(length);
+        double found = -1;
+        const complex lagged = lagged_energy(guarded(z).data(), size, &found);
+        EXPECT_TRUE(same_sum(found, reference::inner(z, z), length));
+        EXPECT_TRUE(same_sum(energy(guarded(z).data(), size), reference::inner(z, z), length));
+        complex wanted;
+        for (std::size_t n = 1; n < length; ++n) {
+            wanted += z[n] * std::conj(z[n - 1]);
+        }
+        EXPECT_TRUE(same_sum(lagged, wanted, length));
+    }
+}
+
+TEST_P(kernel, shift_and_blend)
+{
+    const sample offset(0.5F, -2);
+    for (const std::size_t length : awkward_lengths) {
+        series z = random_series(length);
+        const series other = random_series(length);
+        const auto size = static_cast<std::ptrdiff_t>(length);
+        const float step = 0.5F / static_cast<float>(length + 1);
+        std::vector<sample> found = guarded(series(length, NAN));
+        shift(guarded(z).data(), size, offset, std::vector<float>(length, 3).data(), found.data());
+        blend(found.data(), guarded(other).data(), size, 0.25F, step);
+        for (std::size_t n = 0; n < length; ++n) {
+            z[n] = 3.0 * (z[n] - complex(offset));
+            z[n] += (0.25 + step * static_cast<double>(n)) * (other[n] - z[n]);
+        }
+        EXPECT_TRUE(agrees(found, z, 1e-5));
+    }
+}
+
 TEST_P(kernel, rotate_in_place_without_building_up_error)
 {
     const complex gain(0.3, -1.1);

@@ -184,7 +184,7 @@ TEST_P(recognition, names_the_modulation_and_rebuilds_the_signal_then_and_later)
         ASSERT_EQ(cleaned.model->name(), sim::modulation_names()[static_cast<int>(GetParam())]);
         EXPECT_TRUE(cleaned.reliable);
         EXPECT_NEAR(cleaned.gain, 3, 0.1);
-        EXPECT_NEAR(decibels(cleaned.disturbance), -snr_db, 0.5);
+        EXPECT_NEAR(decibels(cleaned.inverse_sinr), -snr_db, 0.5);
         const Index inside = length - 2 * cleaned.margin;
         EXPECT_LT(decibels(unexplained(cleaned.reference.segment(cleaned.margin, inside),
                                        air.sent.segment(start + cleaned.margin, inside))),
@@ -265,7 +265,7 @@ TEST(constant_envelope, measures_the_noise_and_its_reference_is_not_drawn_to_it)
         SCOPED_TRACE(snr_db);
         const reception air(shaped(modulation::GMSK, 5), snr_db, 4 * length);
         const cleaned_signal cleaned = constant_envelope()->clean(air.z, 0);
-        EXPECT_NEAR(decibels(cleaned.disturbance), -snr_db, 0.5);
+        EXPECT_NEAR(decibels(cleaned.inverse_sinr), -snr_db, 0.5);
         EXPECT_EQ(cleaned.reliable, snr_db > 10);
         // Against the samples, whose correlation with the noise is its whole energy.
         const waveform noise = air.z - air.sent;
@@ -277,11 +277,13 @@ TEST(constant_envelope, measures_the_noise_and_its_reference_is_not_drawn_to_it)
 TEST(bounded, the_subgradient_is_the_ranges_derivative)
 {
     const waveform z = reception({ modulation::UNIFORM }, 100).z;
-    const range_gradient extremes = measure_ranges(z, 1);
+    range_gradient extremes;
+    measure_ranges(z, 1, extremes);
     EXPECT_NEAR(extremes.ranges[0], z.real().maxCoeff() - z.real().minCoeff(), 1e-5);
     EXPECT_NEAR(extremes.ranges[1], z.imag().maxCoeff() - z.imag().minCoeff(), 1e-5);
     // The range is homogeneous, so Euler's theorem holds.
-    const range_gradient box = measure_ranges(z, 0.8);
+    range_gradient box;
+    measure_ranges(z, 0.8, box);
     EXPECT_LT(box.ranges[0], extremes.ranges[0]);
     EXPECT_NEAR(inner(z, box.subgradient).real() / length, box.ranges[0] + box.ranges[1], 1e-3);
 }

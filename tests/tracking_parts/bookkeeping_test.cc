@@ -24,12 +24,12 @@ estimate on_the_air(const std::vector<int>& ids)
         one.channel.terms = { (0.1 + column_vector::Unit(4, id % 4).array()).matrix() };
         one.fit = { constant_envelope(), 1, 1e-3, 1e-3, 1e3, 1, true };
         one.autocorrelation.setOnes(1);
-        one.memory = review_window;
+        one.memory = full_window;
     }
     state.correlation.setIdentity(state.size(), state.size());
     state.filter.weights.setOnes(state.size(), 4);
     state.filter.offsets.setZero(state.size());
-    state.noise_memory = review_window;
+    state.noise_memory = full_window;
     return state;
 }
 
@@ -72,9 +72,9 @@ TEST(report_builder, averages_the_unwanted_power_and_holds_a_lock_for_one_more_d
     port_map ports(1);
     ports.update(on_the_air({ 1 }), 0);
     report_builder builder(1);
-    const auto report_of = [&](const std::vector<double>& disturbances) {
-        for (const double disturbance : disturbances) {
-            builder.add(ports, { { disturbance, true } }, 100);
+    const auto report_of = [&](const std::vector<double>& inverse_sinrs) {
+        for (const double inverse_sinr : inverse_sinrs) {
+            builder.add(ports, { { inverse_sinr, true } }, 100);
         }
         return builder.finish(ports).ports[0];
     };
@@ -84,7 +84,7 @@ TEST(report_builder, averages_the_unwanted_power_and_holds_a_lock_for_one_more_d
     EXPECT_FALSE(report_of({ 0.7 }).locked);
 }
 
-TEST(schedule, reviews_grow_rarer_and_only_a_still_channel_rests)
+TEST(schedule, reclassification_grows_rarer_and_only_a_still_channel_is_steady)
 {
     const air heard(pair(4));
     adaptation result = heard.trained(heard.blank());
@@ -92,29 +92,38 @@ TEST(schedule, reviews_grow_rarer_and_only_a_still_channel_rests)
     schedule plan;
     plan.note_acquisition(result, default_block_length);
     plan.note_adaptation(result, false);
-    EXPECT_TRUE(plan.review_is_due(review_window));
-    EXPECT_TRUE(plan.plan_rest(result.state, { { 1e-3, true }, { 1e-3, true } }));
+    EXPECT_TRUE(plan.reclassification_is_due(full_window));
+    EXPECT_TRUE(plan.plan_steady_state(result.state, { { 1e-3, true }, { 1e-3, true } }));
 
     result.samples.start += length;
-    plan.note_review(result);
-    EXPECT_FALSE(plan.review_is_due(16 * review_window));
+    plan.note_reclassification(result);
+    EXPECT_FALSE(plan.reclassification_is_due(16 * full_window));
     result.state.dc.terms.resize(2, result.state.dc.terms[0]);
     plan.note_adaptation(result, true);
-    EXPECT_FALSE(plan.plan_rest(result.state, { { 1e-3, true }, { 1e-3, true } }));
+    EXPECT_FALSE(plan.plan_steady_state(result.state, { { 1e-3, true }, { 1e-3, true } }));
 }
 
-TEST(work_budget, lets_a_rush_of_searches_through_and_then_holds_them_to_its_rate)
+//! The share of blocks in which a search may run, if each takes 2 us a sample.
+double share_searched(double live_rate, bool finds)
 {
     constexpr int blocks = 100'000;
-    constexpr std::int64_t search = 4'000'000;
-    work_budget budget(5);
+    work_budget budget(5, live_rate);
     int searches = 0;
     for (int block = 0; block < blocks; ++block) {
-        ASSERT_TRUE(block > 50 || !budget.is_spent());
-        searches += budget.is_spent() ? 0 : 1;
-        budget.note_block(2000, budget.is_spent() ? 0 : search);
+        const bool runs = !budget.is_spent();
+        EXPECT_TRUE(runs || block > 50);
+        searches += runs ? 1 : 0;
+        budget.note_block(2000, runs ? 4'000'000 : 0, runs && finds);
     }
-    EXPECT_NEAR(searches, 0.1 * blocks, 100);
+    return static_cast<double>(searches) / blocks;
+}
+
+TEST(work_budget, holds_up_searches_in_vain_and_any_that_a_live_radio_has_no_time_for)
+{
+    EXPECT_NEAR(share_searched(0, false), 0.1, 0.001);
+    EXPECT_EQ(share_searched(0, true), 1);
+    EXPECT_NEAR(share_searched(2.5e6, true), 0.1, 0.001);
+    EXPECT_EQ(share_searched(48e3, false), 1);
 }
 
 TEST(work_meter, counts_its_own_life_and_restores_the_outer_limit)

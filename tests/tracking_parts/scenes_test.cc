@@ -41,7 +41,7 @@ TEST(acquirer, finds_each_transmitter_with_its_model_and_its_rating_is_true)
     for (int k = 0; k < 2; ++k) {
         const transmitter& one = found.state.transmitters[k];
         names.push_back(one.fit.model->name());
-        EXPECT_NEAR(-decibels(ratings[k].disturbance),
+        EXPECT_NEAR(-decibels(ratings[k].inverse_sinr),
                     heard.sinr(found.cleaned_outputs.col(k), source_of(one)), 0.5);
     }
     std::sort(names.begin(), names.end());

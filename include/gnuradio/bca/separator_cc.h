@@ -21,7 +21,8 @@ public:
                      bool refine = true,
                      bool remove_dc = true,
                      int taps = 0,
-                     bool bursts = false);
+                     bool bursts = false,
+                     double live_rate = 0);
 };
 
 } // namespace gr::bca

@@ -51,6 +51,8 @@ struct separator_settings {
     bool remove_dc = true; //!< false keeps a carrier at 0 Hz
     int taps = 0;          //!< of the FIR filter on each antenna; 0: as many as the channel needs
     bool bursts = false;   //!< true: the block tags where transmissions start and end
+    //! Samples a second that it must keep up with, even if it then misses packets; 0: none.
+    double live_rate = 0;
 };
 
 //! The largest `taps` that the other settings allow.

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "tracking/radio_correction.h"
+
+namespace gr::bca {
+namespace {
+
+bool amend(conditioner& front,
+           history& past,
+           const std::optional<iq_correction>& correction,
+           estimate& state)
+{
+    if (correction) {
+        front.amend(past, *correction);
+        state.dc.terms[0] = (*correction)(state.dc.terms[0]);
+    }
+    return correction.has_value();
+}
+
+} // namespace
+
+void correct_radio(conditioner& front, history& past, const window& samples, estimate& state)
+{
+    front.notch(past, samples.centred(samples.mean()), samples.start, false);
+    for (const auto find : { find_lost_rail, find_swapped_rails, find_imbalance }) {
+        amend(front, past, find(samples.centred(samples.mean())), state);
+    }
+}
+
+bool correct_radio(conditioner& front, history& past, const adaptation& result, estimate& state)
+{
+    waveforms rest = beside_transmitters(result);
+    front.follow_spurs(past, rest, result.samples.start);
+    return front.notch(past, std::move(rest), result.samples.start,
+                       is_full_without_carriers(result)) ||
+           amend(front, past, find_images(result), state);
+}
+
+} // namespace gr::bca
