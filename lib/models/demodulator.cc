@@ -147,7 +147,8 @@ private:
         carrier.rate = d_state.upright ? 0 : carrier.rate;
         // The loop of first order lags behind a wrong rate.
         const double lag = d_phase.rate() * quiet_chunk * d_grid.peaks.period;
-        if (!(lag * lag < d_state.variance / 4)) {
+        if (!(lag * lag <
+              std::max(d_state.variance, d_state.points->errorless_variance() / 2) / 4)) {
             d_settled = false;
             d_lost_carrier = true;
         }

@@ -14,6 +14,10 @@ oscillator::corrected(double middle, double length, double phase_error, double r
     constexpr double memory = 4;
     const double within = length * length * length / 12;
     const double elapsed = middle - time;
+    if (8 * std::abs(elapsed) < length) { // the same stretch again, which is no news
+        const double known = std::max(weight, within);
+        return { middle, at(middle) + phase_error, rate + rate_error * within / known, known };
+    }
     const double across = weight > 0 ? elapsed * elapsed * length / 2 : 0;
     const double total = within + across + std::min(weight, memory * (within + across));
     const double change =

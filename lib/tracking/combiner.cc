@@ -168,8 +168,8 @@ double longest_chord(const estimate& state)
     for (const transmitter& source : state.transmitters) {
         least = std::min(least, source.fit.reliable ? source.fit.inverse_sinr : 1e-4);
     }
-    // A chord of x radians is x^4 / 120 of the power away, and a flat filter costs next to nothing.
-    return std::clamp(std::pow(0.02 * 120 * least, 0.25), 0.06, 0.3) / (state.reach() == 0 ? 2 : 1);
+    // A chord of x radians is x^4 / 120 of the power away.
+    return std::clamp(std::pow(0.02 * 120 * least, 0.25), 0.06, 0.3);
 }
 
 //! The outputs of a moving channel. The filter moves in straight lines between a few designs.

@@ -142,8 +142,11 @@ bool leaves_only_noise(const estimate& before, const adaptation& after, Index be
     const double scatter =
         1 + (std::sqrt(antennas) + 2) *
                 std::sqrt(spread * (1 / std::max(count, 1.0) + 1 / (before.noise_memory + 1)));
-    const double level = decompose(whitened).values.maxCoeff() / std::max(count, 1.0);
-    return level < (after.state.is_moving() ? 4 : 1.5) * scatter * scatter;
+    const double limit =
+        (after.state.is_moving() ? 4 : 1.5) * scatter * scatter * std::max(count, 1.0);
+    // No eigenvalue exceeds the largest sum over a row (Gershgorin).
+    return whitened.cwiseAbs2().cwiseSqrt().rowwise().sum().maxCoeff() < limit ||
+           decompose(whitened).values.maxCoeff() < limit;
 }
 
 } // namespace gr::bca

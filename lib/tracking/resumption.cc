@@ -98,7 +98,8 @@ std::optional<adaptation> resume(const estimate& before,
     state.noise[0] += reference_errors(state, before);
     estimate prior = state;
     prior.noise_memory = 0;
-    constexpr int most_rounds = 2;
+    // The known channels give the filter at once, unless it has yet to learn their echoes together.
+    const int most_rounds = state.reach() > 0 ? 2 : 1;
     adaptation result = adapt(
         prior, samples, { static_cast<double>(samples.length()), false, most_rounds }, settings);
     if (result.count == 0 || result.state.is_moving() || result.state.count_unreliable() > 0 ||

@@ -123,9 +123,8 @@ void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
         // A cubic term means that the window is too long for the motion, and a line too short.
         const Index length = result.span();
         const Index wanted = state.degree() == highest_degree ? length * 7 / 8
-                             : state.degree() == 1 || result.decision_margin > ample_margin
-                                 ? length * 5 / 4
-                                 : std::max(length, d_moving_window);
+                             : state.degree() == 1            ? length * 5 / 4
+                                                              : std::max(length, d_moving_window);
         // Beyond 1000 symbols a longer one would only cost time.
         const Index longest =
             std::clamp(16 * state.longest_model_window(), full_window / 2, full_window);

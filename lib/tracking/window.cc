@@ -24,6 +24,10 @@ Eigen::ArrayXf erode(const Eigen::Ref<const Eigen::ArrayXf>& flags, int reach)
 
 Eigen::ArrayXf window::kept(int reach) const
 {
+    if (const auto around = Eigen::ArrayXf::Map(flags - reach, length() + 2 * Index{ reach });
+        reach == 0 || around.minCoeff() > 0) {
+        return around.segment(reach, length());
+    }
     return erode(Eigen::ArrayXf::Map(flags - reach, length() + 2 * Index{ reach }), reach)
         .segment(reach, length());
 }
