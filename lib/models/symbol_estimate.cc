@@ -30,11 +30,12 @@ void decide_symbols(const modem_state& state,
                { variance, result.gain, state.wanders ? phase_chunk : quiet_chunk, edge });
     const kernels::decision_sums& sums = decided.sums;
     const double count = std::max(sums.count, 1.0);
-    const double derivative = sums.uncertainty / (count * variance);
 
     const double scale =
         std::clamp(sums.along.real() / (sums.power + sums.uncertainty + 1e-30), 0.5, 2.0);
     const double noise = (sums.error + sums.uncertainty) / count;
+    // Against too small a variance, one symbol on a boundary would turn the reference round.
+    const double derivative = sums.uncertainty / (count * std::max(variance, noise));
     result.variance = std::clamp(noise, least_variance, 10.0);
     const bool soft = derivative > 0.01 || noise > points.errorless_variance();
     result.settled = !soft || (std::abs(std::log(noise / variance)) < 0.1 + 2 / std::sqrt(count) &&

@@ -194,12 +194,15 @@ instant conditioner::screen(history& samples)
                  samples.begin()),
         end);
     instant certain = end;
+    // What passes for impulses may prove to be a transmission, once more of that has come.
+    instant first_impulse = end;
     constexpr int most_rounds = 5;
     for (int round = 0; round < most_rounds; ++round) {
         const std::vector<Index> impulses = find_impulses(recent.centred(recent.mean()));
         for (const Index n : impulses) {
             const instant time = recent.start + n;
             samples.flags(recent.start, end)(n) *= time < d_judged ? 1 : 0;
+            first_impulse = time < d_judged ? first_impulse : std::min(first_impulse, time);
             certain = time + longest_reach > end ? std::min(certain, time) : certain;
         }
         if (impulses.empty() || recent.start + impulses.back() < d_judged) {
@@ -207,7 +210,7 @@ instant conditioner::screen(history& samples)
         }
     }
     d_screened = end;
-    d_judged = std::max(end - longest_reach, begin);
+    d_judged = std::max(std::min(end - longest_reach, first_impulse), begin);
     return certain;
 }
 
