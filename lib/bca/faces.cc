@@ -173,6 +173,13 @@ read_faces(const MatrixXd& whitened, const VectorXd& direction, double independe
         reading.hidden =
             distance_from_one_source(turned, output(order), share, least_blur, least_ramp);
     }
+    // Once the faces have proved one source, what its levels leave is the error itself. Samples
+    // that stray to the next level hide up to 1 dB of it.
+    constexpr double proved = 0.11;
+    constexpr double strays = 1.26;
+    if (reading.discrete && reading.unwanted < proved) {
+        reading.unwanted = std::min(reading.unwanted, strays * reading.hidden);
+    }
     reading.unwanted = std::max(reading.unwanted, reading.hidden);
     return reading;
 }

@@ -374,10 +374,14 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     }
     // What tells signals of varying power apart may not show again in any one window.
     const int noise_like = state.size() - modelled;
-    const auto faint =
-        std::count_if(found.transmitters.begin(), found.transmitters.end(),
-                      [](const transmitter& one) { return one.id == 0 && one.fit.is_faint(); });
-    if (noise_like > 1 && state.has_varying_power() && found.size() - faint == modelled &&
+    // Nor does a faint fit count against that, or FM beside AM, which has lost its model in a
+    // pause.
+    const auto doubtful = std::count_if(
+        found.transmitters.begin(), found.transmitters.end(), [&](const transmitter& one) {
+            return one.id == 0 && (one.fit.is_faint() ||
+                                   (state.has_steady_carriers() && !one.fit.model->has_symbols()));
+        });
+    if (noise_like > 1 && state.has_varying_power() && found.size() - doubtful == modelled &&
         found.reach() == state.reach() &&
         count_moving_noise_like(improved.present(), samples, settings.remove_dc) <= noise_like) {
         adaptation kept = adapt(state, samples, {}, settings);

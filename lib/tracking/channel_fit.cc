@@ -145,7 +145,12 @@ public:
             return 1;
         }
         const matrix& gram = d_sums.gram();
-        double shared = 0;
+        // The carrier of a signal without a model may be in step too, and nothing here would show
+        // it.
+        double shared = d_prior.has_carriers() ? coherence(d_references[k].reference,
+                                                           d_references[k].reference.size() / 8)
+                                               : 0;
+        shared = shared > 0.1 ? std::min(shared, 0.9) : 0;
         for (int j = 0, own = main_term(k); j < d_prior.size(); ++j) {
             if (j != k && d_references[j].model) {
                 const int other = main_term(j);

@@ -2,12 +2,23 @@
 #include "tracking/identity.h"
 
 #include "estimation/assignment.h"
+#include "models/linear_modulation.h"
 
 namespace gr::bca {
 
 double likeness(const column_vector& a, const column_vector& b)
 {
     return std::norm(a.normalized().dot(b.normalized()));
+}
+
+bool have_other_clocks(const model_fit& a, const model_fit& b)
+{
+    // Far beyond any crystal's error, and what 100 symbols tell of the rate.
+    constexpr double tolerance = 0.005;
+    const auto* first = dynamic_cast<const linear_modulation*>(a.model.get());
+    const auto* second = dynamic_cast<const linear_modulation*>(b.model.get());
+    return a.reliable && b.reliable && first != nullptr && second != nullptr &&
+           std::abs(first->state().clock.rate / second->state().clock.rate - 1) > tolerance;
 }
 
 std::vector<int>
@@ -32,7 +43,15 @@ match_directions(const estimate& state, const std::vector<transmitter>& known, d
             } else if (!continued && found.fit.model->name() != known[j].fit.model->name()) {
                 doubt = 0.25; // few transmitters change their modulation
             }
-            if (1 - alike < std::min(doubt * furthest, 0.3)) {
+            // Where a fade has brought two directions together, their clocks still tell them apart.
+            const bool has_a_rival =
+                have_other_clocks(found.fit, known[j].fit) &&
+                std::any_of(state.transmitters.begin(), state.transmitters.end(),
+                            [&](const transmitter& other) {
+                                return other.fit.reliable && other.fit.model->has_pulses() &&
+                                       !have_other_clocks(other.fit, known[j].fit);
+                            });
+            if (1 - alike < std::min(doubt * furthest, 0.3) && !has_a_rival) {
                 scores(k, static_cast<Index>(j)) = alike + (continued ? 1 : 0);
             }
         }

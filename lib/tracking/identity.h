@@ -8,6 +8,9 @@ namespace gr::bca {
 //! From 0 to 1: the squared cosine between two directions.
 double likeness(const column_vector& a, const column_vector& b);
 
+//! Whether two reliable fits show symbol clocks that no one transmitter could have.
+bool have_other_clocks(const model_fit& a, const model_fit& b);
+
 //! For each transmitter, the index of the known one that has the same direction, or else -1.
 std::vector<int>
 match_directions(const estimate& state, const std::vector<transmitter>& known, double time);

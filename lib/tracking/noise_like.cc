@@ -37,6 +37,30 @@ double power_on_the_air(const waveform& z)
         powers.square().sum() * count_samples(z) / (2 * std::pow(powers.sum() + 1e-30, 2)), 1.0);
 }
 
+//! Of a change of the DC, what the outputs z of these weights and channels bear out.
+column_vector believable_part(column_vector change,
+                              const estimate& state,
+                              const matrix& weights,
+                              const matrix& channels,
+                              const waveforms& z)
+{
+    const column_vector added = times(weights, change);
+    const column_vector before = times(weights, state.dc.terms[0]);
+    for (Index k = 0; k < z.cols(); ++k) {
+        // The carrier of FM comes and goes, and misleads. But DC would make its envelope ripple.
+        const cleaned_signal envelope = constant_envelope()->clean(z.col(k), 0);
+        const bool ripples =
+            envelope.reliable && constant_envelope()->clean(z.col(k) - sample(added(k)), 0).misfit >
+                                     1.26 * envelope.misfit;
+        const bool takes_the_carrier =
+            std::norm(before(k) + added(k)) - std::norm(before(k)) > mean_power(z.col(k)) / 2;
+        if (ripples || takes_the_carrier) {
+            change -= added(k) * channels.col(k);
+        }
+    }
+    return change;
+}
+
 struct separation {
     matrix rows;
     bool anew; //!< they owe nothing to the earlier channels
@@ -171,11 +195,6 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
             ? 0
             : std::max(state.carrier_share,
                        1 - energy(carriers.sidebands.col(0)) / energy(whitened.col(0)));
-    // Only a reclassification's window is long enough to tell a slow carrier from DC.
-    if (state.has_carriers() && remove_dc && reclassifying) {
-        state.dc.terms[0] += dc_beside_carriers(fit.residual, carriers.frequencies);
-    }
-
     auto [rows, anew] = separate(state, whitened, mixing, carriers, fresh / fit.count);
     for (int k = 0; k < count; ++k) {
         transmitter& source = state.transmitters[indices[k]];
@@ -198,6 +217,11 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
         source.channel.terms = { channels.col(k) };
         source.autocorrelation = column_vector::Constant(1, rows.row(k).squaredNorm());
         source.fit.correlation_length = correlation_length(z.col(k), z.col(k));
+    }
+    // Only a reclassification's window is long enough to tell a slow carrier from DC.
+    if (state.has_carriers() && remove_dc && reclassifying) {
+        state.dc.terms[0] += believable_part(dc_beside_carriers(fit.residual, carriers.frequencies),
+                                             state, times(rows, beams), channels, z);
     }
     return state;
 }

@@ -25,9 +25,11 @@ double affinity(const column_vector& a, const column_vector& b)
            2 * a.norm() * b.norm() / (a.squaredNorm() + b.squaredNorm());
 }
 
-std::string name_of(const transmitter& source)
+//! 1 for signals of one kind and on one clock, and otherwise 0.
+double kinship(const model_fit& a, const model_fit& b)
 {
-    return source.is_modelled() ? source.fit.model->name() : "";
+    const auto name = [](const model_fit& fit) { return fit.model ? fit.model->name() : ""; };
+    return name(a) == name(b) && !have_other_clocks(a, b) ? 1 : 0;
 }
 
 } // namespace
@@ -51,9 +53,10 @@ double port_map::claim(int port,
     }
     if (output.just_left) {
         return base + jump_claim + affinity(output.signature, signature) +
-               (output.model == name_of(source) ? 2 : 0);
+               4 * kinship(output.fit, source.fit);
     }
-    return base + 1 - 1 / std::log(static_cast<double>(time - output.last_heard) + 3);
+    return base + kinship(output.fit, source.fit) + 1 -
+           1 / std::log(static_cast<double>(time - output.last_heard) + 3);
 }
 
 void port_map::update(const estimate& state, instant time)
@@ -88,9 +91,12 @@ void port_map::update(const estimate& state, instant time)
         if (const int k = chosen[port]; k < state.size()) {
             const transmitter& source = state.transmitters[k];
             output.news = output.news || output.id != source.id;
+            if (output.id != source.id || source.fit.reliable || !output.fit.reliable) {
+                output.fit = source.fit;
+            }
             output.id = source.id;
             output.index = k;
-            output.model = name_of(source);
+
             output.signature = signatures[k];
         }
     }

@@ -28,7 +28,7 @@ private:
     struct port_state {
         int id = 0;
         std::optional<int> index;
-        std::string model;
+        model_fit fit; //!< the last reliable one of its transmitter, if there was any
         column_vector signature;
         instant last_heard = 0; //!< when it was last seen to be on the air
         bool just_left = false;
