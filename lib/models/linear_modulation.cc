@@ -233,14 +233,20 @@ double linear_modulation::edge_blur(const waveform_view& z, std::int64_t start) 
     const double lost = std::max(std::log(M_PI * M_E / 6) - d_state.likelihood, 0.0);
     const double blur = std::pow(0.52 - std::sqrt(std::max(0.52 * 0.52 - lost, 0.0)), 2);
 
-    // It has 5 % of its symbols 10 dB down, and a kurtosis of -0.6 or less. A sum with PSK in it
-    // has far fewer such symbols, or else more and a kurtosis of -0.5.
-    const Eigen::ArrayXf powers = demodulate(z, start, d_state).symbols.abs2();
-    const auto count = static_cast<double>((powers > 0).count());
-    const double faint = static_cast<double>((powers > 0 && powers < 0.1F).count()) / count;
-    const double kurtosis =
-        (count * powers.square().sum() / std::pow(powers.sum(), 2) - 2) * std::pow(1 + blur, 2);
-    return faint > 0.02 && faint < 0.09 && kurtosis < -0.55 ? blur : unknown_inverse_sinr;
+    // It has 5 % of its symbols near the origin, and 19 % as near the middle of a quadrant. A sum
+    // with PSK in it lies on rings, which crowd these places or miss them.
+    const waveform symbols = demodulate(z, start, d_state).symbols;
+    const auto share_near = [&](float middle) {
+        const auto distances =
+            (symbols.real().abs() - middle).square() + (symbols.imag().abs() - middle).square();
+        return static_cast<double>((distances < 0.1F && symbols != sample()).count()) /
+               count_samples(symbols);
+    };
+    const double central = share_near(0);
+    const double off_centre = share_near(std::sqrt(3.0F / 8));
+    return central > 0.02 && central < 0.09 && off_centre > 0.08 && off_centre < 0.3
+               ? blur
+               : unknown_inverse_sinr;
 }
 
 Index linear_modulation::shortest_window() const

@@ -16,7 +16,7 @@ constexpr Index steady_chunk = 128;
 constexpr double power_tolerance = 2;
 // One sample in this many is checked against a model, and more where no null keeps watch.
 constexpr Index checked_share = 48;
-constexpr Index unwatched_share = 8;
+constexpr Index unwatched_share = 4;
 
 bool keeps_power(const sample* z, Index length, Index chunk, double power, double lowest)
 {

@@ -122,11 +122,8 @@ void conditioner::follow_spurs(history& samples, waveforms& signals, instant sta
 bool conditioner::notch(history& samples, waveforms signals, instant start, bool is_full)
 {
     const std::size_t most = most_spurs * signals.cols();
-    // The wrong decisions that a spur causes mirror each other about it too.
-    const window heard = samples.view(start, start + signals.rows());
     const auto is_bare = [&](const spur& one) {
-        return !one.is_modulated(signals.col(one.antenna)) ||
-               (is_full && !one.is_modulated(heard.antennas[one.antenna]));
+        return !one.is_modulated(signals.col(one.antenna));
     };
     const auto released = std::stable_partition(d_spurs.begin(), d_spurs.end(), is_bare);
     if (released != d_spurs.end()) {

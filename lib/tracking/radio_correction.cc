@@ -30,8 +30,12 @@ bool correct_radio(conditioner& front, history& past, const adaptation& result, 
 {
     waveforms rest = beside_transmitters(result);
     front.follow_spurs(past, rest, result.samples.start);
-    return front.notch(past, std::move(rest), result.samples.start,
-                       is_full_without_carriers(result)) ||
+    // In a full array the models take up a spur, or mirror it in their wrong decisions.
+    const window& samples = result.samples;
+    const bool is_full = is_full_without_carriers(result);
+    return (is_full && front.notch(past, samples.centred(samples.mean()), samples.start, true)) ||
+           (!(is_full && result.state.count_unreliable() > 0) &&
+            front.notch(past, std::move(rest), samples.start, is_full)) ||
            amend(front, past, find_images(result), state);
 }
 

@@ -358,7 +358,10 @@ obstacle find_obstacle(const estimate& state,
     }
     const auto mixed = std::count_if(ratings.begin(), ratings.end(),
                                      [](const rating& one) { return !one.single; });
-    return mixed > 1 || mixed == state.size() ? obstacle::TOO_MANY_TRANSMITTERS : obstacle::NONE;
+    const bool is_overloaded =
+        mixed > 0 && state.size() == state.antennas() && !has_good_output(ratings);
+    return mixed > 1 || mixed == state.size() || is_overloaded ? obstacle::TOO_MANY_TRANSMITTERS
+                                                               : obstacle::NONE;
 }
 
 } // namespace gr::bca

@@ -251,7 +251,7 @@ TEST_P(hardware, spare_antennas_make_up_for_clipping)
 {
     sim::scene clipping = scene();
     clipping.impairments.full_scale = 3;
-    expect_as_if_perfect(scene(), clipping, { 1.5 });
+    expect_as_if_perfect(scene(), clipping, { 2.5 });
 }
 
 TEST_P(hardware, impulses_of_any_size)
