@@ -249,6 +249,12 @@ double linear_modulation::edge_blur(const waveform_view& z, std::int64_t start) 
                : unknown_inverse_sinr;
 }
 
+double linear_modulation::rounding_noise() const
+{
+    const bool is_dense = d_state.points != nullptr && d_state.points->points().size() >= 16;
+    return is_dense ? std::pow(d_state.points->least_distance(), 2) / 6 : 0;
+}
+
 Index linear_modulation::shortest_window() const
 {
     constexpr double symbols = 64;

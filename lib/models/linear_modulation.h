@@ -27,6 +27,7 @@ public:
     model_ptr strongest_term() const override;
     bool fits_simpler_signals(const waveform_view& z, std::int64_t start) const override;
     double edge_blur(const waveform_view& z, std::int64_t start) const override;
+    double rounding_noise() const override;
     Index shortest_window() const override;
 
 private:

@@ -77,6 +77,9 @@ public:
     {
         return unknown_inverse_sinr;
     }
+    //! What rounding any signal to its points would leave, if they are dense enough to fit any; or
+    //! 0.
+    virtual double rounding_noise() const { return 0; }
     //! Samples that it needs to judge an output.
     virtual Index shortest_window() const { return 96; }
 };

@@ -122,9 +122,10 @@ void conditioner::follow_spurs(history& samples, waveforms& signals, instant sta
 bool conditioner::notch(history& samples, waveforms signals, instant start, bool is_full)
 {
     const std::size_t most = most_spurs * signals.cols();
-    const auto is_bare = [&](const spur& one) {
-        return !one.is_modulated(signals.col(one.antenna));
-    };
+    // The wrong decisions that a spur causes in a full array mirror each other about it too.
+    const signal_set heard =
+        is_full ? samples.view(start, start + signals.rows()).antennas : signal_set(signals);
+    const auto is_bare = [&](const spur& one) { return !one.is_modulated(heard[one.antenna]); };
     const auto released = std::stable_partition(d_spurs.begin(), d_spurs.end(), is_bare);
     if (released != d_spurs.end()) {
         std::for_each(released, d_spurs.end(), [&](const spur& one) {

@@ -40,9 +40,14 @@ bool keeps_fitting(
     constexpr double furthest_move = 0.1; // of its power
     const auto now = static_cast<double>(after.samples.start + begin);
     const column_vector earlier = before.signature(now);
+    // Beside a far stronger signal without a model, the channel is known only away from that.
+    const double chance_move =
+        after.state.count_modelled() < after.state.size()
+            ? chance_gain(1, harmful_alarm) * after.state.noise[0].trace().real() / after.count
+            : 0;
     if (before.fit.reliable && before.channel.degree() == 0 && !after.state.is_moving() &&
         (after.state.transmitters[k].signature(now) - earlier).squaredNorm() >
-            furthest_move * earlier.squaredNorm()) {
+            furthest_move * earlier.squaredNorm() + chance_move) {
         return false;
     }
     const local_power here = compare_part(model_residual(after, k), begin, length);

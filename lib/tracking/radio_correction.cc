@@ -30,12 +30,14 @@ bool correct_radio(conditioner& front, history& past, const adaptation& result, 
 {
     waveforms rest = beside_transmitters(result);
     front.follow_spurs(past, rest, result.samples.start);
-    // In a full array the models take up a spur, or mirror it in their wrong decisions.
+    // In a full array the models may take up a strong spur.
     const window& samples = result.samples;
     const bool is_full = is_full_without_carriers(result);
+    constexpr Index telling_window = 4096; // in which the antennas themselves show any strong spur
+    const bool may_use_rest =
+        !is_full || result.state.count_unreliable() == 0 || samples.length() >= telling_window;
     return (is_full && front.notch(past, samples.centred(samples.mean()), samples.start, true)) ||
-           (!(is_full && result.state.count_unreliable() > 0) &&
-            front.notch(past, std::move(rest), samples.start, is_full)) ||
+           (may_use_rest && front.notch(past, std::move(rest), samples.start, is_full)) ||
            amend(front, past, find_images(result), state);
 }
 

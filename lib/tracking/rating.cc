@@ -108,13 +108,17 @@ rating rate_poor_fit(const adaptation& result, int k, double measured, double pr
     const bool has_spare = state.size() < state.antennas();
     const bool is_alone = state.count_unreliable() == 1;
     constexpr double sharp_edges = 0.05; // 13 dB
-    if (const double blur = cleaned.model->edge_blur(z, result.samples.start);
-        blur < std::clamp(2 * predicted, sharp_edges, 2 * sharp_edges) &&
+    const double blur = cleaned.model->edge_blur(z, result.samples.start);
+
+    if (blur < std::clamp(2 * predicted, sharp_edges, 2 * sharp_edges) &&
         !cleaned.model->fits_simpler_signals(z, result.samples.start)) {
-        // A grid that is too coarse adds up to 10 dB to what is measured.
+        // The signal may have more points than the model, and then what is measured is too much.
         const bool is_predictable =
             predicted > 0 && !result.filter_is_given && (has_spare || is_alone);
-        return { std::max(predicted, is_predictable ? measured / 10 : std::max(measured, blur)),
+        return { std::max({ predicted,
+                            is_predictable ? measured - 1.26 * cleaned.model->rounding_noise()
+                                           : measured,
+                            is_predictable ? 0 : blur }),
                  true };
     }
     // Noise that explains the poor fit leaves no room for a second transmitter.
@@ -358,8 +362,8 @@ obstacle find_obstacle(const estimate& state,
     }
     const auto mixed = std::count_if(ratings.begin(), ratings.end(),
                                      [](const rating& one) { return !one.single; });
-    const bool is_overloaded =
-        mixed > 0 && state.size() == state.antennas() && !has_good_output(ratings);
+    const bool is_overloaded = state.count_unreliable() > 0 && state.size() > 1 &&
+                               !has_good_output(ratings) && state.size() + 1 >= state.antennas();
     return mixed > 1 || mixed == state.size() || is_overloaded ? obstacle::TOO_MANY_TRANSMITTERS
                                                                : obstacle::NONE;
 }

@@ -89,6 +89,21 @@ TEST_P(hardware, gains_a_few_db_apart)
     EXPECT_EQ(expect_all_received(uneven, allowed()).reports.back().num_sources, 3);
 }
 
+TEST(unequal_noise, is_measured_by_spare_antennas)
+{
+    const recording quiet =
+        record(sim::make_scene(4, { sim::modulation::NOISE }, 100, seed()), length);
+    const streams noise =
+        record(sim::make_scene(4, { sim::modulation::NOISE }, -100, seed() + 1), length).antennas;
+    recording scene = quiet;
+    for (int antenna = 0; antenna < 4; ++antenna) {
+        scene.antennas.row(antenna) += noise.row(antenna).normalized() *
+                                       std::sqrt(float{ length }) * 0.04F *
+                                       std::pow(1.4F, static_cast<float>(antenna));
+    }
+    expect_all_received(scene, { 1, 1.5 });
+}
+
 TEST_P(hardware, a_dead_or_stuck_antenna)
 {
     for (const float level : { 0.0F, 0.3F }) {

@@ -133,8 +133,8 @@ TEST(property, the_tags_of_hundreds_of_random_scenes_are_seldom_wrong)
     RecordProperty("boasting", std::to_string(boasting.size()) + " of " + std::to_string(locked));
     RecordProperty("condemned", std::to_string(condemned.size()) + " of " + std::to_string(good));
     // Above what docs/how-it-works.md reports, by the scatter between seeds.
-    EXPECT_LE(boasting.size(), 0.04 * locked) << "scenes " << testing::PrintToString(boasting);
-    EXPECT_LE(condemned.size(), 0.11 * good) << "scenes " << testing::PrintToString(condemned);
+    EXPECT_LE(boasting.size(), 0.035 * locked) << "scenes " << testing::PrintToString(boasting);
+    EXPECT_LE(condemned.size(), 0.09 * good) << "scenes " << testing::PrintToString(condemned);
 }
 
 } // namespace

@@ -173,6 +173,17 @@ TEST(signals, two_voices_or_two_keyed_carriers_are_separated_and_truly_tagged)
     }
 }
 
+TEST(signals, am_stations_whose_carriers_are_slow_and_close_or_mirror_each_other)
+{
+    for (const auto& [first, second] : { std::pair(4.6e-4, 7.6e-4), std::pair(-1.9e-3, 1.85e-3) }) {
+        SCOPED_TRACE(first);
+        sim::scene description = unbounded_pair(modulation::AM, 2, 3, seed());
+        description.transmitters[0].carrier_offset = first;
+        description.transmitters[1].carrier_offset = second;
+        expect_pair_received(description);
+    }
+}
+
 TEST(signals, qam_under_stronger_ofdm)
 {
     sim::scene description =
