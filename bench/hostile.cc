@@ -120,7 +120,7 @@ int main(int count, char** arguments)
                 "longest", "MiB");
     for (const int antennas : arrays.empty() ? std::vector{ 2, 5, 16 } : arrays) {
         for (const auto& [name, scene] : hostile_scenes(antennas)) {
-            for (const double live_rate : { 0.0, 2.5e6 }) {
+            for (const double live_rate : { 0.0, 2.4e6 }) {
                 measure(name, scene, live_rate, stock);
             }
         }

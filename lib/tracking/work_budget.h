@@ -19,7 +19,7 @@ public:
     work_budget(int antennas, double live_rate)
         : d_scale(std::max(1, (antennas * antennas + 12) / 25)),
           d_rate(live_rate > 0
-                     ? static_cast<std::int64_t>(std::clamp(half_a_core / live_rate, 10.0, 1e6))
+                     ? static_cast<std::int64_t>(std::clamp(share_of_a_core / live_rate, 10.0, 1e6))
                      : d_scale * fast_rate),
           d_reward(live_rate > 0 ? 0 : d_scale * slow_rate), d_credit(depth * d_scale)
     {
@@ -43,8 +43,8 @@ public:
     void note_extension(bool succeeded) { d_unextended = succeeded ? 0 : d_unextended + 1; }
 
 private:
-    static constexpr double half_a_core = 5e8; //!< a second
-    //! For each sample: that at the 2.5 MS/s of a radio, and at the 50 kS/s of one of its channels.
+    static constexpr double share_of_a_core = 4e8; //!< two fifths of each second
+    //! For each sample: that at the 2 MS/s of a radio, and at the 40 kS/s of one of its channels.
     static constexpr std::int64_t fast_rate = 200;
     static constexpr std::int64_t slow_rate = 10'000;
     //! What three transmitters through echoes take.

@@ -131,14 +131,17 @@ TEST(signals, a_lone_8psk_signal_that_fills_its_channel_is_one_transmitter)
 }
 
 //! Two of a kind that fills no box.
-recording unbounded_pair(modulation kind, int antennas, double period, std::uint64_t draw)
+recording unbounded_pair(modulation kind,
+                         int antennas,
+                         double period,
+                         std::pair<double, double> carriers = { 0.004, -0.007 })
 {
-    sim::scene description = sim::make_scene(antennas, std::vector(2, kind), 20, draw);
+    sim::scene description = sim::make_scene(antennas, std::vector(2, kind), 20, seed());
     description.max_condition = 4;
     description.transmitters[0].samples_per_symbol = period;
     description.transmitters[1].samples_per_symbol = period > 1 ? 1.125 * period : 1;
-    description.transmitters[0].carrier_offset = 0.004;
-    description.transmitters[1].carrier_offset = -0.007;
+    description.transmitters[0].carrier_offset = carriers.first;
+    description.transmitters[1].carrier_offset = carriers.second;
     description.transmitters[1].ofdm = { 128, 100, 32 };
     return record(description, 24 * block);
 }
@@ -158,7 +161,7 @@ TEST(signals, two_ofdm_signals_are_separated_and_locked)
 {
     for (const int antennas : { 2, 3 }) {
         SCOPED_TRACE(antennas);
-        expect_pair_received(unbounded_pair(modulation::OFDM, antennas, 1, seed()));
+        expect_pair_received(unbounded_pair(modulation::OFDM, antennas, 1));
     }
 }
 
@@ -168,20 +171,15 @@ TEST(signals, two_voices_or_two_keyed_carriers_are_separated_and_truly_tagged)
                                         std::pair(modulation::OOK, 8) }) {
         for (const int antennas : { 2, 3 }) {
             SCOPED_TRACE(testing::Message() << static_cast<int>(kind) << " on " << antennas);
-            expect_pair_received(unbounded_pair(kind, antennas, period, seed()));
+            expect_pair_received(unbounded_pair(kind, antennas, period));
         }
     }
 }
 
 TEST(signals, am_stations_whose_carriers_are_slow_and_close_or_mirror_each_other)
 {
-    for (const auto& [first, second] : { std::pair(4.6e-4, 7.6e-4), std::pair(-1.9e-3, 1.85e-3) }) {
-        SCOPED_TRACE(first);
-        sim::scene description = unbounded_pair(modulation::AM, 2, 3, seed());
-        description.transmitters[0].carrier_offset = first;
-        description.transmitters[1].carrier_offset = second;
-        expect_pair_received(description);
-    }
+    expect_pair_received(unbounded_pair(modulation::AM, 2, 3, { 4.6e-4, 7.6e-4 }));
+    expect_pair_received(unbounded_pair(modulation::AM, 2, 3, { -1.9e-3, 1.85e-3 }));
 }
 
 TEST(signals, qam_under_stronger_ofdm)

@@ -122,7 +122,7 @@ TEST(work_budget, holds_up_searches_in_vain_and_any_that_a_live_radio_has_no_tim
 {
     EXPECT_NEAR(share_searched(0, false), 0.1, 0.001);
     EXPECT_EQ(share_searched(0, true), 1);
-    EXPECT_NEAR(share_searched(2.5e6, true), 0.1, 0.001);
+    EXPECT_NEAR(share_searched(2e6, true), 0.1, 0.001);
     EXPECT_EQ(share_searched(48e3, false), 1);
 }
 
