@@ -160,24 +160,15 @@ double largest_turn(const estimate& state, const window& samples)
     return turn;
 }
 
-//! The turn, in radians, of an arc whose chord stays 17 dB nearer to it than the best output is to
-//! its signal.
-double longest_chord(const estimate& state)
-{
-    double least = 1;
-    for (const transmitter& source : state.transmitters) {
-        least = std::min(least, source.fit.reliable ? source.fit.inverse_sinr : 1e-4);
-    }
-    // A chord of x radians is x^4 / 120 of the power away.
-    return std::clamp(std::pow(0.02 * 120 * least, 0.25), 0.06, 0.3);
-}
-
 //! The outputs of a moving channel. The filter moves in straight lines between a few designs.
 void write_moving(const estimate& state, const window& samples, lag_range limits, sample* const* to)
 {
     constexpr Index shortest_interval = 16;
     const auto length = static_cast<double>(samples.length());
-    const double chords = largest_turn(state, samples) / longest_chord(state);
+    // A chord of this many radians stays within -55 dB of its arc, unless the array is nearly
+    // singular.
+    const double longest_chord = state.reach() == 0 ? 0.07 : 0.15;
+    const double chords = largest_turn(state, samples) / longest_chord;
     const Index intervals = 1 + static_cast<Index>(std::min(chords, length / shortest_interval));
     const auto design = [&](Index at) {
         const auto time = static_cast<double>(samples.start + at);
@@ -212,8 +203,9 @@ lag_range filter_lags(const estimate& state, lag_range limits)
     if (state.reach() == 0) {
         return {};
     }
-    // Without a spare antenna the filter has to invert the echoes, which takes far more taps.
-    const int wanted = state.size() < state.antennas() ? state.reach() + 4 : 3 * state.reach() + 4;
+    // With few spare antennas the filter has to invert the echoes, which takes far more taps.
+    const int spare = static_cast<int>(state.antennas()) - state.size();
+    const int wanted = std::max(3 - spare, 1) * state.reach() + 4;
     return { std::max(limits.first, -wanted), std::min(limits.last, wanted) };
 }
 

@@ -131,8 +131,16 @@ void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
         d_moving_window = std::min(
             std::max({ wanted, shortest_moving_window, state.longest_model_window() }), longest);
     }
-    if (!state.is_moving() && summed_misfit(state) > d_classified_misfit + telling_rise) {
+    // Fading alone changes the fits, but a drifting delay soon needs other taps.
+    const double rise = summed_misfit(state) - d_classified_misfit;
+    if (!state.is_moving() && rise > telling_rise) {
         d_next_reclassification = std::min(d_next_reclassification, d_adapted + full_window);
+    } else if (state.reach() > 0 && rise > 2 * telling_rise) {
+        d_next_reclassification =
+            std::min(d_next_reclassification, std::max(d_adapted, d_classified + full_window / 2));
+    }
+    if (state.is_moving()) {
+        d_classified_misfit += std::min(rise, 0.0) / 4;
     }
 }
 
