@@ -275,7 +275,9 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
                                [](const candidate& one) { return !one.cleaned.model; }),
                 found.end());
     std::sort(found.begin(), found.end(), fits_better);
-    while (static_cast<int>(found.size()) > directions.rank &&
+    // A direction that stands out surely holds a signal, but a faint fit may be chance.
+    while (!found.empty() &&
+           (static_cast<int>(found.size()) > directions.rank || found.back().cleaned.is_faint()) &&
            !is_significant(found.back().cleaned, rank)) {
         found.pop_back();
     }

@@ -202,7 +202,8 @@ void controller::follow(instant end)
 {
     const instant begin = std::min(std::max(d_position, d_past_change), end - 1);
     const window offered = d_history.view(begin, end);
-    const bool in_doubt = d_estimate.is_moving() || d_estimate.count_unreliable() > 0;
+    const bool in_doubt = (d_estimate.is_moving() || d_estimate.count_unreliable() > 0) &&
+                          !d_estimate.has_steady_carriers();
     if (in_doubt && d_schedule.restart_is_due(d_ratings, begin)) {
         d_searched = true;
         d_started = d_started && !holds_packets(offered, d_settings);

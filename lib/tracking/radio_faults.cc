@@ -91,9 +91,17 @@ std::optional<iq_correction> find_swapped_rails(const waveforms& centred)
     while (swapped > 0 && gains(swapped) < 0.99 * gains.maxCoeff()) {
         --swapped;
     }
-    // Two carriers may mirror each other by chance, but their messages do not.
-    if (!(gains(swapped) > std::max(chance, 0.1)) ||
-        gains_of_swapping(fit_carriers(centred).sidebands)(swapped) < -chance) {
+    if (!(gains(swapped) > std::max(chance, 0.1))) {
+        return std::nullopt;
+    }
+    // Two carriers may mirror each other by chance, but not exactly, and their messages do not.
+    constexpr double exactly = 0.2; // radians over the window
+    const carrier_fit lines = fit_carriers(centred);
+    const bool are_two =
+        lines.frequencies.size() == 2 && std::abs(lines.frequencies[0] + lines.frequencies[1]) *
+                                                 static_cast<double>(centred.rows()) >
+                                             exactly;
+    if (are_two || gains_of_swapping(lines.sidebands)(swapped) < -chance) {
         return std::nullopt;
     }
     iq_correction correction = no_correction(antennas);
