@@ -112,7 +112,9 @@ int main(int count, char** arguments)
     using namespace gr::bca::bench;
     std::vector<int> arrays(count - 1);
     std::transform(arguments + 1, arguments + count, arrays.begin(), std::atoi);
-    const double stock = stock_seconds_a_block();
+    // Its speed depends on where its buffers happen to lie.
+    const double stock =
+        std::min({ stock_seconds_a_block(), stock_seconds_a_block(), stock_seconds_a_block() });
     std::printf(
         "The stock block runs at %.0f MS/s. The longest block is in units of its time for one.\n",
         block / stock / 1e6);

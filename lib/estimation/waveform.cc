@@ -2,7 +2,7 @@
 #include "estimation/waveform.h"
 
 #include "estimation/linear_algebra.h"
-#include "estimation/parallel.h"
+
 #include "estimation/work.h"
 #include "kernels/streams.h"
 
@@ -198,22 +198,9 @@ void combine(const matrix& weights,
     boost::container::small_vector<sample, 1024> single(weights.size() + outputs);
     Eigen::MatrixXcf::Map(single.data(), outputs, weights.cols()) = weights.cast<sample>();
     Eigen::VectorXcf::Map(single.data() + weights.size(), offsets.size()) = offsets.cast<sample>();
-    // Whole cache lines of each stream, so that no sum depends on the number of cores.
-    constexpr Index part = 512;
-    const Index work = (outputs + 2) * (from.size() + 4) * from.length / 24;
-    count_work(300 + work);
-    if (work < least_parallel_work) {
-        kernels::combine(streams_of(from), single.data(), single.data() + weights.size(), outputs,
-                         from.length, to);
-        return;
-    }
-    in_parallel((from.length + part - 1) / part, [&](Index k) {
-        const signal_set some = from.part(k * part, std::min(part, from.length - k * part));
-        short_list<sample*> starts(to, to + outputs);
-        std::for_each(starts.begin(), starts.end(), [&](sample*& start) { start += k * part; });
-        kernels::combine(streams_of(some), single.data(), single.data() + weights.size(), outputs,
-                         some.length, starts.data());
-    });
+    count_work(300 + (outputs + 2) * (from.size() + 4) * from.length / 24);
+    kernels::combine(streams_of(from), single.data(), single.data() + weights.size(), outputs,
+                     from.length, to);
 }
 
 short_list<sample*> columns_of(waveforms& signals)

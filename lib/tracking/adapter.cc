@@ -198,7 +198,9 @@ adaptation learn(const estimate& prior,
     if (result.count > 0) {
         hold_noise_still(result, result.state.size() - result.state.count_modelled(), samples);
         update_moments(result, plan.fresh, settings);
-        result.state = follow_noise_like(result, plan.fresh, settings.remove_dc);
+        if (result.state.count_modelled() < result.state.size()) {
+            result.state = follow_noise_like(result, plan.fresh, settings.remove_dc);
+        }
         release_carriers(result, samples.middle());
         result.state.filter =
             design_filter(result.state, static_cast<double>(samples.end()), settings.filter_limits);

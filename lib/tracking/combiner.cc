@@ -14,6 +14,15 @@ constexpr double loading = 1e-10;
 // A shorter filter may cost each output 0.1 dB.
 constexpr double shortening_loss = 0.023;
 
+matrix flat_channels(const estimate& state, double time)
+{
+    matrix channels(state.antennas(), state.size());
+    for (int k = 0; k < state.size(); ++k) {
+        channels.col(k) = state.transmitters[k].channel.at(time);
+    }
+    return channels;
+}
+
 //! The antennas' autocovariance, and each transmitter's correlation with them, at lags from 0.
 class second_moments
 {
@@ -52,10 +61,7 @@ public:
 private:
     void add_flat(double time)
     {
-        matrix channels(d_state.antennas(), d_state.size());
-        for (int k = 0; k < d_state.size(); ++k) {
-            channels.col(k) = d_state.transmitters[k].channel.at(time);
-        }
+        const matrix channels = flat_channels(d_state, time);
         d_targets[0] = times(channels, d_state.correlation);
         d_autocovariance[0] += times_adjoint(d_targets[0], channels);
     }
@@ -142,6 +148,30 @@ Index useful_lags(const matrix& innovations, const Eigen::ArrayXd& powers, Index
     return lags;
 }
 
+//! The weights that go with these innovations, for unit gain on signals of these powers.
+matrix unbiased_weights(const cholesky& factor, matrix innovations, const estimate& state)
+{
+    for (int k = 0; k < state.size(); ++k) {
+        // The MMSE filter shrinks its signal by the share that it explains.
+        const double power = state.transmitters[k].autocorrelation(0).real();
+        innovations.row(k) *= power / (innovations.row(k).squaredNorm() + 1e-6 * power + 1e-300);
+    }
+    return factor.weights(std::move(innovations));
+}
+
+//! The case that a moving channel needs many times a block: one tap, and a model for every signal.
+filter design_flat(const estimate& state, double time)
+{
+    const matrix channels = flat_channels(state, time);
+    matrix targets = times_adjoint(state.correlation, channels);
+    const cholesky factor(loaded(times(channels, targets) + state.noise[0], loading));
+    filter result{
+        {}, unbiased_weights(factor, factor.innovations(std::move(targets)), state), {}, time
+    };
+    result.offsets = -times(result.weights, state.dc.at(time));
+    return result;
+}
+
 //! In radians: the furthest that any transmitter's direction turns during a window.
 double largest_turn(const estimate& state, const window& samples)
 {
@@ -211,6 +241,9 @@ lag_range filter_lags(const estimate& state, lag_range limits)
 
 filter design_filter(const estimate& state, double time, lag_range limits)
 {
+    if (state.reach() == 0 && state.count_modelled() == state.size()) {
+        return design_flat(state, time);
+    }
     const Index antennas = state.antennas();
     const lag_range longest = filter_lags(state, limits);
     const second_moments moments(state, time, longest);
@@ -233,11 +266,7 @@ filter design_filter(const estimate& state, double time, lag_range limits)
     const cholesky factor(loaded(std::move(stacked), loading));
     const matrix all = factor.innovations(std::move(targets));
     const Index lags = useful_lags(all, powers, antennas);
-    const matrix innovations = all.leftCols(lags * antennas);
-    // The MMSE filter shrinks its signal by the share that it explains.
-    const Eigen::VectorXd gains =
-        powers / (innovations.rowwise().squaredNorm().array() + 1e-6 * powers + 1e-300);
-    const matrix weights = factor.weights(gains.asDiagonal() * innovations);
+    const matrix weights = unbiased_weights(factor, all.leftCols(lags * antennas), state);
 
     const auto [first, last] = std::minmax_element(order.begin(), order.begin() + lags);
     filter result{ { *first, *last },

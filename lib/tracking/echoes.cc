@@ -145,11 +145,12 @@ bool leaves_echoes(const regression& flat, const std::vector<cleaned_signal>& re
         const matrix cross = cross_sum(residual, delays);
         const matrix alike = cross_sum(signal_set(waveform_view(one.reference)), delays);
         const double power = alike(0, reach).real();
+        const double spread = correlation_length(residual.col(0), one.reference);
         for (Index lag = 0; lag < delays.size(); ++lag) {
             const double news = power - std::norm(alike(0, lag)) / power;
             if (lag != reach &&
                 cross.col(lag).dot(precision * cross.col(lag)).real() >
-                    news * std::max(chance, tuning::worthwhile_gain * flat.count() / 8)) {
+                    news * std::max(spread * chance, tuning::worthwhile_gain * flat.count() / 8)) {
                 return true;
             }
         }

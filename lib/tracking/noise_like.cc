@@ -187,14 +187,18 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
     }
 
     const bool reclassifying = fresh == 0;
-    const carrier_fit carriers =
-        state.has_carriers() || reclassifying ? fit_carriers(whitened) : carrier_fit{};
-    // Carriers may cancel each other for a while.
-    state.carrier_share =
-        carriers.frequencies.empty()
-            ? 0
-            : std::max(state.carrier_share,
-                       1 - energy(carriers.sidebands.col(0)) / energy(whitened.col(0)));
+    // Keyed carriers are not taken out, so once they are known only a reclassification looks again.
+    const bool is_keyed = state.carrier_share > 0.1 && !state.has_steady_carriers() &&
+                          state.noise_memory > 4 * fit.count;
+    const bool measures = reclassifying || (state.has_carriers() && !is_keyed);
+    const carrier_fit carriers = measures ? fit_carriers(whitened) : carrier_fit{};
+    if (!carriers.frequencies.empty()) { // they may cancel each other for a while
+        state.carrier_share = std::max(state.carrier_share, 1 - energy(carriers.sidebands.col(0)) /
+                                                                    energy(whitened.col(0)));
+    } else if (measures) {
+        state.carrier_share = 0;
+    }
+
     auto [rows, anew] = separate(state, whitened, mixing, carriers, fresh / fit.count);
     for (int k = 0; k < count; ++k) {
         transmitter& source = state.transmitters[indices[k]];

@@ -39,6 +39,11 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
             static_cast<double>(4 * tuning::samples_a_parameter * signals * highest_degree)) {
         return;
     }
+    // Two who speak in turn look like one who moves.
+    const bool may_be_speech = state.dc.degree() == 0;
+    if (may_be_speech && state.has_varying_power()) {
+        return;
+    }
     estimate present = state;
     present.noise = { precise_gram(fit.residual) / fit.count };
     const subspace directions = strongest_directions(present, fit.count);
@@ -52,8 +57,7 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
     const Eigen::ArrayXf time = axis.over(samples.start, samples.length());
     waveforms terms(samples.length(), (highest_degree + 1) * signals);
     terms.leftCols(signals) = combine(all.topRows(signals), fit.residual);
-    // Two who speak in turn look like one who moves.
-    if (state.dc.degree() == 0 && (state.has_varying_power() || has_pauses(terms.col(0)))) {
+    if (may_be_speech && has_pauses(terms.col(0))) {
         return;
     }
     for (Index first = signals; first < terms.cols(); first += signals) {

@@ -201,7 +201,7 @@ bool holds_bounded_signal(const waveform_view& z)
     const double kurtosis = count * (z.abs2() / static_cast<float>(energy(z))).square().sum() - 2;
     // OFDM has a hundredth of this, by the number of its subcarriers.
     constexpr double least = 0.05;
-    return -kurtosis > std::max(least, gaussian_quantile(harmless_alarm) * 2 /
+    return -kurtosis > std::max(least, gaussian_quantile(costly_alarm) * 2 /
                                            std::sqrt(count / correlation_length(z, z)));
 }
 

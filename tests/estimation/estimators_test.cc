@@ -424,18 +424,6 @@ TEST(in_parallel, runs_each_job_once_and_counts_all_their_work)
     EXPECT_EQ(meter.reading(), 4950);
 }
 
-TEST(combine, gives_the_same_samples_on_all_cores_as_on_one)
-{
-    const waveforms signals = noise(80);
-    const matrix weights = random_matrix(80, 80, 2, 0);
-    const waveforms whole = combine(weights, signals);
-    for (Index at = 0; at < length; at += 256) {
-        EXPECT_TRUE(
-            (whole.middleRows(at, 256) == combine(weights, signal_set(signals).part(at, 256)))
-                .all());
-    }
-}
-
 TEST(precise_gram, resolves_a_direction_90_db_down)
 {
     const waveforms parts = noise(2);

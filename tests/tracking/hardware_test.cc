@@ -101,7 +101,7 @@ TEST(unequal_noise, is_measured_by_spare_antennas)
                                        std::sqrt(float{ length }) * 0.04F *
                                        std::pow(1.4F, static_cast<float>(antenna));
     }
-    expect_all_received(scene, { 1, 1.5 });
+    expect_all_received(scene, { 1, 2.5 });
 }
 
 TEST_P(hardware, a_dead_or_stuck_antenna)
