@@ -21,6 +21,7 @@ dependencies:
   - pybind11
   - volk=3
   - eigen>=3.4
+  - fftw
   - libhwy
   - libarchive
   - zlib

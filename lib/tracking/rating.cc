@@ -201,7 +201,7 @@ bool holds_bounded_signal(const waveform_view& z)
     const double kurtosis = count * (z.abs2() / static_cast<float>(energy(z))).square().sum() - 2;
     // OFDM has a hundredth of this, by the number of its subcarriers.
     constexpr double least = 0.05;
-    return -kurtosis > std::max(least, gaussian_quantile(costly_alarm) * 2 /
+    return -kurtosis > std::max(least, gaussian_quantile(harmless_alarm) * 2 /
                                            std::sqrt(count / correlation_length(z, z)));
 }
 
@@ -230,11 +230,20 @@ rating rate_noise_like(const adaptation& result, int k, double predicted, Index 
     const double unwanted = predicted == 0 || 2 * shown < predicted
                                 ? leak + shown
                                 : std::max(leak + predicted, fit.unwanted > 0 ? shown : 0);
-    const bool single =
-        result.count > 4 * static_cast<double>(state.antennas()) &&
-        leak < 0.1 * state.transmitters[k].autocorrelation(0).real() &&
-        (lies_on_a_line || fit.prefix_lag > 0 || (fit.varying && fit.unwanted == 0) ||
-         !holds_bounded_signal(result.cleaned_outputs.col(k)));
+    const double power = state.transmitters[k].autocorrelation(0).real();
+    // A mixture looks like noise too. It is likely where the array has no room for what is weak,
+    // and it passes for motion in a short window.
+    constexpr double weak = 0.12;
+    constexpr double short_window = 1024;
+    const bool may_be_a_mixture =
+        (unwanted > weak * power && state.size() + 2 > state.antennas()) ||
+        (state.is_moving() && result.count < short_window);
+    const bool has_structure =
+        lies_on_a_line || fit.prefix_lag > 0 || (fit.varying && fit.unwanted == 0);
+    const bool single = result.count > 4 * static_cast<double>(state.antennas()) &&
+                        leak < 0.1 * power &&
+                        (has_structure || !((may_be_a_mixture && !fit.varying) ||
+                                            holds_bounded_signal(result.cleaned_outputs.col(k))));
     return rating{ unknown_inverse_sinr, single, true, unwanted }.with_output(z);
 }
 

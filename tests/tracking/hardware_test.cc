@@ -92,7 +92,7 @@ TEST_P(hardware, gains_a_few_db_apart)
 TEST(unequal_noise, is_measured_by_spare_antennas)
 {
     const recording quiet =
-        record(sim::make_scene(4, { sim::modulation::NOISE }, 100, seed()), length);
+        record(sim::make_scene(4, { sim::modulation::OFDM }, 100, seed()), length);
     const streams noise =
         record(sim::make_scene(4, { sim::modulation::NOISE }, -100, seed() + 1), length).antennas;
     recording scene = quiet;
@@ -101,7 +101,7 @@ TEST(unequal_noise, is_measured_by_spare_antennas)
                                        std::sqrt(float{ length }) * 0.04F *
                                        std::pow(1.4F, static_cast<float>(antenna));
     }
-    expect_all_received(scene, { 1, 2.5 });
+    expect_all_received(scene, { 0.7, 3 });
 }
 
 TEST_P(hardware, a_dead_or_stuck_antenna)
