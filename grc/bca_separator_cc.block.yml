@@ -135,7 +135,7 @@ documentation: |-
     Block Length: the most samples in a block, and so the latency. A block ends sooner where the scene changes.
     Remove DC: turn off to keep a carrier that stands still at 0 Hz, and behind a channel selector that leaves the radio's DC out.
     Burst Tags: marks each burst for Tagged File Sink (burst) and Tags To PDU (SOB, EOB). Packets are separated either way.
-    Live Sample Rate: behind a fast radio, give its rate. Searches then take at most 40 % of a core, even if packets are missed. 0 finds every packet that it can.
+    Live Sample Rate: behind a fast radio, give its rate. Searches then take about 40 % of a core at most, even if packets are missed. With 0, searches that find something get far more time.
 
     Freeze: holds the matrix. The tags stay true.
     Status Interval: samples between status messages; 0 gives a few a second.

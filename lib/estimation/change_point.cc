@@ -147,6 +147,23 @@ double wavering(const signal_set& signals, const matrix& scatter)
                       z.cols() > 1 ? correlation_length(z.col(0), strongest) : 1 });
 }
 
+//! The scatter before each chunk, and that of all. The last chunk takes the samples left over.
+std::vector<scatter>
+running_totals(const signal_set& signals, const Eigen::Ref<const Eigen::ArrayXf>& kept, Index chunk)
+{
+    const Index chunks = signals.length / chunk;
+    std::vector<scatter> totals{ { matrix::Zero(signals.size(), signals.size()) } };
+    totals.reserve(chunks + 1);
+    for (Index k = 0; k < chunks; ++k) {
+        const Index samples = k + 1 < chunks ? chunk : signals.length - k * chunk;
+        matrix sum = gram(signals.part(k * chunk, samples));
+        sum += totals.back().sum;
+        totals.push_back(
+            { std::move(sum), totals.back().count + kept.segment(k * chunk, samples).sum() });
+    }
+    return totals;
+}
+
 //! The clearest change, or else the end.
 change_point clearest_change(const signal_set& signals,
                              const Eigen::Ref<const Eigen::ArrayXf>& kept,
@@ -158,15 +175,7 @@ change_point clearest_change(const signal_set& signals,
     if (chunks < 2) {
         return { length, length };
     }
-    std::vector<scatter> totals{ { matrix::Zero(signals.size(), signals.size()) } };
-    totals.reserve(chunks + 1);
-    for (Index k = 0; k < chunks; ++k) {
-        const Index samples = k + 1 < chunks ? chunk : length - k * chunk;
-        matrix sum = gram(signals.part(k * chunk, samples));
-        sum += totals.back().sum;
-        totals.push_back(
-            { std::move(sum), totals.back().count + kept.segment(k * chunk, samples).sum() });
-    }
+    const std::vector<scatter> totals = running_totals(signals, kept, chunk);
     const scatter& whole = totals.back();
     const auto dimensions = static_cast<double>(signals.size());
     const matrix floor =

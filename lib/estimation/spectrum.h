@@ -15,7 +15,7 @@ waveform inverse_fourier(const waveform& spectrum);
 //! The mean of the values within `reach` of each, around the circle.
 Eigen::ArrayXf moving_mean(const Eigen::ArrayXf& values, Index reach);
 
-//! The value that this share of them lies below.
+//! The value that this share of them lies below, judged by a part of them if they are many.
 float quantile(Eigen::ArrayXf values, double share);
 
 //! z[n] holds amplitude * exp(j frequency n).

@@ -12,8 +12,8 @@ struct range_gradient {
     std::array<double, 2> ranges;
     //! The mean derivative of the subgradient on each rail, less one standard error.
     std::array<double, 2> curvatures;
-    waveform subgradient; //!< times the number of samples
-    Eigen::ArrayX2f rails;
+    waveform subgradient;  //!< times the number of samples
+    Eigen::ArrayX2f rails; //!< workspace
 };
 
 //! It allocates only if `result` was last used for another length.

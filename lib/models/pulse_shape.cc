@@ -63,7 +63,7 @@ pulse_shape::pulse_shape(double period, double rolloff, double tail)
     d_taps = (2 * d_reach + 1 + granule) / granule * granule;
     d_padding = d_taps - d_reach + static_cast<int>(2 * period) + 2;
 
-    const auto points = static_cast<Index>((d_taps - d_reach) / period * outline_steps) + 2;
+    const auto points = static_cast<Index>((d_taps - d_reach) / period * outline_steps) + 3;
     const Eigen::ArrayXf outline =
         rolloff == rectangular ? Eigen::ArrayXf() : root_raised_cosine(points, rolloff);
     // At each phase's distance from the peak.

@@ -3,7 +3,6 @@
 
 #include "estimation/carriers.h"
 #include "estimation/linear_algebra.h"
-#include "estimation/significance.h"
 #include "estimation/work.h"
 #include "models/recognition.h"
 #include "models/varying_power.h"
@@ -336,7 +335,6 @@ adaptation acquire(const estimate& before,
 adaptation
 reclassify(const estimate& state, const window& samples, const tracking_settings& settings)
 {
-
     const int modelled = state.count_modelled();
     acquisition improved(only(state, std::mem_fn(&transmitter::is_modelled)), samples, settings);
     improved.improve_models(true);

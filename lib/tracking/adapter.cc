@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/adapter.h"
 
-#include "estimation/linear_algebra.h"
 #include "estimation/work.h"
 #include "tracking/combiner.h"
 #include "tracking/echoes.h"
@@ -117,7 +116,7 @@ void replace_last_outputs(adaptation& result, const waveforms& later)
         const double ratio = std::min(power_left(z, one) / (before + 1e-30), 1 / one.misfit);
         one.misfit *= ratio;
         one.inverse_sinr *= ratio;
-        result.state.transmitters[k].fit = one;
+        result.state.transmitters[k].fit = static_cast<const model_fit&>(one);
     }
 }
 

@@ -90,8 +90,9 @@ void conditioner::restore(history& samples, instant from)
 void conditioner::take(history& samples, instant from)
 {
     d_screened = std::min(d_screened, from);
-    // Clipping that sets in disturbs the outputs, and so leads to screen().
-    d_restored = std::exchange(d_may_clip, false);
+    // Clipping that sets in disturbs the outputs, and so leads to screen(). But a correction would
+    // hide it by then.
+    d_restored = std::exchange(d_may_clip, false) || d_correction || has_spurs();
     if (d_restored) {
         restore(samples, from);
     }

@@ -5,13 +5,11 @@
 #include "models/bounded.h"
 #include "tracking/acquirer.h"
 #include "tracking/combiner.h"
-#include "tracking/radio_correction.h"
-
 #include "tracking/monitor.h"
 #include "tracking/noise.h"
 #include "tracking/plain_iteration.h"
 #include "tracking/port_filters.h"
-
+#include "tracking/radio_correction.h"
 #include "tracking/resumption.h"
 
 namespace gr::bca {

@@ -44,6 +44,7 @@ class separator_settings:
     remove_dc: bool
     taps: int
     bursts: bool
+    live_rate: float
 
 
 def _separate(samples: NDArray[Any], settings: separator_settings) -> dict[str, Any]:

@@ -121,6 +121,7 @@ def separate(
     remove_dc: bool = _DEFAULTS.remove_dc,
     taps: int = _DEFAULTS.taps,
     bursts: bool = _DEFAULTS.bursts,
+    live_rate: float = _DEFAULTS.live_rate,
     contrast: core.contrast = _DEFAULTS.contrast,
     beta: float = _DEFAULTS.beta,
 ) -> Separation:
@@ -137,7 +138,8 @@ def separate(
     """
     array = _single_precision(samples)
     options = dict(method=method, objective=objective, alpha=alpha, refine=refine,
-                   remove_dc=remove_dc, taps=taps, bursts=bursts, contrast=contrast, beta=beta)
+                   remove_dc=remove_dc, taps=taps, bursts=bursts, live_rate=live_rate,
+                   contrast=contrast, beta=beta)
     settings = core.separator_settings()
     settings.num_outputs = len(array) if num_outputs is None else num_outputs
     settings.block_length = block_length
@@ -172,7 +174,7 @@ def _refuse_unused(settings: core.separator_settings, is_complex: bool) -> None:
     """A setting that silently did nothing would pass for a result."""
     if not is_complex and settings.taps > 1:
         raise ValueError("taps needs complex samples")
-    unused = {} if is_complex else {"bursts": "complex samples"}
+    unused = {} if is_complex else dict.fromkeys(("bursts", "live_rate"), "complex samples")
     if settings.method == core.method.BCA:
         unused.update(dict.fromkeys(("contrast", "beta"), "method=bca.method.DCA"))
     elif is_complex:

@@ -38,7 +38,8 @@ void bind_settings(py::module_& module)
         .def_readwrite("beta", &settings::beta)
         .def_readwrite("remove_dc", &settings::remove_dc)
         .def_readwrite("taps", &settings::taps)
-        .def_readwrite("bursts", &settings::bursts);
+        .def_readwrite("bursts", &settings::bursts)
+        .def_readwrite("live_rate", &settings::live_rate);
 
     module.attr("max_inputs") = max_inputs;
 }

@@ -60,6 +60,24 @@ TEST(conditioner, subtracts_a_spur_from_the_past_and_from_what_follows)
     EXPECT_LT(decibels(mean_power(left)), -30);
 }
 
+TEST(conditioner, sees_clipping_that_sets_in_behind_a_correction)
+{
+    sim::scene description = pair(4);
+    const recording clean = record(description, length);
+    description.impairments.full_scale = 1.5;
+    const recording clipped = record(description, length);
+    history samples(4);
+    conditioner front;
+    samples.append(row_pointers(clean.antennas).data(), 0, length, 0);
+    front.take(samples, 0);
+    front.amend(samples,
+                { Eigen::ArrayXcd::Ones(4), Eigen::ArrayXcd::Constant(4, complex(0, 0.01)) });
+    EXPECT_FALSE(samples.view(0, length).was_clipped);
+    samples.append(row_pointers(clipped.antennas).data(), length, length, 0);
+    front.take(samples, length);
+    EXPECT_TRUE(samples.view(length, 2 * length).was_clipped);
+}
+
 TEST(radio_faults, swapped_rails_are_found_on_the_right_antenna_and_on_no_sound_one)
 {
     sim::scene description = pair(4);
