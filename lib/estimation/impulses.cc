@@ -16,30 +16,28 @@ constexpr Index median_samples = 127;
 constexpr std::ptrdiff_t most_neighbours = 12;
 constexpr Index reach = 32;
 
-std::vector<Index> find_outliers(const waveforms& signals)
+//! Of the samples that are known; 0 if there are none.
+double median(const Eigen::Ref<const Eigen::ArrayXf>& distances)
 {
-    const Eigen::ArrayXf distances =
-        summed_powers(combine(cholesky(loaded(gram(signals), 1e-5)).whitener(), signals));
     std::vector<float> some;
     for (Index n = 0; n < distances.size(); n += distances.size() / median_samples + 1) {
         if (distances(n) > 0) {
             some.push_back(distances(n));
         }
     }
-    if (some.empty()) {
-        return {};
-    }
-    const auto dimensions = static_cast<double>(signals.cols());
-    const double limit =
-        quantile(Eigen::ArrayXf::Map(some.data(), static_cast<Index>(some.size())), 0.5) *
-        chance_gain(dimensions, harmful_alarm) / chance_gain(dimensions, 0.5);
+    return some.empty()
+               ? 0
+               : quantile(Eigen::ArrayXf::Map(some.data(), static_cast<Index>(some.size())), 0.5);
+}
+
+std::vector<Index> find_outliers(const Eigen::ArrayXf& distances, double limit)
+{
     std::vector<Index> outliers;
-    if (!(distances.maxCoeff() > limit)) {
-        return outliers;
-    }
-    for (Index n = 0; n < distances.size(); ++n) {
-        if (distances(n) > limit) {
-            outliers.push_back(n);
+    if (limit > 0 && distances.maxCoeff() > limit) {
+        for (Index n = 0; n < distances.size(); ++n) {
+            if (distances(n) > limit) {
+                outliers.push_back(n);
+            }
         }
     }
     return outliers;
@@ -49,7 +47,18 @@ std::vector<Index> find_outliers(const waveforms& signals)
 
 std::vector<Index> find_impulses(const waveforms& signals)
 {
-    const std::vector<Index> outliers = find_outliers(signals);
+    const Eigen::ArrayXf distances =
+        summed_powers(combine(cholesky(loaded(gram(signals), 1e-5)).whitener(), signals));
+    const auto dimensions = static_cast<double>(signals.cols());
+    const double excess = chance_gain(dimensions, harmful_alarm) / chance_gain(dimensions, 0.5);
+    const std::vector<Index> outliers = find_outliers(distances, excess * median(distances));
+    // The peaks of a transmission that fills a small part of the window are outliers too.
+    const auto stands_out = [&](Index n) {
+        const Index before = std::min(n, reach);
+        const Index after = std::min(distances.size() - 1 - n, reach);
+        return distances(n) > excess * std::max(median(distances.segment(n - before, before)),
+                                                median(distances.segment(n + 1, after)));
+    };
     std::vector<Index> impulses;
     auto first = outliers.begin();
     auto last = outliers.begin();
@@ -57,7 +66,7 @@ std::vector<Index> find_impulses(const waveforms& signals)
         first =
             std::find_if(first, outliers.end(), [=](Index other) { return other >= n - reach; });
         last = std::find_if(last, outliers.end(), [=](Index other) { return other > n + reach; });
-        if (last - first <= most_neighbours) {
+        if (last - first <= most_neighbours && stands_out(n)) {
             impulses.push_back(n);
         }
     }

@@ -54,6 +54,13 @@ bool has_sum(const adaptation& result)
     return false;
 }
 
+//! Whether an output without a model only holds what echoes or motion make of another.
+bool counts_one_twice(const adaptation& result)
+{
+    return result.state.crosstalk.largest_share > 0.5 ||
+           has_noise_like_echo(result.state, result.cleaned_outputs);
+}
+
 class acquisition
 {
 public:
@@ -175,7 +182,7 @@ public:
             estimate state = with_noise_like(noise_like, known);
             identify(state, known, static_cast<double>(d_present.samples.start));
             adaptation result = adapt(state, d_present.samples, { fresh }, d_settings);
-            if (noise_like < 2 || !has_noise_like_echo(result.state, result.cleaned_outputs)) {
+            if (noise_like < 2 || !counts_one_twice(result)) {
                 return result;
             }
         }
@@ -379,8 +386,8 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
             return one.id == 0 && (one.fit.is_faint() ||
                                    (state.has_steady_carriers() && !one.fit.model->has_symbols()));
         });
-    if (noise_like > 1 && state.has_varying_power() && found.size() - doubtful == modelled &&
-        found.reach() == state.reach() &&
+    if (noise_like > 1 && (state.has_varying_power() || state.crosstalk.exists()) &&
+        found.size() - doubtful == modelled && found.reach() == state.reach() &&
         count_moving_noise_like(improved.present(), samples, settings.remove_dc) <= noise_like) {
         adaptation kept = adapt(state, samples, {}, settings);
         if (kept.count == 0 || !has_noise_like_echo(kept.state, kept.cleaned_outputs)) {

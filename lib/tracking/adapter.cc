@@ -3,7 +3,9 @@
 
 #include "estimation/work.h"
 #include "tracking/combiner.h"
+#include "tracking/crosstalk.h"
 #include "tracking/echoes.h"
+#include "tracking/interpolated_window.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
 #include "tracking/noise_motion.h"
@@ -160,6 +162,25 @@ std::pair<Index, Index> longest_stretch(const waveform_view& z)
     return best;
 }
 
+void forget_around_gaps(waveform& reference, const waveform_view& z)
+{
+    // A model bridges shorter ones.
+    constexpr Index shortest_gap = 3;
+    if (count_samples(z) == static_cast<double>(z.size())) {
+        return;
+    }
+    for (Index n = 0, begin = 0; n <= z.size(); ++n) {
+        if (n == z.size() || z(n) != sample()) {
+            if (const Index gap = n - begin; gap >= shortest_gap) {
+                const Index spread = std::min<Index>(gap, longest_reach) / 2;
+                const Index first = std::max<Index>(begin - spread, 0);
+                reference.segment(first, std::min(n + spread, z.size()) - first).setZero();
+            }
+            begin = n + 1;
+        }
+    }
+}
+
 cleaned_signal clean(const signal_model& model, const waveform_view& z, instant start)
 {
     return clean_usable(
@@ -169,9 +190,17 @@ cleaned_signal clean(const signal_model& model, const waveform_view& z, instant 
 waveforms
 usable_outputs(const estimate& state, const window& samples, const tracking_settings& settings)
 {
-    waveforms z = outputs(state, samples, settings.filter_limits);
-    weigh(z, samples.kept(state.filter.lags.reach()));
-    return z;
+    const int reach = state.filter.lags.reach();
+    const auto outputs_of = [&](const window& part, const Eigen::ArrayXf& kept) {
+        waveforms z = outputs(state, part, settings.filter_limits);
+        weigh(z, kept);
+        return z;
+    };
+    if (reach == 0 || samples.length() == 0 || samples.kept().minCoeff() > 0) {
+        return outputs_of(samples, samples.kept(reach));
+    }
+    const interpolated_window filled(samples, state.dc.at(samples.middle()));
+    return outputs_of(filled.samples(), filled.samples().kept(reach));
 }
 
 std::vector<lag_range> channel_lags(const estimate& state)
@@ -195,12 +224,15 @@ adaptation learn(const estimate& prior,
     };
     result.remembered = plan.remembered;
     if (result.count > 0) {
+        result.state.noise_memory *= prior.crosstalk.paths.degree() > 0 ? 0 : 1;
+
         hold_noise_still(result, result.state.size() - result.state.count_modelled(), samples);
         update_moments(result, plan.fresh, settings);
         if (result.state.count_modelled() < result.state.size()) {
             result.state = follow_noise_like(result, plan.fresh, settings.remove_dc);
         }
         release_carriers(result, samples.middle());
+        result.state.crosstalk = {}; // it belongs to the last filter
         result.state.filter =
             design_filter(result.state, static_cast<double>(samples.end()), settings.filter_limits);
     }
@@ -258,6 +290,12 @@ adaptation adapt(const estimate& prior,
             (stands_still(result, z) && result.state.degree() <= degree)) {
             break;
         }
+    }
+    estimate& state = result.state;
+    state.crosstalk = measure_crosstalk(state, z, samples.start, settings.filter_limits);
+    if (state.crosstalk.exists()) {
+        state.filter = cancel_crosstalk(state.filter, state.crosstalk);
+        z = usable_outputs(state, samples, settings);
     }
     for (int k = 0; k < result.state.size(); ++k) {
         if (transmitter& one = result.state.transmitters[k]; !one.is_modelled()) {

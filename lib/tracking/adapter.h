@@ -31,6 +31,9 @@ struct adaptation_plan {
 //! The longest stretch of z that has no long gap in it, as its first sample and its length.
 std::pair<Index, Index> longest_stretch(const waveform_view& z);
 
+//! Zeroes a reference around each gap of z that has swallowed whole symbols.
+void forget_around_gaps(waveform& reference, const waveform_view& z);
+
 //! A model's reference for an output whose unusable samples are zero, on the same samples.
 template <typename Cleaner>
 cleaned_signal clean_usable(const waveform_view& z, instant start, const Cleaner& clean)
@@ -40,6 +43,9 @@ cleaned_signal clean_usable(const waveform_view& z, instant start, const Cleaner
     waveform whole = waveform::Zero(z.size());
     const Index known = cleaned.reference.size() - 2 * cleaned.margin;
     whole.segment(begin + cleaned.margin, known) = cleaned.reference.segment(cleaned.margin, known);
+    if (cleaned.margin > 0) { // its pulses overlap
+        forget_around_gaps(whole, z);
+    }
     cleaned.reference = std::move(whole);
     return cleaned;
 }

@@ -3,6 +3,7 @@
 
 #include "estimation/linear_algebra.h"
 #include "kernels/streams.h"
+#include "tracking/crosstalk.h"
 
 #include <cmath>
 
@@ -187,6 +188,13 @@ double largest_turn(const estimate& state, const window& samples)
                                (at(static_cast<double>(samples.end())) - middle).norm()) /
                                   (middle.norm() + 1e-30));
     }
+    if (const channel& leaks = state.crosstalk.paths; leaks.degree() > 0) {
+        turn = std::max(turn, (leaks.at(static_cast<double>(samples.end())) -
+                               leaks.at(static_cast<double>(samples.start)))
+                                  .rowwise()
+                                  .norm()
+                                  .maxCoeff());
+    }
     return turn;
 }
 
@@ -279,7 +287,7 @@ filter design_filter(const estimate& state, double time, lag_range limits)
         result.weights.middleCols((order[i] - *first) * antennas, antennas) = tap;
         result.offsets -= times(tap, dc);
     }
-    return result;
+    return state.crosstalk.exists() ? cancel_crosstalk(result, state.crosstalk) : result;
 }
 
 waveforms apply(const filter& taps, const signal_set& antennas)

@@ -85,7 +85,8 @@ controller::process(const sample* const* inputs, sample* const* outputs, std::si
     const Index offered = std::min<Index>(static_cast<Index>(available), d_user.block_length);
     const instant arrival = d_position + d_user.taps / 2;
     const instant end = arrival + offered;
-    const Index context = d_detector && !d_schedule.reclassification_is_due(end + full_window)
+    const Index context = d_detector && !d_estimate.crosstalk.exists() &&
+                                  !d_schedule.reclassification_is_due(end + full_window)
                               ? d_detector->context() + std::max<Index>(step_window - offered, 0)
                               : full_window;
     d_history.append(inputs, arrival, offered, d_position - context - 2 * Index{ longest_reach },
@@ -508,11 +509,12 @@ void controller::deliver(const adaptation& result, instant begin, instant end)
 //! A filter that looks ahead leaves its last samples for the next block, if there is one.
 instant controller::usable_end(instant end) const
 {
-    const lag_range lags = d_estimate.is_moving()
-                               ? filter_lags(d_estimate, d_settings.filter_limits)
-                               : d_estimate.filter.lags;
+    const int ahead = d_estimate.is_moving()
+                          ? d_estimate.crosstalk.paths.lags.reach() -
+                                filter_lags(d_estimate, d_settings.filter_limits).first
+                          : -d_estimate.filter.lags.first;
     return std::min(end, d_history.end() -
-                             (d_user.taps == 0 && !d_stream_ends ? -lags.first : d_user.taps / 2));
+                             (d_user.taps == 0 && !d_stream_ends ? ahead : d_user.taps / 2));
 }
 
 //! As much of a stretch as the history still has.

@@ -111,6 +111,7 @@ void estimate::select(const std::vector<int>& indices)
         chosen.push_back(transmitters[k]);
     }
     transmitters = std::move(chosen);
+    crosstalk = {};
     correlation = correlation(indices, indices).eval();
     filter.weights = filter.weights(indices, Eigen::seqN(0, filter.weights.cols())).eval();
     filter.offsets = filter.offsets(indices).eval();
@@ -126,6 +127,7 @@ void estimate::scale(int index, complex factor)
     source.autocorrelation *= std::norm(factor);
     source.noise_like.unwanted *= std::norm(factor);
 
+    crosstalk = {};
     correlation.row(index) *= factor;
     correlation.col(index) *= std::conj(factor);
     filter.weights.row(index) *= factor;
@@ -146,6 +148,17 @@ int estimate::count_modelled() const
     return static_cast<int>(
         std::count_if(transmitters.begin(), transmitters.end(),
                       [](const transmitter& one) { return one.is_modelled(); }));
+}
+
+std::vector<int> estimate::noise_like_indices() const
+{
+    std::vector<int> indices;
+    for (int k = 0; k < size(); ++k) {
+        if (!transmitters[k].is_modelled()) {
+            indices.push_back(k);
+        }
+    }
+    return indices;
 }
 
 int estimate::count_unreliable() const

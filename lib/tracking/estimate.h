@@ -69,6 +69,17 @@ struct filter {
     filter row(int index) const { return { lags, weights.row(index), offsets.row(index), time }; }
 };
 
+//! What the outputs without a model hear of each other, through echoes or motion.
+struct crosstalk {
+    //! Outputs by outputs for each lag, side by side. No terms if there is none.
+    channel paths;
+    //! For each output, the power that the errors of the paths are expected to leave.
+    Eigen::ArrayXd errors;
+    double largest_share = 0; //!< that it has of any output's power
+
+    bool exists() const { return !paths.terms.empty(); }
+};
+
 struct estimate {
     std::vector<transmitter> transmitters;
     matrix correlation; //!< between their references, where the channels are flat
@@ -84,11 +95,15 @@ struct estimate {
     double noise_memory = 0;
     //! Antennas by antennas: it takes that noise to the noise at any time. No terms if it is still.
     channel noise_motion;
+    bca::crosstalk crosstalk;
     bca::filter filter; //!< for the end of the last window
 
     int size() const { return static_cast<int>(transmitters.size()); }
     Index antennas() const { return dc.terms[0].rows(); }
-    int degree() const { return std::max(dc.degree(), noise_motion.degree()); }
+    int degree() const
+    {
+        return std::max({ dc.degree(), noise_motion.degree(), crosstalk.paths.degree() });
+    }
     bool is_moving() const { return degree() > 0; }
     //! Of the longest channel; 0 if all are flat.
     int reach() const;
@@ -98,6 +113,7 @@ struct estimate {
     bool has_steady_carriers() const { return carrier_share > 0.75; }
     bool has_varying_power() const;
     int count_modelled() const;
+    std::vector<int> noise_like_indices() const;
     int count_unreliable() const;
     //! Samples that the slowest model needs.
     Index longest_model_window() const;

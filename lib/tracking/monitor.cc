@@ -136,6 +136,12 @@ bool leaves_only_noise(const estimate& before, const adaptation& after, Index be
             known += rise * times_adjoint(direction, direction);
         }
     }
+    // Its echoes and its motion rise with it, in any direction.
+    if (before.has_varying_power() &&
+        (before.crosstalk.exists() || after.state.crosstalk.exists() ||
+         before.noise_motion.degree() > 0)) {
+        known += 10 * before.noise[0];
+    }
     if (before.noise_motion.degree() > 0) { // to where the new residual holds it still
         const matrix motion = before.noise_motion.at(after.samples.middle());
         known = times_adjoint(times(motion, known), motion);

@@ -18,17 +18,6 @@ namespace {
 //! Independent signals' unit vectors are orthogonal once whitened. These are at least not alike.
 bool are_distinct(const matrix& vectors) { return log_abs_determinant(vectors) > std::log(0.01); }
 
-std::vector<int> noise_like_indices(const estimate& state)
-{
-    std::vector<int> indices;
-    for (int k = 0; k < state.size(); ++k) {
-        if (!state.transmitters[k].is_modelled()) {
-            indices.push_back(k);
-        }
-    }
-    return indices;
-}
-
 //! Over the mean power, were the signal Gaussian while it is on the air.
 double power_on_the_air(const waveform& z)
 {
@@ -82,7 +71,7 @@ separation separate(estimate& state,
         state.contrast.setZero(count, count);
     }
     std::vector<int> prefix_lags;
-    for (const int index : noise_like_indices(state)) {
+    for (const int index : state.noise_like_indices()) {
         noise_like_fit& known = state.transmitters[index].noise_like;
         if (reclassifying && !known.varying) {
             constexpr Index telling = 4096; // samples in which a prefix that is there will show
@@ -173,7 +162,7 @@ int count_noise_like(const channel_fit& fit, bool remove_dc)
 estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
 {
     estimate state = fit.state;
-    const std::vector<int> indices = noise_like_indices(state);
+    const std::vector<int> indices = state.noise_like_indices();
     const auto count = static_cast<int>(indices.size());
     const subspace directions = count > 0 ? strongest_directions(state, fit.count) : subspace{};
     if (count == 0 || directions.size() < count) {
@@ -222,8 +211,11 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
         source.autocorrelation = column_vector::Constant(1, rows.row(k).squaredNorm());
         source.fit.correlation_length = correlation_length(z.col(k), z.col(k));
     }
-    // Only a reclassification's window is long enough to tell a slow carrier from DC.
-    if (state.has_carriers() && remove_dc && reclassifying) {
+    // Only a reclassification's window is long enough to tell a slow carrier from DC. Where the DC
+    // is well known, what would add to it is rather a carrier that has no line of its own.
+    const bool may_be_a_carrier =
+        state.dc_memory >= longest_memory && static_cast<int>(carriers.frequencies.size()) < count;
+    if (state.has_carriers() && remove_dc && reclassifying && !may_be_a_carrier) {
         state.dc.terms[0] += believable_part(dc_beside_carriers(fit.residual, carriers.frequencies),
                                              state, times(rows, beams), channels, z);
     }
@@ -252,7 +244,7 @@ describe_noise_like(const estimate& state, int index, const waveforms& outputs, 
         }
         fit.unwanted = std::min(sum / static_cast<double>(parts), mean_power(z));
     } else if (fit.varying) {
-        if (const std::vector<int> indices = noise_like_indices(state);
+        if (const std::vector<int> indices = state.noise_like_indices();
             indices.size() > 1 && !state.has_steady_carriers()) {
             const waveforms alike = outputs(Eigen::seqN(0, outputs.rows()), indices);
             const leak_reading reading = read_leak(
@@ -282,7 +274,7 @@ bool has_noise_like_echo(const estimate& state, const waveforms& outputs)
     if (state.has_carriers()) { // which resemble each other at any lag
         return false;
     }
-    const std::vector<int> indices = noise_like_indices(state);
+    const std::vector<int> indices = state.noise_like_indices();
     for (const int j : indices) {
         const waveforms storage = padded(outputs.col(j), reach);
         const signal_set delays =
@@ -305,13 +297,16 @@ bool has_noise_like_echo(const estimate& state, const waveforms& outputs)
 
 double leak_among_noise_like(const estimate& state, int index)
 {
-    const std::vector<int> indices = noise_like_indices(state);
+    const std::vector<int> indices = state.noise_like_indices();
     const Index own = std::find(indices.begin(), indices.end(), index) - indices.begin();
+    if (state.crosstalk.exists() && state.crosstalk.errors(index) > 0) {
+        return state.crosstalk.errors(index);
+    }
     double sum = 0;
     for (Index j = 0; j < static_cast<Index>(indices.size()); ++j) {
         if (j != own) {
             const bool known = state.contrast.rows() == static_cast<Index>(indices.size());
-            // They turn toward each other as fast as away from them all, and only that is followed.
+            // They turn toward each other as fast as away from them all.
             const channel& motion = state.noise_motion;
             const matrix& direction = state.transmitters[indices[j]].channel.terms[0];
             const double turned =

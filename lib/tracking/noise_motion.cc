@@ -11,20 +11,39 @@
 namespace gr::bca {
 namespace {
 
-//! The highest power of the time whose terms explain enough of `rest`, by their innovations.
-int choose_degree(
-    const waveforms& rest, const matrix& innovations, Index signals, double count, double spread)
+//! The highest power of the time whose terms explain enough of `rest`. The last terms are those of
+//! each power above 0 in turn.
+int choose_degree(const waveforms& rest, const signal_set& terms, Index signals, double count)
 {
+    const matrix innovations =
+        cholesky(loaded(gram(terms), 1e-6)).innovations(cross_sum(rest, terms));
     const matrix left = loaded(gram(rest), 1e-6) - times_adjoint(innovations, innovations);
-    const matrix weighted = times(cholesky(left / count).whitener(), innovations);
+    const matrix weighted =
+        times(cholesky(left / count).whitener(), innovations.rightCols(highest_degree * signals));
     const auto parameters = static_cast<double>(signals * rest.cols());
-    const double least = std::max(spread * chance_gain(parameters, costly_alarm),
-                                  parameters + tuning::worthwhile_gain * count);
-    auto degree = static_cast<int>(innovations.cols() / signals) - 1;
-    while (degree > 0 && !(weighted.middleCols(degree * signals, signals).squaredNorm() > least)) {
+    const double least =
+        std::max(correlation_length(rest.col(0), terms[0]) * chance_gain(parameters, costly_alarm),
+                 parameters + tuning::worthwhile_gain * count);
+    int degree = highest_degree;
+    while (degree > 0 &&
+           !(weighted.middleCols((degree - 1) * signals, signals).squaredNorm() > least)) {
         --degree;
     }
     return degree;
+}
+
+//! The same beside the signals' echoes, which come and go with each one's power.
+int choose_degree_beside_echoes(const waveforms& rest,
+                                const waveforms& terms,
+                                Index signals,
+                                double count)
+{
+    constexpr int reach = 4;
+    const waveforms storage = padded(terms.leftCols(signals), reach);
+    signal_set all = signal_set(storage).part(reach, terms.rows()).delays(-reach, reach);
+    const signal_set moving(terms);
+    all.rows.insert(all.rows.end(), moving.rows.begin() + signals, moving.rows.end());
+    return choose_degree(rest, all, signals, count);
 }
 
 } // namespace
@@ -37,11 +56,6 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
     if (signals == 0 || signals == state.antennas() || state.has_steady_carriers() ||
         fit.count <
             static_cast<double>(4 * tuning::samples_a_parameter * signals * highest_degree)) {
-        return;
-    }
-    // Two who speak in turn look like one who moves.
-    const bool may_be_speech = state.dc.degree() == 0;
-    if (may_be_speech && state.has_varying_power()) {
         return;
     }
     estimate present = state;
@@ -57,26 +71,33 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
     const Eigen::ArrayXf time = axis.over(samples.start, samples.length());
     waveforms terms(samples.length(), (highest_degree + 1) * signals);
     terms.leftCols(signals) = combine(all.topRows(signals), fit.residual);
-    if (may_be_speech && has_pauses(terms.col(0))) {
-        return;
-    }
+
     for (Index first = signals; first < terms.cols(); first += signals) {
         terms.middleCols(first, signals) = terms.middleCols(first - signals, signals);
         weigh(terms.middleCols(first, signals), time);
     }
-    const cholesky factor(loaded(gram(terms), 1e-6));
-    const int degree = choose_degree(rest, factor.innovations(cross_sum(rest, terms)), signals,
-                                     fit.count, correlation_length(rest.col(0), terms.col(0)));
-    if (degree > 0 || was_moving) {
-        state.noise_memory = 0;
+    const bool may_be_speech =
+        state.dc.degree() == 0 && (state.has_varying_power() || has_pauses(terms.col(0)));
+    int degree = choose_degree(rest, terms, signals, fit.count);
+    if (degree > 0 && may_be_speech) {
+        degree = choose_degree_beside_echoes(rest, terms, signals, fit.count);
     }
-    if (degree == 0) {
-        return;
-    }
-
     signal_set used(terms);
     used.rows.resize((degree + 1) * Index{ signals });
-    matrix slopes = factor.weights(factor.innovations(cross_sum(fit.residual, used)));
+    matrix slopes = degree > 0
+                        ? cholesky(loaded(gram(used), 1e-6)).divide(cross_sum(fit.residual, used))
+                        : matrix();
+    // Two who speak in turn look like one who moves, but by far.
+    constexpr double furthest_turn = 0.15; // of the power
+    const bool moves = degree > 0 && !(may_be_speech &&
+                                       slopes.middleCols(signals, signals).squaredNorm() >
+                                           furthest_turn * slopes.leftCols(signals).squaredNorm());
+    if (moves || was_moving) {
+        state.noise_memory = 0;
+    }
+    if (!moves) {
+        return;
+    }
     slopes.leftCols(signals).setZero();
     fit.residual -= combine(slopes, used);
     state.noise_motion = { {}, { matrix::Identity(state.antennas(), state.antennas()) }, axis };

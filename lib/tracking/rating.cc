@@ -83,7 +83,7 @@ double predicted_inverse_sinr(const adaptation& result, int k, const Eigen::Vect
             // many.
             sum += (source.is_modelled() ? 1 : 2) * source.fit.misfit * spread *
                    other.channel.lags.size() / memory;
-            if (state.reach() == 0) {
+            if (state.reach() == 0 && state.filter.lags.size() == 1) {
                 sum += std::norm(times(
                     weights, other.channel.at(static_cast<double>(result.samples.end())))(0, 0));
             }
@@ -285,7 +285,8 @@ rating rating::with_output(const waveform_view& z) const
 {
     rating result = *this;
     if (unwanted > 0) {
-        const double wanted = mean_power(z) - unwanted;
+        result.power = mean_power(z);
+        const double wanted = result.power - unwanted;
         result.inverse_sinr = wanted > 0 ? unwanted / wanted : unknown_inverse_sinr;
     }
     return result;

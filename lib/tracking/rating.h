@@ -15,6 +15,7 @@ struct rating {
     bool heard = true;                          //!< false if no sample counts
     //! The power of all else, where the signal's own power varies; or else 0.
     double unwanted = 0;
+    double power = 1; //!< of the output, where it varies
 
     //! For another stretch of the same output.
     rating with_output(const waveform_view& z) const;

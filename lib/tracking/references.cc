@@ -2,6 +2,7 @@
 #include "tracking/references.h"
 
 #include "estimation/linear_algebra.h"
+#include "estimation/significance.h"
 
 #include <algorithm>
 
@@ -71,7 +72,12 @@ void follow_strongest_path(waveform& reference, const adaptation& present)
     const Eigen::VectorXd powers = (whitened.array() > whitened.maxCoeff() / 4)
                                        .select(paths.colwise().squaredNorm().transpose(), 0);
     Index strongest = 0;
-    if (powers.maxCoeff(&strongest) > clearly_stronger * powers(reach) &&
+    // A strong transmitter's chance resemblance is still in these powers.
+    const double chance =
+        std::sqrt(present.state.noise[0].trace().real() * energy(reference) *
+                  correlation_length(reference, reference) * chance_gain(1, harmless_alarm));
+    if (std::sqrt(powers.maxCoeff(&strongest)) >
+            std::sqrt(clearly_stronger * powers(reach)) + chance &&
         2 * whitened(strongest) > whitened(reach)) {
         reference = padded(reference, reach)
                         .col(0)

@@ -22,7 +22,9 @@ void report_builder::add(const port_map& ports, const std::vector<rating>& ratin
         const double inverse_sinr = rated.inverse_sinr >= 0
                                         ? std::min(rated.inverse_sinr, unknown_inverse_sinr)
                                         : unknown_inverse_sinr;
-        d_totals[port].unwanted += static_cast<double>(samples) * inverse_sinr / (1 + inverse_sinr);
+        const double energy = static_cast<double>(samples) * rated.power;
+        d_totals[port].energy += energy;
+        d_totals[port].unwanted += energy * inverse_sinr / (1 + inverse_sinr);
         d_totals[port].single = rated.single;
     }
     d_samples += samples;
@@ -34,7 +36,7 @@ block_report& report_builder::finish(port_map& ports)
     for (int port = 0; port < ports.size(); ++port) {
         const total sum = std::exchange(d_totals[port], {});
         port_report& report = d_report.ports[port];
-        const double sinr = static_cast<double>(d_report.length) / (sum.unwanted + 1e-300) - 1;
+        const double sinr = sum.energy / (sum.unwanted + 1e-300) - 1;
         report.sinr_db =
             std::clamp(10 * std::log10(std::max(sinr, 1e-30)), lowest_sinr_db, highest_sinr_db);
         report.active = ports.transmitter_on(port).has_value();

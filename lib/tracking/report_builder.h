@@ -18,7 +18,8 @@ public:
 
 private:
     struct total {
-        double unwanted = 0; //!< its share of the output, summed over the samples
+        double energy = 0;
+        double unwanted = 0; //!< the part of it that is
         bool single = false;
     };
 

@@ -49,7 +49,9 @@ bool is_understood(const estimate& state)
 
 instant schedule::window_start(const estimate& state, instant fresh, instant end) const
 {
-    const Index still = std::max(end - fresh + longest_reach, 2 * state.longest_model_window());
+    // Crosstalk has no memory.
+    const Index still = std::max({ end - fresh + longest_reach, 2 * state.longest_model_window(),
+                                   state.crosstalk.exists() ? full_window : 0 });
     return std::max(d_scene_start,
                     end - (state.is_moving() ? d_moving_window
                                              : std::clamp(still, still_window, longest_window)));
@@ -128,8 +130,13 @@ void schedule::note_adaptation(const adaptation& result, bool same_transmitters)
         // Beyond 1000 symbols a longer one would only cost time.
         const Index longest =
             std::clamp(16 * state.longest_model_window(), full_window / 2, full_window);
-        d_moving_window = std::min(
-            std::max({ wanted, shortest_moving_window, state.longest_model_window() }), longest);
+        // Speech shows its crosstalk only in its pauses, and a slope takes several.
+        const bool needs_pauses = state.crosstalk.exists() && state.dc.degree() == 0 &&
+                                  state.has_varying_power() && !state.has_carriers();
+        d_moving_window = needs_pauses ? full_window / 2
+                                       : std::min(std::max({ wanted, shortest_moving_window,
+                                                             state.longest_model_window() }),
+                                                  longest);
     }
     // Fading alone changes the fits, but a drifting delay soon needs other taps.
     const double rise = summed_misfit(state) - d_classified_misfit;

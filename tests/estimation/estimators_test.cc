@@ -8,6 +8,7 @@
 #include "estimation/factor_analysis.h"
 #include "estimation/impulses.h"
 #include "estimation/joint_diagonalisation.h"
+#include "estimation/leak_regression.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/parallel.h"
 #include "estimation/running_minimum.h"
@@ -299,6 +300,31 @@ TEST(impulses, are_found_beside_a_stronger_signal_but_a_burst_is_not_taken_for_t
     signals.col(2).segment(1000, 60) += tone(30, 2, 60);
     EXPECT_EQ(find_impulses(signals), hit);
     EXPECT_TRUE(find_impulses(waveforms::Zero(100, 2)).empty());
+}
+
+TEST(impulses, are_not_the_peaks_of_a_brief_transmission)
+{
+    waveforms signals = noise(4);
+    signals.col(3).head(150) *= 2.5F;
+    EXPECT_LE(find_impulses(signals).size(), 2);
+}
+
+TEST(leak_regression, finds_a_leak_from_the_pauses_far_better_than_least_squares)
+{
+    const waveforms sent = noise(3);
+    const sample leak(0.2F, -0.1F);
+    waveform own = sent.col(0);
+    own.tail(length / 4).setZero();
+    own += leak * sent.col(1) + 0.01F * sent.col(2);
+    const signal_set other(waveform_view(sent.col(1)));
+    leak_regression fit(own, other, 16, 1);
+    EXPECT_GT(fit.gain(other), length / 8);
+    fit.refit(other);
+    fit.refit(other);
+    EXPECT_LT(std::abs(fit.coefficients()(0, 0) - complex(leak)), 0.003);
+    EXPECT_LT(leak_regression(own, signal_set(waveform_view(sent.col(2))), 16, 1)
+                  .gain(signal_set(waveform_view(sent.col(2)))),
+              20);
 }
 
 cell_sums sums_of(const waveforms& signals)

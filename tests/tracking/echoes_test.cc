@@ -77,6 +77,20 @@ sim::scene pulses_through_echoes(modulation kind)
     return description;
 }
 
+TEST(echoes, are_equalised_between_impulses)
+{
+    sim::scene description = pulses_through_echoes(modulation::QAM16);
+    const recording clear = record(description, count * block);
+    description.impairments.impulse_rate = 2e-3;
+    const recording hit = record(description, count * block);
+    const auto worst_tag = [](const recording& scene) {
+        const placed_report last =
+            separate(scene.antennas, settings_for(scene)).during(settled, block / 2).back();
+        return std::min(last.ports[0].sinr_db, last.ports[1].sinr_db);
+    };
+    EXPECT_GT(worst_tag(hit), worst_tag(clear) - 3);
+}
+
 class echoes_of : public testing::TestWithParam<modulation>
 {
 };

@@ -131,10 +131,10 @@ TEST(signals, a_lone_8psk_signal_that_fills_its_channel_is_one_transmitter)
 }
 
 //! Two of a kind that fills no box.
-recording unbounded_pair(modulation kind,
-                         int antennas,
-                         double period,
-                         std::pair<double, double> carriers = { 0.004, -0.007 })
+sim::scene unbounded_pair(modulation kind,
+                          int antennas,
+                          double period,
+                          std::pair<double, double> carriers = { 0.004, -0.007 })
 {
     sim::scene description = sim::make_scene(antennas, std::vector(2, kind), 20, seed());
     description.max_condition = 4;
@@ -143,11 +143,12 @@ recording unbounded_pair(modulation kind,
     description.transmitters[0].carrier_offset = carriers.first;
     description.transmitters[1].carrier_offset = carriers.second;
     description.transmitters[1].ofdm = { 128, 100, 32 };
-    return record(description, 24 * block);
+    return description;
 }
 
-void expect_pair_received(const recording& scene)
+void expect_pair_received(const sim::scene& description)
 {
+    const recording scene = record(description, 24 * block);
     const separation result = separate(scene.antennas, settings_for(scene));
     for (int source = 0; source < 2; ++source) {
         const auto truth = blocks(8, 24).of(scene.truth).row(source);
@@ -173,6 +174,60 @@ TEST(signals, two_voices_or_two_keyed_carriers_are_separated_and_truly_tagged)
             SCOPED_TRACE(testing::Message() << static_cast<int>(kind) << " on " << antennas);
             expect_pair_received(unbounded_pair(kind, antennas, period));
         }
+    }
+}
+
+//! The mean over short stretches, in dB, of the better port's SINR through a filter of these lags.
+double mean_sinr_db(
+    const recording& scene, const separation& result, int source, Eigen::Index each, int lags)
+{
+    double sum = 0;
+    int count = 0;
+    for (Eigen::Index at = 8 * block; at + each <= scene.truth.cols(); at += each, ++count) {
+        const stretch time{ at, at + each };
+        const auto sinr_db = [&](int port) {
+            return filtered_sinr_db(time.of(result.outputs).row(port),
+                                    time.of(scene.truth).row(source), -lags, lags);
+        };
+        sum += std::max(sinr_db(0), sinr_db(1));
+    }
+    return sum / count;
+}
+
+TEST(signals, two_without_a_model_are_separated_through_an_echo)
+{
+    for (const auto& [kind, period] :
+         { std::pair(modulation::OFDM, 1), std::pair(modulation::SSB, 3) }) {
+        SCOPED_TRACE(static_cast<int>(kind));
+        sim::scene description = unbounded_pair(kind, 4, period);
+        description.snr_db = 30;
+        description.echoes = { { 2, -12 } };
+        // Pauses and echoes are both random, and flat weights leave about 18 dB.
+        constexpr int trials = 4;
+        double sum = 0;
+        for (int trial = 0; trial < trials; ++trial) {
+            description.seed = trials * seed() + trial;
+            const recording scene = record(description, 16 * block);
+            const separation result = separate(scene.antennas, settings_for(scene));
+            sum += mean_sinr_db(scene, result, 0, 4 * block, 12) +
+                   mean_sinr_db(scene, result, 1, 4 * block, 12);
+        }
+        EXPECT_GT(sum / (2 * trials), 24);
+    }
+}
+
+TEST(signals, two_without_a_model_are_followed_at_walking_speed)
+{
+    for (const auto& [kind, period] :
+         { std::pair(modulation::OFDM, 1), std::pair(modulation::OOK, 8) }) {
+        SCOPED_TRACE(static_cast<int>(kind));
+        sim::scene description = unbounded_pair(kind, 4, period);
+        description.snr_db = 25;
+        description.doppler = 1.5e-5;
+        const recording scene = record(description, 24 * block);
+        const separation result = separate(scene.antennas, settings_for(scene));
+        EXPECT_GT(mean_sinr_db(scene, result, 0, 256, 0), 23);
+        EXPECT_GT(mean_sinr_db(scene, result, 1, 256, 0), 23);
     }
 }
 
