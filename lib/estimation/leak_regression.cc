@@ -13,15 +13,15 @@ leak_regression::leak_regression(const waveform_view& signal,
     : d_signal(signal.head(signal.size() / cell * cell)), d_cell(cell),
       d_spread(correlation_length(signal, others[0])), d_prior_variance(prior_variance)
 {
-    // Where the others are quiet too, only the noise that they share with it would show.
-    constexpr float knee = 10;
-    Eigen::ArrayXf heard = Eigen::ArrayXf::Zero(d_signal.size() / cell);
+    const Eigen::ArrayXf own = cell_energies(d_signal, cell);
+    Eigen::ArrayXf heard = Eigen::ArrayXf::Zero(own.size());
     for (Index j = 0; j < others.size(); ++j) {
         heard += cell_energies(others[j], cell);
     }
-    d_relevance = (heard / (knee * quantile(cell_energies(d_signal, cell), 0.05) +
-                            1e-6F * heard.mean() + 1e-30F))
-                      .square();
+    // Where the others are quiet, they hold only noise and this signal's own leaks.
+    constexpr float over_the_floor = 10;
+    const float floor = over_the_floor * quantile(own, 0.05) + 1e-6F * heard.mean() + 1e-30F;
+    d_relevance = (heard / (own + floor)).square();
     d_relevance /= 1 + d_relevance;
     reweigh(d_signal);
 }

@@ -136,11 +136,12 @@ bool leaves_only_noise(const estimate& before, const adaptation& after, Index be
             known += rise * times_adjoint(direction, direction);
         }
     }
-    // Its echoes and its motion rise with it, in any direction.
-    if (before.has_varying_power() &&
-        (before.crosstalk.exists() || after.state.crosstalk.exists() ||
-         before.noise_motion.degree() > 0)) {
+    // Its echoes rise with it, and fill every direction where they leave crosstalk.
+    if (before.has_varying_power()) {
+        const bool fill_all = before.crosstalk.exists() || after.state.crosstalk.exists();
         known += 10 * before.noise[0];
+        known.diagonal().array() -=
+            fill_all ? 0 : 10 * decompose(before.noise[0]).values.minCoeff();
     }
     if (before.noise_motion.degree() > 0) { // to where the new residual holds it still
         const matrix motion = before.noise_motion.at(after.samples.middle());
