@@ -191,9 +191,8 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
     auto [rows, anew] = separate(state, whitened, mixing, carriers, fresh / fit.count);
     for (int k = 0; k < count; ++k) {
         transmitter& source = state.transmitters[indices[k]];
-        if (!anew) {
-            rows.row(k) /= times(rows.row(k), mixing.col(k))(0, 0);
-        }
+        const complex gain = times(rows.row(k), mixing.col(k))(0, 0);
+        rows.row(k) /= anew ? std::polar(1.0, std::arg(gain)) : gain;
         // A gain that moved with the power would undo the signal's own changes of level.
         constexpr double furthest_off = 16;
         if (anew || source.id == 0 || !(rows.row(k).squaredNorm() < furthest_off)) {

@@ -166,6 +166,24 @@ double foreign_inverse_sinr(
     return measured * beyond_mild;
 }
 
+//! Where an antenna is spare, a sum of transmitters takes two outputs.
+bool may_be_a_sum(const adaptation& result, int k)
+{
+    const auto fits_simpler_signals = [&](int j) {
+        const cleaned_signal& one = result.references[j];
+        return one.reliable &&
+               one.model->fits_simpler_signals(result.cleaned_outputs.col(j), result.samples.start);
+    };
+    if (!fits_simpler_signals(k)) {
+        return false;
+    }
+    bool has_a_partner = false;
+    for (int j = 0; j < result.state.size(); ++j) {
+        has_a_partner = has_a_partner || (j != k && fits_simpler_signals(j));
+    }
+    return has_a_partner || result.state.size() == result.state.antennas();
+}
+
 //! `predicted` is 0 where no direction shows the receivers' noise.
 rating rate_modelled(const adaptation& result, int k, double predicted, Index begin, Index length)
 {
@@ -187,8 +205,7 @@ rating rate_modelled(const adaptation& result, int k, double predicted, Index be
     if (!cleaned.reliable) {
         return rate_poor_fit(result, k, measured, predicted);
     }
-    if (state.size() == state.antennas() &&
-        cleaned.model->fits_simpler_signals(result.cleaned_outputs.col(k), result.samples.start)) {
+    if (may_be_a_sum(result, k)) {
         return { 1, false };
     }
     return { foreign_inverse_sinr(result, k, residual, measured, predicted), true };

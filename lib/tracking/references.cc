@@ -72,12 +72,13 @@ void follow_strongest_path(waveform& reference, const adaptation& present)
     const Eigen::VectorXd powers = (whitened.array() > whitened.maxCoeff() / 4)
                                        .select(paths.colwise().squaredNorm().transpose(), 0);
     Index strongest = 0;
-    // A strong transmitter's chance resemblance is still in these powers.
+    const double excess =
+        std::sqrt(powers.maxCoeff(&strongest)) - std::sqrt(clearly_stronger * powers(reach));
+    // That resemblance is still in these powers, so alone they must tell beyond it.
     const double chance =
         std::sqrt(present.state.noise[0].trace().real() * energy(reference) *
                   correlation_length(reference, reference) * chance_gain(1, harmless_alarm));
-    if (std::sqrt(powers.maxCoeff(&strongest)) >
-            std::sqrt(clearly_stronger * powers(reach)) + chance &&
+    if (excess > (whitened(strongest) > whitened(reach) ? 0 : chance) &&
         2 * whitened(strongest) > whitened(reach)) {
         reference = padded(reference, reach)
                         .col(0)
