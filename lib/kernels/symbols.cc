@@ -104,7 +104,10 @@ void modulate(const sample* symbols,
         }
         for (; first < last && placed[first].start + pulse.taps <= n; ++first) {
         }
-        vec sums[2][vectors] = {};
+        vec sums[2][vectors];
+        for (int u = 0; u < vectors; ++u) {
+            sums[0][u] = sums[1][u] = zero();
+        }
         const auto add = [&](int chain, std::ptrdiff_t k) HWY_ATTR {
             const vec symbol = load_repeated(symbols + k);
             const float* taps = placed[k].taps + 2 * (n - placed[k].start);
