@@ -2,6 +2,7 @@
 #include "estimation/spectrum.h"
 
 #include "estimation/work.h"
+#include "kernels/selection.h"
 
 #include <fftw3.h>
 
@@ -86,11 +87,10 @@ float quantile(Eigen::ArrayXf values, double share)
     if (stride > 1) {
         values = values(Eigen::seqN(0, values.size() / stride, stride)).eval();
     }
-    count_work(8 * values.size());
-    const auto chosen =
-        values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
-    std::nth_element(values.begin(), chosen, values.end());
-    return *chosen;
+    count_work(100 + 2 * values.size());
+    return kernels::order_statistic(
+        values.data(), values.size(),
+        static_cast<Index>(share * static_cast<double>(values.size() - 1)));
 }
 
 spectral_line refine_line(const waveform_view& z, double frequency)
