@@ -15,23 +15,14 @@ constexpr double rounding = 1e-6;
 constexpr double least_turn = 0.1;
 constexpr Index shortest = 256;
 
-//! Each carrier times each power of the time, and then a constant. Zero where the signals are.
+//! The carriers' terms and then a constant. Zero where the signals are.
 waveforms
-carrier_terms(const waveforms& signals, const std::vector<double>& frequencies, int degree)
+terms_with_dc(const waveforms& signals, const std::vector<double>& frequencies, int degree)
 {
-    const Index length = signals.rows();
     const waveform known = (signals.col(0) != sample()).cast<sample>();
-    const Eigen::ArrayXf time = Eigen::ArrayXf::LinSpaced(length, -1, 1);
-    waveforms terms(length, static_cast<Index>(frequencies.size()) * (degree + 1) + 1);
-    Index column = 0;
-    for (const double frequency : frequencies) {
-        terms.col(column++) = rotated(known, 1, frequency);
-        for (int power = 1; power <= degree; ++power, ++column) {
-            terms.col(column) = terms.col(column - 1);
-            weigh(terms.col(column), time);
-        }
-    }
-    terms.col(column) = known;
+    waveforms terms = carrier_terms(known, frequencies, degree);
+    terms.conservativeResize(Eigen::NoChange, terms.cols() + 1);
+    terms.rightCols(1) = known;
     return terms;
 }
 
@@ -49,7 +40,7 @@ void refine_frequencies(const waveforms& signals, std::vector<double>& frequenci
     constexpr double longest_step = 0.5;
     constexpr double negligible_step = 0.003;
     for (int step = 0; step < most_steps; ++step) {
-        const matrix fitted = project(signals, carrier_terms(signals, frequencies, 1));
+        const matrix fitted = project(signals, terms_with_dc(signals, frequencies, 1));
         double largest = 0;
         for (std::size_t k = 0; k < frequencies.size(); ++k) {
             const auto amplitude = fitted.col(2 * static_cast<Index>(k));
@@ -72,7 +63,7 @@ std::vector<double> find_frequencies(const waveforms& signals)
     constexpr double least_share = 0.2;
     const auto length = static_cast<double>(signals.rows());
     const auto without = [&](const std::vector<double>& frequencies) {
-        const waveforms terms = carrier_terms(signals, frequencies, 0);
+        const waveforms terms = terms_with_dc(signals, frequencies, 0);
         return waveforms(signals - combine(project(signals, terms), terms));
     };
     std::vector<double> frequencies;
@@ -94,6 +85,22 @@ std::vector<double> find_frequencies(const waveforms& signals)
 
 } // namespace
 
+waveforms
+carrier_terms(const waveform& envelope, const std::vector<double>& frequencies, int degree)
+{
+    const Eigen::ArrayXf time = Eigen::ArrayXf::LinSpaced(envelope.size(), -1, 1);
+    waveforms terms(envelope.size(), static_cast<Index>(frequencies.size()) * (degree + 1));
+    Index column = 0;
+    for (const double frequency : frequencies) {
+        terms.col(column++) = rotated(envelope, 1, frequency);
+        for (int power = 1; power <= degree; ++power, ++column) {
+            terms.col(column) = terms.col(column - 1);
+            weigh(terms.col(column), time);
+        }
+    }
+    return terms;
+}
+
 carrier_fit fit_carriers(const waveforms& signals)
 {
     // It takes up phase noise, and a second carrier that is too near to be a line of its own.
@@ -104,7 +111,7 @@ carrier_fit fit_carriers(const waveforms& signals)
     if (fit.frequencies.empty()) {
         return fit;
     }
-    const waveforms terms = carrier_terms(signals, fit.frequencies, degree);
+    const waveforms terms = terms_with_dc(signals, fit.frequencies, degree);
     fit.sidebands -= combine(project(signals, terms), terms);
 
     std::vector<double> sorted = fit.frequencies;
@@ -113,7 +120,7 @@ carrier_fit fit_carriers(const waveforms& signals)
         return (upper - lower) * static_cast<double>(signals.rows()) < M_PI;
     };
     if (std::adjacent_find(sorted.begin(), sorted.end(), are_near) == sorted.end()) {
-        fit.amplitudes = project(signals, carrier_terms(signals, fit.frequencies, 0))
+        fit.amplitudes = project(signals, terms_with_dc(signals, fit.frequencies, 0))
                              .leftCols(static_cast<Index>(sorted.size()))
                              .transpose()
                              .cast<sample>();
@@ -131,8 +138,10 @@ bool is_drifting_dc(const waveform_view& z)
     const Index part = z.size() / parts;
     const waveform means = z.head(parts * part).reshaped(part, parts).colwise().mean().transpose();
     const double power = energy(means);
-    // A carrier that turns by x over the window has x^2 / 6 of its power off the line.
-    return power * static_cast<double>(part) > energy(z) / 4 &&
+    // A carrier that turns by x over the window has x^2 / 6 of its power off the line. One that
+    // turns by half a cycle in each part has none, but changes its sign.
+    return inner(means.tail(parts - 1), means.head(parts - 1)).real() > 0 &&
+           power * static_cast<double>(part) > energy(z) / 4 &&
            std::abs(means.square().sum()) >
                (1 - least_turn * least_turn / 6) * power -
                    2 * (energy(z) - power * static_cast<double>(part)) /
@@ -142,7 +151,7 @@ bool is_drifting_dc(const waveform_view& z)
 column_vector dc_beside_carriers(const waveforms& signals, const std::vector<double>& frequencies)
 {
     // A slope makes up for the error of a frequency.
-    const waveforms terms = carrier_terms(signals, frequencies, 1);
+    const waveforms terms = terms_with_dc(signals, frequencies, 1);
     const Index last = terms.cols() - 1;
     const matrix inverse = cholesky(loaded(gram(terms), rounding)).inverse();
     const matrix coefficients = times(cross_sum(signals, terms), inverse);

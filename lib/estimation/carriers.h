@@ -14,6 +14,10 @@ struct carrier_fit {
     waveforms amplitudes;
 };
 
+//! The envelope on each carrier, times each power of the time.
+waveforms
+carrier_terms(const waveform& envelope, const std::vector<double>& frequencies, int degree);
+
 //! At most one line more than there are signals. One that does not turn is DC, and no carrier.
 carrier_fit fit_carriers(const waveforms& signals);
 

@@ -194,16 +194,20 @@ private:
         estimate state = d_present.state;
         if (count == 0) {
             state.carrier_share = 0;
+            state.carrier_frequencies.clear();
             return state;
         }
         // A filter can join two AM stations' carriers into one, and leave their messages beside it.
         std::vector<cleaned_signal> references = d_present.references;
         for (int k = 0; k < state.size() && !state.is_moving(); ++k) {
             const auto z = d_present.cleaned_outputs.col(k);
-            const bool beside_am =
-                state.has_steady_carriers() && !references[k].model->has_symbols() && is_carrier(z);
+            transmitter& one = state.transmitters[k];
+            // FM that has been heard apart from those carriers only pauses.
+            constexpr double telling_memory = 512;
+            const bool beside_am = state.has_steady_carriers() &&
+                                   !references[k].model->has_symbols() && is_carrier(z) &&
+                                   (one.id == 0 || one.memory < telling_memory);
             if (beside_am || is_modulated_carrier(references[k], z, 0.2)) {
-                transmitter& one = state.transmitters[k];
                 one.channel = { {}, { one.signature(d_present.samples.middle()) }, {} };
                 one.fit = {};
                 references[k] = {};
@@ -379,15 +383,17 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
     }
     // What tells signals of varying power apart may not show again in any one window.
     const int noise_like = state.size() - modelled;
-    // Nor does a faint fit count against that, or FM beside AM, which has lost its model in a
-    // pause.
-    const auto doubtful = std::count_if(
-        found.transmitters.begin(), found.transmitters.end(), [&](const transmitter& one) {
-            return one.id == 0 && (one.fit.is_faint() ||
-                                   (state.has_steady_carriers() && !one.fit.model->has_symbols()));
-        });
+    // Nor does a new fit count against that if it is faint, or only fits a carrier beside AM.
+    int sure = 0;
+    for (int k = 0; k < found.size(); ++k) {
+        const transmitter& one = found.transmitters[k];
+        const bool may_be_am =
+            state.has_steady_carriers() && !one.fit.model->has_symbols() &&
+            (!one.fit.reliable || is_carrier(improved.present().cleaned_outputs.col(k)));
+        sure += one.id == 0 && (one.fit.is_faint() || may_be_am) ? 0 : 1;
+    }
     if (noise_like > 1 && (state.has_varying_power() || state.crosstalk.exists()) &&
-        found.size() - doubtful == modelled && found.reach() == state.reach() &&
+        sure == modelled && found.reach() == state.reach() &&
         count_moving_noise_like(improved.present(), samples, settings.remove_dc) <= noise_like) {
         adaptation kept = adapt(state, samples, {}, settings);
         if (kept.count == 0 || !has_noise_like_echo(kept.state, kept.cleaned_outputs)) {

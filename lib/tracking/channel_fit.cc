@@ -145,12 +145,12 @@ public:
             return 1;
         }
         const matrix& gram = d_sums.gram();
-        // The carrier of a signal without a model may be in step too, and nothing here would show
-        // it.
-        double shared = d_prior.has_carriers() ? coherence(d_references[k].reference,
-                                                           d_references[k].reference.size() / 8)
-                                               : 0;
-        shared = shared > 0.1 ? std::min(shared, 0.9) : 0;
+        // With the carriers of those that have no model, which the sums leave out.
+        double shared = 0;
+        if (!d_prior.carrier_frequencies.empty()) {
+            const double apart = gram(main_term(k), main_term(k)).real();
+            shared = std::clamp(1 - apart / energy(d_references[k].reference), 0.0, 1.0);
+        }
         for (int j = 0, own = main_term(k); j < d_prior.size(); ++j) {
             if (j != k && d_references[j].model) {
                 const int other = main_term(j);
@@ -353,6 +353,7 @@ channel_fit fit_channels(const estimate& prior,
     if (plan.remembered > 0) {
         sums.remember(prior);
     }
+    sums.disregard_carriers(prior.carrier_frequencies);
     channel_fitter fitter(prior, sums, references);
     const int degree = fitter.choose_degree();
     for (int k = 0; k < state.size(); ++k) {

@@ -102,6 +102,16 @@ private:
         double longest = cleaned.correlation_length;
         for (Index a = 0; a < residual.cols(); ++a) {
             longest = std::max(longest, correlation_length(residual.col(a), cleaned.reference));
+            // FM keeps a part of its carrier, which stays in step with another for far longer.
+            if (!cleaned.model->has_symbols()) {
+                constexpr Index parts = 16;
+                const Index part = residual.rows() / parts;
+                const waveform products =
+                    (residual.col(a) * cleaned.reference.conjugate()).head(parts * part);
+                longest = std::max<double>(
+                    longest, products.reshaped(part, parts).colwise().sum().abs2().sum() /
+                                 (energy(products) + 1e-30));
+            }
         }
         return longest;
     }
@@ -194,7 +204,8 @@ std::vector<lag_range> find_echoes(const estimate& state,
     if (state.reach() == 0 && !leaves_echoes(regress(0), references, reach)) {
         return ranges;
     }
-    const regression sums = regress(reach);
+    regression sums = regress(reach);
+    sums.disregard_carriers(state.carrier_frequencies);
     const echo_search search(state, sums);
     if (sums.count() > static_cast<double>(2 * sums.terms().size()) &&
         std::any_of(modelled.begin(), modelled.end(), [&](int k) {

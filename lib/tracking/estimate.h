@@ -88,6 +88,7 @@ struct estimate {
     //! The most of their power that those without a model have had in carriers. DC is fitted beside
     //! carriers, not by the regression.
     double carrier_share = 0;
+    std::vector<double> carrier_frequencies; //!< as last measured, in radians a sample
     channel dc;
     double dc_memory = 0;
     //! The autocovariance, from lag 0, of all that the references leave.

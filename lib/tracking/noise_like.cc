@@ -181,6 +181,7 @@ estimate follow_noise_like(const channel_fit& fit, double fresh, bool remove_dc)
                           state.noise_memory > 4 * fit.count;
     const bool measures = reclassifying || (state.has_carriers() && !is_keyed);
     const carrier_fit carriers = measures ? fit_carriers(whitened) : carrier_fit{};
+    state.carrier_frequencies = carriers.frequencies;
     if (!carriers.frequencies.empty()) { // they may cancel each other for a while
         state.carrier_share = std::max(state.carrier_share, 1 - energy(carriers.sidebands.col(0)) /
                                                                     energy(whitened.col(0)));

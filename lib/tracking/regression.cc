@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/regression.h"
 
+#include "estimation/carriers.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/work.h"
 
@@ -116,6 +117,21 @@ void regression::remember(const estimate& prior)
         d_cross += heard * powers.asDiagonal();
         d_scatter += times_adjoint(heard, taps);
     }
+}
+
+void regression::disregard_carriers(const std::vector<double>& frequencies)
+{
+    if (frequencies.empty() || d_design.size() == 0 || d_design.length == 0) {
+        return;
+    }
+    const waveforms carriers = carrier_terms(d_used.cast<sample>(), frequencies, 1);
+    const signal_set inside = signal_set(carriers).part(d_reach, d_design.length);
+    const cholesky factor(loaded(bca::gram(carriers), rounding));
+    const matrix terms = factor.innovations(cross_sum(d_design, inside));
+    const matrix antennas = factor.innovations(cross_sum(d_antennas, carriers));
+    d_gram = loaded(d_gram, rounding) - times_adjoint(terms, terms);
+    d_cross -= times_adjoint(antennas, terms);
+    d_scatter = loaded(d_scatter, rounding) - times_adjoint(antennas, antennas);
 }
 
 std::vector<int> regression::terms_of(int transmitter, int power) const

@@ -35,6 +35,10 @@ public:
     //! Adds the sums that the earlier samples would have, had these channels held exactly.
     void remember(const estimate& prior);
 
+    //! Takes out of the sums what carriers of about these frequencies could explain, since FM may
+    //! stay in step with one for a whole window. The residual still holds them.
+    void disregard_carriers(const std::vector<double>& frequencies);
+
     const std::vector<term>& terms() const { return d_terms; }
     //! The indices of one transmitter's terms with one power of the time.
     std::vector<int> terms_of(int transmitter, int power = 0) const;
