@@ -18,7 +18,8 @@ namespace {
 fftwf_plan plan_for(Index size, int sign, fftwf_complex* from, fftwf_complex* to)
 {
     static std::mutex mutex;
-    static std::map<std::pair<Index, int>, fftwf_plan> plans;
+    // Never destroyed, since a flowgraph may still run at exit.
+    static auto& plans = *new std::map<std::pair<Index, int>, fftwf_plan>;
     const std::lock_guard lock(mutex);
     fftwf_plan& plan = plans[{ size, sign }];
     if (plan == nullptr) {
