@@ -365,7 +365,8 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
                    one.fit.misfit <= std::max(best, one.fit.reliable ? clear_misfit : 0);
         };
         estimate start = only(found, is_kept);
-        const estimate empty = empty_estimate(samples, settings);
+        // Beside carriers, the window's mean is theirs.
+        const estimate empty = found.has_carriers() ? found : empty_estimate(samples, settings);
         start.dc = empty.dc;
         start.dc.terms.resize(found.dc.terms.size(), 0 * empty.dc.terms[0]);
         start.dc_memory = empty.dc_memory;

@@ -77,6 +77,14 @@ void subtract(Eigen::Ref<waveforms> antennas, const spur& line, instant from)
     antennas.col(line.antenna) -= tone;
 }
 
+//! As far as a window of this length can tell.
+bool are_one_line(double first, double second, Index length)
+{
+    constexpr double bins = 4;
+    return std::abs(std::remainder(first - second, two_pi)) * static_cast<double>(length) <
+           bins * two_pi;
+}
+
 } // namespace
 
 void conditioner::restore(history& samples, instant from)
@@ -120,6 +128,24 @@ void conditioner::follow_spurs(history& samples, waveforms& signals, instant sta
     }
 }
 
+void conditioner::note_carriers(const waveforms& signals, const std::vector<double>& frequencies)
+{
+    for (const double frequency : frequencies) {
+        const spur line{ 0, 0, { 0, 0, frequency } };
+        if (!is_carrier_at(frequency, signals.rows()) &&
+            std::any_of(signals.colwise().begin(), signals.colwise().end(),
+                        [&](const auto& z) { return line.is_modulated(z); })) {
+            d_carriers.push_back(frequency);
+        }
+    }
+}
+
+bool conditioner::is_carrier_at(double frequency, Index length) const
+{
+    return std::any_of(d_carriers.begin(), d_carriers.end(),
+                       [&](double known) { return are_one_line(known, frequency, length); });
+}
+
 bool conditioner::notch(history& samples, waveforms signals, instant start, bool is_full)
 {
     const std::size_t most = most_spurs * signals.cols();
@@ -138,13 +164,11 @@ bool conditioner::notch(history& samples, waveforms signals, instant start, bool
     }
     std::size_t added = 0;
     const auto is_known = [&](const spur& one) {
-        constexpr double bins = 4;
-        return std::any_of(d_spurs.begin(), d_spurs.end(), [&](const spur& known) {
-            return known.antenna == one.antenna &&
-                   std::abs(std::remainder(known.tone.rate - one.tone.rate, two_pi)) *
-                           static_cast<double>(signals.rows()) <
-                       bins * two_pi;
-        });
+        return is_carrier_at(one.tone.rate, signals.rows()) ||
+               std::any_of(d_spurs.begin(), d_spurs.end(), [&](const spur& known) {
+                   return known.antenna == one.antenna &&
+                          are_one_line(known.tone.rate, one.tone.rate, signals.rows());
+               });
     };
     while (added < most) {
         std::vector<spur> found = find_spurs(signals, start, is_full);

@@ -5,6 +5,8 @@
 #include "tracking/radio_faults.h"
 #include "tracking/spurs.h"
 
+#include <boost/circular_buffer.hpp>
+
 namespace gr::bca {
 
 //! Keeps what a radio's faults put into the samples out of every statistic.
@@ -30,11 +32,16 @@ public:
     void follow_spurs(history& samples, waveforms& signals, instant start);
     //! Samples before this have their final flags.
     instant judged() const { return d_judged; }
+    //! Remembers which of these lines show sidebands, so that none passes for a spur in a pause.
+    void note_carriers(const waveforms& signals, const std::vector<double>& frequencies);
     bool has_spurs() const { return !d_spurs.empty(); }
 
 private:
     void restore(history& samples, instant from);
+    bool is_carrier_at(double frequency, Index length) const;
+
     std::vector<spur> d_spurs;
+    boost::circular_buffer<double> d_carriers{ 16 }; //!< the latest that showed sidebands
     instant d_screened = 0;
     instant d_judged = 0;
     bool d_may_clip = true;

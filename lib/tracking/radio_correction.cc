@@ -30,6 +30,7 @@ bool correct_radio(conditioner& front, history& past, const adaptation& result, 
 {
     waveforms rest = beside_transmitters(result);
     front.follow_spurs(past, rest, result.samples.start);
+    front.note_carriers(rest, result.state.carrier_frequencies);
     // In a full array the models may take up a strong spur.
     const window& samples = result.samples;
     const bool is_full = is_full_without_carriers(result);

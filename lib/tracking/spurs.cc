@@ -121,6 +121,10 @@ std::vector<spur> find_spurs(const waveforms& signals, instant start, bool is_fu
             std::min(bin, powers.rows() - bin) < 2) {
             continue;
         }
+        // The skirt of a line that all antennas hear may stand out on one alone.
+        if (peak < powers(bin - 1, a) || peak < powers(bin + 1, a)) {
+            continue;
+        }
         const spectral_line line =
             refine_line(signals.col(a), two_pi * static_cast<double>(bin) / size);
         if (!is_steady(signals.col(a), line)) {

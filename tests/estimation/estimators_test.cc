@@ -382,6 +382,9 @@ TEST(carriers, turn_and_drifting_dc_does_not)
     const waveform settling = Eigen::ArrayXf::LinSpaced(length, 0, -2).exp() * sample(1, 2);
     EXPECT_TRUE(is_drifting_dc(settling + 0.05F * noise(1)));
     EXPECT_FALSE(is_drifting_dc(tone(1, 2e-4) + 0.05F * noise(1)));
+    for (int cycles = 1; cycles <= 64; ++cycles) {
+        EXPECT_FALSE(is_drifting_dc(tone(1, two_pi * cycles / length))) << cycles;
+    }
     EXPECT_TRUE(fit_carriers(settling).frequencies.empty());
 }
 

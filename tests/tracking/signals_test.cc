@@ -146,9 +146,8 @@ sim::scene unbounded_pair(modulation kind,
     return description;
 }
 
-void expect_pair_received(const sim::scene& description)
+void expect_pair_received(const recording& scene)
 {
-    const recording scene = record(description, 24 * block);
     const separation result = separate(scene.antennas, settings_for(scene));
     for (int source = 0; source < 2; ++source) {
         const auto truth = blocks(8, 24).of(scene.truth).row(source);
@@ -156,6 +155,19 @@ void expect_pair_received(const sim::scene& description)
         EXPECT_GT(found.sinr_db, trained_sinr_db(blocks(8, 24).of(scene.antennas), truth) - 2);
         expect_true_tags(scene, result, source, found.port, blocks(8, 24), { 0, 2, 8 });
     }
+}
+
+void expect_pair_received(const sim::scene& description)
+{
+    expect_pair_received(record(description, 24 * block));
+}
+
+//! Changes what one transmitter of a still, flat scene sends.
+void send_instead(recording& scene, int source, const Eigen::RowVectorXcf& signal)
+{
+    scene.antennas +=
+        scene.channel.col(source).cast<std::complex<float>>() * (signal - scene.truth.row(source));
+    scene.truth.row(source) = signal;
 }
 
 TEST(signals, two_ofdm_signals_are_separated_and_locked)
@@ -235,6 +247,41 @@ TEST(signals, am_stations_whose_carriers_are_slow_and_close_or_mirror_each_other
 {
     expect_pair_received(unbounded_pair(modulation::AM, 2, 3, { 4.6e-4, 7.6e-4 }));
     expect_pair_received(unbounded_pair(modulation::AM, 2, 3, { -1.9e-3, 1.85e-3 }));
+}
+
+TEST(signals, am_beside_fm_that_pauses_near_its_carrier)
+{
+    sim::scene description = unbounded_pair(modulation::AM, 3, 3, { 1.1e-3, 0 });
+    description.snr_db = 25;
+    recording scene = record(description, 24 * block);
+    const Eigen::ArrayXf envelope = scene.truth.row(1).cwiseAbs().transpose();
+    const Eigen::ArrayXf speech = envelope - envelope.mean();
+    Eigen::RowVectorXcf fm(speech.size());
+    double phase = 0;
+    for (Eigen::Index n = 0; n < fm.size(); ++n) {
+        phase += 2 * M_PI * (1.3e-3 + 0.1 * speech(n));
+        fm(n) = std::polar(1.0, phase);
+    }
+    send_instead(scene, 1, fm);
+    expect_pair_received(scene);
+}
+
+TEST(signals, am_that_one_antenna_hears_best_is_no_spur_when_it_falls_silent)
+{
+    constexpr double carrier = 0.004;
+    sim::scene description = unbounded_pair(modulation::AM, 2, 3, { carrier, -0.007 });
+    description.channel = { 1, 0.7F, 0.05F, 1 };
+    recording scene = record(description, 24 * block);
+    Eigen::RowVectorXcf am = scene.truth.row(0);
+    const Eigen::RowVectorXcf turns =
+        (Eigen::ArrayXd::LinSpaced(am.size(), 0, static_cast<double>(am.size() - 1)) *
+         std::complex<double>(0, 2 * M_PI * carrier))
+            .exp()
+            .cast<std::complex<float>>()
+            .transpose();
+    am.tail(14 * block) = turns.tail(14 * block) * (turns.dot(am) / static_cast<float>(am.size()));
+    send_instead(scene, 0, am);
+    expect_pair_received(scene);
 }
 
 TEST(signals, qam_under_stronger_ofdm)
