@@ -5,6 +5,7 @@
 #include "models/bounded.h"
 #include "tracking/acquirer.h"
 #include "tracking/combiner.h"
+#include "tracking/handover.h"
 #include "tracking/monitor.h"
 #include "tracking/noise.h"
 #include "tracking/plain_iteration.h"
@@ -231,6 +232,12 @@ void controller::follow(instant end)
             next = d_history.end();
         }
         adaptation& result = found->result;
+        d_searched =
+            d_searched || found->by == route::ACQUIRING || found->by == route::RECLASSIFYING;
+        if ((found->by == route::RESUMING || found->by == route::ACQUIRING) && at == d_position &&
+            hand_over(result)) {
+            return;
+        }
         adopt(result, found->by == route::ADAPTING);
         part.block_end = usable_end(part.block_end);
         next = std::min(next, part.block_end);
@@ -242,8 +249,6 @@ void controller::follow(instant end)
         } else {
             deliver(result, at, next);
         }
-        d_searched =
-            d_searched || found->by == route::ACQUIRING || found->by == route::RECLASSIFYING;
         at = next;
         if (at == part.block_end && result.count > 0 && d_schedule.adapted() == d_history.end() &&
             d_schedule.plan_steady_state(d_estimate, d_ratings)) {
@@ -251,6 +256,25 @@ void controller::follow(instant end)
         }
     }
     d_past_change = part.end < end ? part.next : part.block_end;
+}
+
+//! Makes a block of the samples that the last scene shares with the next, if there are any.
+bool controller::hand_over(const adaptation& next)
+{
+    std::optional<overlap> both =
+        find_overlap(d_estimate, next.state, recent(d_position, next.samples.start), d_settings);
+    if (!both) {
+        return false;
+    }
+    adaptation result = next;
+    result.state = std::move(both->state);
+    result.samples = recent(d_position, both->end);
+    result.count = 0; // its references belong to the next scene
+    adopt(result, false);
+    d_ratings = both->ratings;
+    emit(d_position, both->end);
+    d_report.add(d_ports, d_ratings, both->end - d_position);
+    return true;
 }
 
 //! By transmitters that are known already. Nothing if the samples from `fresh` on hold anything

@@ -58,6 +58,7 @@ private:
     bool keep_steady(instant end);
     void follow(instant end);
 
+    bool hand_over(const adaptation& next);
     bool follow_known(instant end);
     void wait(instant end);
     void hold(instant end);

@@ -203,5 +203,37 @@ TEST(packets, noise_and_impulses_make_none)
     }
 }
 
+TEST(packets, keep_their_last_samples_when_the_next_begins_in_them)
+{
+    sim::scene description = sim::make_scene(2, std::vector(2, modulation::GMSK), 30, seed());
+    description.max_condition = 2;
+    description.transmitters[0].samples_per_symbol = 3;
+    description.transmitters[1].samples_per_symbol = 3.4;
+    recording scene = record(description, length);
+    const Eigen::MatrixXcf channel = scene.channel.cast<std::complex<float>>();
+    scene.antennas -= channel * scene.truth;
+
+    constexpr Eigen::Index slot = 1500;
+    const auto overlap_after = [](Eigen::Index turn) { return 2 + turn % 12; };
+    const Eigen::Index turns = length / slot - 1;
+    for (Eigen::Index turn = 0; turn <= turns; ++turn) {
+        const Eigen::Index samples = slot + overlap_after(turn);
+        scene.antennas.middleCols(turn * slot, samples) +=
+            channel.col(turn % 2) * scene.truth.row(turn % 2).segment(turn * slot, samples);
+    }
+    const separation result = separate_at_defaults(scene);
+    int whole = 0;
+    for (Eigen::Index turn = 2; turn < turns; ++turn) {
+        // One sample that is lost among these leaves 18 dB.
+        const Eigen::Index end = (turn + 1) * slot + overlap_after(turn);
+        const stretch tail{ end - 64, end };
+        whole +=
+            best_match(tail.of(result.outputs), tail.of(scene.truth).row(turn % 2)).sinr_db > 20
+                ? 1
+                : 0;
+    }
+    EXPECT_GT(whole, 0.9 * static_cast<double>(turns - 2));
+}
+
 } // namespace
 } // namespace gr::bca::test
