@@ -83,6 +83,63 @@ std::vector<double> find_frequencies(const waveforms& signals)
     return frequencies;
 }
 
+//! The power density within 8 cycles a window of a frequency, summed over the signals.
+double density_near(const waveforms& signals, double frequency)
+{
+    constexpr Index parts = 16;
+    const Index part = signals.rows() / parts;
+    double density = 0;
+    for (const auto& signal : signals.colwise()) {
+        const waveform sums = rotated(signal.head(parts * part), 1, -frequency)
+                                  .reshaped(part, parts)
+                                  .colwise()
+                                  .sum()
+                                  .transpose();
+        density += energy(sums) / static_cast<double>(signals.rows()) *
+                   correlation_length(sums, waveform::Ones(parts));
+    }
+    return density;
+}
+
+//! Empty unless the highest power shows for some carrier, and is well known and small for all.
+std::vector<matrix>
+motion_of_degree(const waveforms& signals, const std::vector<double>& frequencies, int degree)
+{
+    // Of a carrier's power.
+    constexpr double largest_error = 1e-3;
+    constexpr double furthest_turn = 0.15;
+    // Doubled, since the density is measured from few sums.
+    const double chance = 2 * chance_gain(static_cast<double>(signals.cols() - 1), costly_alarm);
+    const waveforms terms = terms_with_dc(signals, frequencies, degree);
+    const matrix inverse = cholesky(loaded(gram(terms), rounding)).inverse();
+    const matrix fitted = times(cross_sum(signals, terms), inverse);
+    const waveforms rest = signals - combine(fitted, terms);
+
+    const auto lines = static_cast<Index>(frequencies.size());
+    std::vector<matrix> motion(degree + 1, matrix(signals.cols(), lines));
+    bool moves = false;
+    for (Index k = 0; k < lines; ++k) {
+        const Index first = k * (degree + 1);
+        const auto middle = fitted.col(first);
+        const double power = middle.squaredNorm() + 1e-30;
+        motion[0].col(k) = middle;
+        for (int order = 1; order <= degree; ++order) {
+            // A change of all signals alike is the transmitter's own.
+            const auto change = fitted.col(first + order);
+            motion[order].col(k) = change - middle * (middle.dot(change) / power);
+        }
+        const double turn = motion[degree].col(k).squaredNorm();
+        const double variance = inverse(first + degree, first + degree).real() *
+                                density_near(rest, frequencies[k]) /
+                                static_cast<double>(signals.cols());
+        if (!(variance < largest_error * power && turn < furthest_turn * power)) {
+            return {};
+        }
+        moves = moves || turn > chance * variance;
+    }
+    return moves ? motion : std::vector<matrix>();
+}
+
 } // namespace
 
 waveforms
@@ -101,6 +158,17 @@ carrier_terms(const waveform& envelope, const std::vector<double>& frequencies, 
     return terms;
 }
 
+std::vector<double> resolvable(std::vector<double> frequencies, Index length)
+{
+    std::sort(frequencies.begin(), frequencies.end());
+    const auto are_near = [&](double lower, double upper) {
+        return (upper - lower) * static_cast<double>(length) < M_PI;
+    };
+    frequencies.erase(std::unique(frequencies.begin(), frequencies.end(), are_near),
+                      frequencies.end());
+    return frequencies;
+}
+
 carrier_fit fit_carriers(const waveforms& signals)
 {
     // It takes up phase noise, and a second carrier that is too near to be a line of its own.
@@ -114,18 +182,37 @@ carrier_fit fit_carriers(const waveforms& signals)
     const waveforms terms = terms_with_dc(signals, fit.frequencies, degree);
     fit.sidebands -= combine(project(signals, terms), terms);
 
-    std::vector<double> sorted = fit.frequencies;
-    std::sort(sorted.begin(), sorted.end());
-    const auto are_near = [&](double lower, double upper) {
-        return (upper - lower) * static_cast<double>(signals.rows()) < M_PI;
-    };
-    if (std::adjacent_find(sorted.begin(), sorted.end(), are_near) == sorted.end()) {
+    const std::size_t lines = fit.frequencies.size();
+    if (resolvable(fit.frequencies, signals.rows()).size() == lines) {
         fit.amplitudes = project(signals, terms_with_dc(signals, fit.frequencies, 0))
-                             .leftCols(static_cast<Index>(sorted.size()))
+                             .leftCols(static_cast<Index>(lines))
                              .transpose()
                              .cast<sample>();
     }
     return fit;
+}
+
+std::vector<matrix>
+fit_carrier_motion(const waveforms& signals, std::vector<double> frequencies, int highest_degree)
+{
+    if (signals.rows() < shortest || signals.cols() < 2) {
+        return {};
+    }
+    refine_frequencies(signals, frequencies);
+    // An error of the DC would turn a carrier that is as slow as this.
+    if (std::any_of(frequencies.begin(), frequencies.end(), [&](double frequency) {
+            return std::abs(frequency) * static_cast<double>(signals.rows()) < M_PI;
+        })) {
+        return {};
+    }
+    // From the top, since what a lower degree leaves would pass for noise.
+    for (int degree = highest_degree; degree > 0; --degree) {
+        if (std::vector<matrix> motion = motion_of_degree(signals, frequencies, degree);
+            !motion.empty()) {
+            return motion;
+        }
+    }
+    return {};
 }
 
 bool is_drifting_dc(const waveform_view& z)
@@ -159,15 +246,7 @@ column_vector dc_beside_carriers(const waveforms& signals, const std::vector<dou
     const double share = 1 / (inverse(last, last).real() * length);
 
     // What disturbs it is the rest's density near 0 Hz, which holds any carrier that was missed.
-    constexpr Index parts = 16;
-    const Index part = signals.rows() / parts;
-    const waveforms rest = signals - combine(coefficients, terms);
-    double density = 0;
-    for (const auto& signal : rest.colwise()) {
-        const waveform sums =
-            signal.head(parts * part).reshaped(part, parts).colwise().sum().transpose();
-        density += energy(sums) / length * correlation_length(sums, waveform::Ones(parts));
-    }
+    const double density = density_near(signals - combine(coefficients, terms), 0);
     // With less, the carriers' terms are too near a constant for their own errors to be ignored.
     constexpr double least_share = 0.05;
     const bool is_significant =

@@ -18,8 +18,16 @@ struct carrier_fit {
 waveforms
 carrier_terms(const waveform& envelope, const std::vector<double>& frequencies, int degree);
 
+//! Only one of those that lie within half a cycle over this many samples.
+std::vector<double> resolvable(std::vector<double> frequencies, Index length);
+
 //! At most one line more than there are signals. One that does not turn is DC, and no carrier.
 carrier_fit fit_carriers(const waveforms& signals);
+
+//! How carriers of about these frequencies turn among the signals: for each power of the time, from
+//! -1 to 1, a column for each carrier. Empty unless some turn beyond doubt.
+std::vector<matrix>
+fit_carrier_motion(const waveforms& signals, std::vector<double> frequencies, int highest_degree);
 
 //! Whether z changes slowly and along one line, as DC does while it settles and no carrier does.
 bool is_drifting_dc(const waveform_view& z);

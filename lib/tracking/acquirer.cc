@@ -7,6 +7,7 @@
 #include "models/recognition.h"
 #include "models/varying_power.h"
 #include "tracking/candidates.h"
+#include "tracking/carrier_motion.h"
 #include "tracking/combiner.h"
 #include "tracking/echoes.h"
 #include "tracking/identity.h"
@@ -393,8 +394,13 @@ reclassify(const estimate& state, const window& samples, const tracking_settings
             (!one.fit.reliable || is_carrier(improved.present().cleaned_outputs.col(k)));
         sure += one.id == 0 && (one.fit.is_faint() || may_be_am) ? 0 : 1;
     }
-    if (noise_like > 1 && (state.has_varying_power() || state.crosstalk.exists()) &&
-        sure == modelled && found.reach() == state.reach() &&
+    // Moving stations fill further directions, which may have passed for transmitters.
+    const int stations = noise_like > 1 && state.has_carriers()
+                             ? count_moving_carriers(improved.present(), samples)
+                             : 0;
+    if (noise_like > 1 && (stations == 0 || stations == noise_like) &&
+        (state.has_varying_power() || state.crosstalk.exists()) && sure == modelled &&
+        found.reach() == state.reach() &&
         count_moving_noise_like(improved.present(), samples, settings.remove_dc) <= noise_like) {
         adaptation kept = adapt(state, samples, {}, settings);
         if (kept.count == 0 || !has_noise_like_echo(kept.state, kept.cleaned_outputs)) {

@@ -111,7 +111,8 @@ struct estimate {
 
     bool has_carriers() const { return carrier_share > 0; }
     //! As AM has. A keyed carrier holds half of its signal's power at most.
-    bool has_steady_carriers() const { return carrier_share > 0.75; }
+    static constexpr double steady_carrier_share = 0.75;
+    bool has_steady_carriers() const { return carrier_share > steady_carrier_share; }
     bool has_varying_power() const;
     int count_modelled() const;
     std::vector<int> noise_like_indices() const;

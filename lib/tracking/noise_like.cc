@@ -93,6 +93,9 @@ separation separate(estimate& state,
                                                                              : waveforms(),
                                prefix_lags);
     const double known = state.contrast(0, 0);
+    if (steady && state.is_moving()) { // the carriers tell more than the past does
+        state.contrast.setZero();
+    }
     cell_sums sums = cells.climb(result.rows, state.contrast);
     const auto better =
         reclassifying && state.has_carriers() ? cells.restart(result.rows) : std::nullopt;
@@ -310,7 +313,7 @@ double leak_among_noise_like(const estimate& state, int index)
             const channel& motion = state.noise_motion;
             const matrix& direction = state.transmitters[indices[j]].channel.terms[0];
             const double turned =
-                motion.degree() > 0
+                motion.degree() > 0 && !state.has_steady_carriers()
                     ? times(motion.terms[1], direction).squaredNorm() / direction.squaredNorm()
                     : 0;
             sum += ((known ? leak_variance(state.contrast, own, j) : 1) + turned) *

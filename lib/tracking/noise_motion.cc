@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "tracking/noise_motion.h"
 
+#include "estimation/carriers.h"
 #include "estimation/linear_algebra.h"
 #include "estimation/significance.h"
 #include "models/varying_power.h"
+#include "tracking/carrier_motion.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
 #include "tracking/tuning.h"
@@ -53,7 +55,15 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
     estimate& state = fit.state;
     const bool was_moving = state.noise_motion.degree() > 0;
     state.noise_motion = {};
-    if (signals == 0 || signals == state.antennas() || state.has_steady_carriers() ||
+    if (state.has_steady_carriers()) {
+        const std::vector<double> lines = resolvable(state.carrier_frequencies, samples.length());
+        if (signals > 0 && static_cast<int>(lines.size()) == signals) {
+            hold_carriers_still(fit, lines, samples);
+            state.noise_memory *= was_moving || state.noise_motion.degree() > 0 ? 0 : 1;
+        }
+        return;
+    }
+    if (signals == 0 || signals == state.antennas() ||
         fit.count <
             static_cast<double>(4 * tuning::samples_a_parameter * signals * highest_degree)) {
         return;
@@ -110,6 +120,9 @@ void hold_noise_still(channel_fit& fit, int signals, const window& samples)
 int count_moving_noise_like(const channel_fit& fit, const window& samples, bool remove_dc)
 {
     const int count = count_noise_like(fit, remove_dc);
+    if (const int stations = count > 1 ? count_moving_carriers(fit, samples) : 0; stations > 0) {
+        return std::min(count, stations);
+    }
     for (int fewer = 1; fewer < count; ++fewer) {
         channel_fit still = fit;
         hold_noise_still(still, fewer, samples);

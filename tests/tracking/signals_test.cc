@@ -243,6 +243,19 @@ TEST(signals, two_without_a_model_are_followed_at_walking_speed)
     }
 }
 
+TEST(signals, two_am_stations_are_followed_by_their_carriers)
+{
+    sim::scene description = unbounded_pair(modulation::AM, 4, 3);
+    description.snr_db = 30;
+    description.doppler = 2e-5;
+    const recording scene = record(description, 24 * block);
+    const separation result = separate(scene.antennas, settings_for(scene));
+    EXPECT_EQ(result.reports.back().num_sources, 2);
+    for (int source = 0; source < 2; ++source) {
+        EXPECT_GT(mean_sinr_db(scene, result, source, 128, 0), 27);
+    }
+}
+
 TEST(signals, am_stations_whose_carriers_are_slow_and_close_or_mirror_each_other)
 {
     expect_pair_received(unbounded_pair(modulation::AM, 2, 3, { 4.6e-4, 7.6e-4 }));
