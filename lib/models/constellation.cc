@@ -97,11 +97,14 @@ bool constellation::is_missed_by(const waveform_view& symbols) const
     }
     // An analysis of variance. The allowance is for a gain or a phase that is slightly off.
     constexpr double allowed_share = 0.15;
+    // Without noise, rounding is all that there is. A sum seldom lands within -40 dB of the points.
+    constexpr double least_offset = 1e-4;
     const double between = (sums.abs2() / counts.max(1)).sum();
     const double chance = chance_gain(static_cast<double>(size), costly_alarm) / counts.sum();
     // Of points that expect eight symbols each, one in 3000 gets none.
     const bool leaves_points = counts.mean() > 8 && 4 * (counts == 0).count() > size;
-    return leaves_points || between > (allowed_share + chance) * total;
+    return leaves_points ||
+           between > std::max((allowed_share + chance) * total, least_offset * counts.sum());
 }
 
 waveform constellation::carrier_harmonic(const waveform_view& symbols) const

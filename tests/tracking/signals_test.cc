@@ -190,13 +190,18 @@ TEST(signals, two_voices_or_two_keyed_carriers_are_separated_and_truly_tagged)
 }
 
 //! The mean over short stretches, in dB, of the better port's SINR through a filter of these lags.
+//! Pauses do not count.
 double mean_sinr_db(
     const recording& scene, const separation& result, int source, Eigen::Index each, int lags)
 {
     double sum = 0;
     int count = 0;
-    for (Eigen::Index at = 8 * block; at + each <= scene.truth.cols(); at += each, ++count) {
+    for (Eigen::Index at = 8 * block; at + each <= scene.truth.cols(); at += each) {
         const stretch time{ at, at + each };
+        if (time.of(scene.truth).row(source).cwiseAbs2().mean() < 0.01) {
+            continue;
+        }
+        ++count;
         const auto sinr_db = [&](int port) {
             return filtered_sinr_db(time.of(result.outputs).row(port),
                                     time.of(scene.truth).row(source), -lags, lags);
@@ -367,7 +372,9 @@ TEST(signals, no_noise_at_all)
 {
     const recording scene = record(mixed_scene(6, 200), length);
     const separation result = separate(scene.antennas, settings_for(scene));
-    EXPECT_EQ(result.reports.back().locked_ports(), 4);
+    for (const placed_report& report : result.reports) {
+        EXPECT_EQ(report.locked_ports(), 4) << report.time.begin;
+    }
     for (int port = 0; port < 4; ++port) {
         EXPECT_GT(best_true_sinr_db(scene, result, port, blocks(7, 8)), 60);
     }
