@@ -18,6 +18,15 @@ constexpr double least_variance = 1e-9;
 // error rate of a few per cent.
 constexpr double reliable_derivative = 0.3;
 
+//! Noise has half its power in quadrature to BPSK. One rail of GMSK or QAM leaves the other there.
+bool has_second_rail(const waveform& symbols, double noise)
+{
+    constexpr double phase_noise = 0.05; // 13 degrees
+    const double count = std::max(count_samples(symbols), 1.0);
+    const double chance = gaussian_quantile(costly_alarm) / std::sqrt(2 * count);
+    return symbols.imag().square().sum() / count > noise * (0.5 + chance) + phase_noise;
+}
+
 void decide_symbols(const modem_state& state,
                     const matched_symbols& symbols,
                     Index edge,
@@ -45,9 +54,12 @@ void decide_symbols(const modem_state& state,
     result.likelihood = density - std::log(static_cast<double>(points.points().size())) +
                         std::log(result.power / (result.gain * result.gain)) + 1;
     result.evidence = result.likelihood * count;
+    const bool is_real = points.symmetry() == 2; // then one rail makes all the errors
     // Far below the noise, decisions hardly move with the sample either.
-    result.reliable = derivative * std::max(variance, 1.0) < reliable_derivative &&
-                      result.settled && result.evidence > chance_gain(4, harmful_alarm);
+    result.reliable =
+        derivative * std::max(variance, 1.0) * (is_real ? 2 : 1) < reliable_derivative &&
+        result.settled && result.evidence > chance_gain(4, harmful_alarm) &&
+        !(is_real && has_second_rail(decided.symbols, noise));
     result.gain *= scale;
     decided.expected -= static_cast<float>(derivative) * decided.symbols;
     result.extrinsic = std::move(decided.expected);

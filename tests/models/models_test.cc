@@ -91,6 +91,14 @@ TEST(constellation, square_qam_has_the_textbooks_distance_and_kurtosis)
     EXPECT_FALSE(named("32qam").decision_points().separable);
 }
 
+TEST(constellation, is_missed_by_a_sum_but_not_by_its_own_symbols_without_noise)
+{
+    const waveform own = reception({ modulation::QAM16 }, 200).sent;
+    EXPECT_FALSE(named("16qam").is_missed_by(own * 1.0001F));
+    const waveform simple = reception({ modulation::QPSK }, 200).sent;
+    EXPECT_TRUE(named("16qam").is_missed_by(0.85F * simple + 0.53F * simple.reverse()));
+}
+
 TEST(pulse_shape, is_orthonormal_to_its_shifts_by_whole_symbols)
 {
     const waveform symbols = reception({ modulation::QAM16 }, 100, 500).sent;
@@ -250,6 +258,21 @@ TEST(linear_modulation, gives_the_symbols_sent_with_the_matched_filters_gain_eve
                     20 + decibels(period), 0.7)
             << lost;
     }
+}
+
+TEST(linear_modulation, bpsk_is_reliable_with_few_errors_and_not_as_one_rail_of_another_signal)
+{
+    const auto is_reliable = [](const waveform& z) {
+        modem_state state;
+        state.points = &named("bpsk");
+        state.upright = true;
+        state.variance = 0.3;
+        return demodulate(z, 0, state).cleaned.reliable;
+    };
+    EXPECT_TRUE(is_reliable(reception({ modulation::BPSK }, 5).z));  // 0.6 % of errors
+    EXPECT_FALSE(is_reliable(reception({ modulation::BPSK }, 0).z)); // 8 %
+    const waveform rail = reception({ modulation::BPSK }, 30).z;
+    EXPECT_FALSE(is_reliable(rail + sample(0, 0.6F) * rail.reverse()));
 }
 
 TEST(linear_modulation, is_fitted_across_a_dropout_without_harm)
