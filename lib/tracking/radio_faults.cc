@@ -133,18 +133,32 @@ std::optional<iq_correction> find_imbalance(const waveforms& centred)
     if (centred.rows() < 4 * tuning::samples_a_parameter * antennas) {
         return std::nullopt;
     }
+    const matrix covariance = loaded(gram(centred), 1e-6);
+    const matrix complementary = cross_sum(centred, waveforms(centred.conjugate()));
     iq_correction correction = no_correction(antennas);
-    waveforms corrected = centred;
-    for (Index a = 0; a < antennas; ++a) {
-        const waveform image = centred.col(a).conjugate();
-        correction.mirrored(a) = -inner(centred.col(a), image) / (2 * energy(image) + 1e-30);
-        corrected.col(a) += sample(correction.mirrored(a)) * image;
+    // Maximum likelihood for circular signals. The first round takes each antenna alone, and keeps
+    // what is improper in the signals by chance. The directions without a signal have none of that.
+    matrix precision = covariance.diagonal().cwiseInverse().asDiagonal();
+    constexpr int rounds = 4;
+    for (int round = 0; round < rounds; ++round) {
+        const matrix curvature =
+            precision.cwiseProduct(covariance) + matrix::Identity(antennas, antennas);
+        const column_vector mirrored =
+            -times(cholesky(curvature).inverse(), times(precision, complementary).diagonal());
+        const matrix cross = complementary * mirrored.conjugate().asDiagonal();
+        const cholesky corrected(
+            covariance + cross + cross.adjoint() +
+            times_adjoint(mirrored, mirrored).cwiseProduct(covariance.conjugate()));
+        // In nats: images as strong as the noise in two directions.
+        constexpr double least_gain = 1.4;
+        if (!(mirrored.cwiseAbs2().maxCoeff() < strongest_image &&
+              corrected.log_determinant() < cholesky(covariance).log_determinant() - least_gain)) {
+            break;
+        }
+        correction.mirrored = mirrored;
+        precision = corrected.inverse();
     }
-    // In nats: images as strong as the noise in two directions.
-    constexpr double least_gain = 1.4;
-    const bool pays = correction.mirrored.abs2().maxCoeff() < strongest_image &&
-                      log_volume(corrected) < log_volume(centred) - least_gain;
-    return pays ? std::optional(correction) : std::nullopt;
+    return correction.mirrored.isZero(0) ? std::nullopt : std::optional(correction);
 }
 
 std::optional<iq_correction> find_images(const adaptation& result)

@@ -91,6 +91,19 @@ TEST(radio_faults, swapped_rails_are_found_on_the_right_antenna_and_on_no_sound_
         (found.value_or(iq_correction{}).mirrored.abs() == Eigen::Array4d(0, 0, 1, 0)).all());
 }
 
+TEST(radio_faults, spare_antennas_tell_an_imbalance_better_than_the_signals_are_circular)
+{
+    const waveforms sound = record(pair(5, 40), length).antennas.transpose();
+    EXPECT_FALSE(find_imbalance(sound));
+    const Eigen::ArrayXcf images =
+        Eigen::ArrayXcf::LinSpaced(5, sample(-0.08F, 0.03F), sample(0.06F, 0.07F));
+    const auto found = find_imbalance(sound + sound.conjugate().rowwise() * images.transpose());
+    ASSERT_TRUE(found);
+    // Each antenna alone would be off by 0.008.
+    EXPECT_LT((found.value_or(iq_correction{}).mirrored + images.cast<complex>()).abs().maxCoeff(),
+              0.002);
+}
+
 TEST(segmenter, cuts_before_a_newcomer_and_finds_the_longest_stretch)
 {
     sim::scene description = pair(3);
