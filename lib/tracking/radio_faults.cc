@@ -149,16 +149,17 @@ std::optional<iq_correction> find_imbalance(const waveforms& centred)
         const cholesky corrected(
             covariance + cross + cross.adjoint() +
             times_adjoint(mirrored, mirrored).cwiseProduct(covariance.conjugate()));
-        // In nats: images as strong as the noise in two directions.
-        constexpr double least_gain = 1.4;
-        if (!(mirrored.cwiseAbs2().maxCoeff() < strongest_image &&
-              corrected.log_determinant() < cholesky(covariance).log_determinant() - least_gain)) {
-            break;
+        if (!(mirrored.cwiseAbs2().maxCoeff() < strongest_image)) {
+            return std::nullopt;
         }
         correction.mirrored = mirrored;
         precision = corrected.inverse();
     }
-    return correction.mirrored.isZero(0) ? std::nullopt : std::optional(correction);
+    // In nats: images as strong as the noise in one direction.
+    constexpr double least_gain = 0.7;
+    const double gain =
+        cholesky(precision).log_determinant() + cholesky(covariance).log_determinant();
+    return gain > least_gain ? std::optional(correction) : std::nullopt;
 }
 
 std::optional<iq_correction> find_images(const adaptation& result)
