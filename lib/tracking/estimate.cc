@@ -8,25 +8,35 @@ namespace gr::bca {
 
 namespace {
 
+//! The covariance of the means over parts of this length.
+matrix scatter_of_means(const waveforms& centred, Index length)
+{
+    matrix means(centred.cols(), centred.rows() / length);
+    for (Index k = 0; k < means.cols(); ++k) {
+        means.col(k) =
+            centred.middleRows(k * length, length).colwise().sum().transpose().cast<complex>() /
+            static_cast<double>(length);
+    }
+    return times_adjoint(means, means) / static_cast<double>(means.cols());
+}
+
 //! The mean without the directions in which it turns, as a carrier near the centre does.
 column_vector steady_part(const column_vector& mean, const waveforms& centred)
 {
     constexpr Index parts = 8;
     // A carrier that turns by a tenth of a radian scatters by this share of its power.
     constexpr double least_scatter = 1e-3;
-    const Index length = centred.rows() / parts;
-    matrix means(centred.cols(), parts);
-    for (Index k = 0; k < parts; ++k) {
-        means.col(k) =
-            centred.middleRows(k * length, length).colwise().sum().transpose().cast<complex>() /
-            static_cast<double>(std::max<Index>(length, 1));
-    }
-    const auto [scatters, axes] = decompose(times_adjoint(means, means) / parts);
+    const Index length = std::max<Index>(centred.rows() / parts, 1);
+    const auto [scatters, axes] = decompose(scatter_of_means(centred, length));
     const column_vector along = axes * mean;
-    const Eigen::VectorXd white = (axes * gram(centred) * axes.adjoint()).diagonal().real() /
-                                  static_cast<double>(centred.rows() * length + 1);
+    // The scatter of a modulated signal, even a narrow one, falls with the length of the parts.
+    // That of a slow carrier does not.
+    const Index shorter = std::max<Index>(length / parts, 1);
+    const Eigen::ArrayXd expected =
+        (axes * scatter_of_means(centred, shorter) * axes.adjoint()).diagonal().real() *
+        (static_cast<double>(shorter) / static_cast<double>(length));
     constexpr double beyond_chance = 6;
-    if (!(scatters.array() > beyond_chance * white.array()).any()) {
+    if (!(scatters.array() > beyond_chance * expected).any()) {
         return mean;
     }
     // Several carriers leave a mean in any direction.

@@ -31,13 +31,19 @@ bool correct_radio(conditioner& front, history& past, const adaptation& result, 
     waveforms rest = beside_transmitters(result);
     front.follow_spurs(past, rest, result.samples.start);
     front.note_carriers(rest, result.state.carrier_frequencies);
-    // In a full array the models may take up a strong spur.
     const window& samples = result.samples;
     const bool is_full = is_full_without_carriers(result);
+    // In a full array the models may take up a strong spur. FSK and FM have lines of their own.
+    const bool may_use_antennas =
+        is_full &&
+        std::none_of(result.references.begin(), result.references.end(), [](const model_fit& one) {
+            return one.reliable && !one.model->has_symbols();
+        });
     constexpr Index telling_window = 4096; // in which the antennas themselves show any strong spur
     const bool may_use_rest =
         !is_full || result.state.count_unreliable() == 0 || samples.length() >= telling_window;
-    return (is_full && front.notch(past, samples.centred(samples.mean()), samples.start, true)) ||
+    return (may_use_antennas &&
+            front.notch(past, samples.centred(samples.mean()), samples.start, true)) ||
            (may_use_rest && front.notch(past, std::move(rest), samples.start, is_full)) ||
            amend(front, past, find_images(result), state);
 }

@@ -169,6 +169,22 @@ TEST_P(hardware, dc_that_steps_or_settles)
     }
 }
 
+TEST(dc, beside_a_narrow_signal_is_no_carrier)
+{
+    for (std::uint64_t trial = 0; trial < 12; ++trial) {
+        sim::scene description =
+            sim::make_scene(3, { sim::modulation::QPSK }, 25, 12 * seed() + trial);
+        description.transmitters[0].samples_per_symbol = 16;
+        const recording clean = record(description, 4 * block);
+        description.impairments.dc = 1.5;
+        const separation result = separate(record(description, 4 * block).antennas, { 3, 1 });
+        const stretch late = blocks(2, 4);
+        EXPECT_GT(best_true_sinr_db(clean, result, 0, late),
+                  trained_sinr_db(late.of(clean.antennas), late.of(clean.truth).row(0)) - 3)
+            << trial;
+    }
+}
+
 TEST(broken_antenna, that_has_lost_a_rail_costs_no_more_than_leaving_it_out)
 {
     sim::scene description = over_the_air(
@@ -206,6 +222,18 @@ TEST(spurs, of_any_or_all_receivers_are_notched_and_never_locked)
                 expect_received(clean, result, source, blocks(6, 14), { 1.5 });
             }
         }
+    }
+}
+
+TEST(spurs, are_not_the_lines_of_fsk_where_no_antenna_is_spare)
+{
+    for (std::uint64_t trial = 0; trial < 12; ++trial) {
+        SCOPED_TRACE(trial);
+        sim::scene description = over_the_air(sim::make_scene(
+            2, { sim::modulation::QAM16, sim::modulation::FSK }, 30, 12 * seed() + trial));
+        description.max_condition = 4;
+        description.transmitters[1].samples_per_symbol = 7.1;
+        expect_all_received(record(description, 6 * block), { 1 });
     }
 }
 
