@@ -121,8 +121,11 @@ int count_noise_like(const channel_fit& fit, bool remove_dc)
     const estimate& state = fit.state;
     const subspace directions = unexplained_directions(state, fit.count);
     const subspace beside = directions_beside_models(state, fit.count);
-    const int most = std::min(
-        { static_cast<int>(state.antennas()) - state.size(), directions.size(), beside.size() });
+    // Without noise, the models' own directions may be all that is left, and those are nulled.
+    constexpr double nulled_level = 0.01;
+    const int most =
+        std::min({ static_cast<int>(state.antennas()) - state.size(), directions.size(),
+                   static_cast<int>((beside.levels.array() > nulled_level).count()) });
     if (most <= 0) {
         return 0;
     }

@@ -380,6 +380,18 @@ TEST(signals, no_noise_at_all)
     }
 }
 
+TEST(signals, without_noise_the_error_of_a_pulse_is_no_transmitter)
+{
+    for (std::uint64_t trial = 0; trial < 8; ++trial) {
+        sim::scene description = sim::make_scene(3, { modulation::QAM16 }, 200, 8 * seed() + trial);
+        description.transmitters[0].samples_per_symbol = 3.2;
+        for (const placed_report& report :
+             separate(record(description, length).antennas, { 3, 3 }).reports) {
+            EXPECT_EQ(report.num_sources, 1) << trial;
+        }
+    }
+}
+
 TEST(signals, correlated_symbols)
 {
     sim::scene description = mixed_scene(6, 25);
