@@ -21,6 +21,7 @@ public:
     cleaned_signal clean(const waveform_view& z, std::int64_t start) const override;
     std::string name() const override;
     double tolerable_echo() const override;
+    bool is_staggered() const override { return d_state.staggered; }
     model_ptr turned(double phase) const override;
     model_ptr with_other_pulse(double factor) const override;
     model_ptr with_other_carrier(int direction) const override;

@@ -59,6 +59,8 @@ public:
     //! Whether it has symbols at one sample each.
     bool is_at_symbol_rate() const { return tolerable_echo() == 0; }
     bool has_pulses() const { return has_symbols() && !is_at_symbol_rate(); }
+    //! Whether its Q rail follows half a symbol after I.
+    virtual bool is_staggered() const { return false; }
     //! The model of the same signal, turned by a phase.
     virtual model_ptr turned(double /*phase*/) const { return shared_from_this(); }
     //! The same model with `factor` times its roll-off; null if there is none.

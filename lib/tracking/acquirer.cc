@@ -16,6 +16,7 @@
 #include "tracking/noise_motion.h"
 #include "tracking/pulse_fit.h"
 #include "tracking/references.h"
+#include "tracking/single_rail.h"
 
 #include <functional>
 #include <numeric>
@@ -146,6 +147,10 @@ public:
                         split ? std::nullopt : find_strongest_term(d_present, k, d_settings)) {
                     references[k] = std::move(*term);
                     changed = split = true; // one at a time, or two sums would give the same term
+                } else if (auto rail =
+                               split ? std::nullopt : find_single_rail(d_present, k, d_settings)) {
+                    references[k] = std::move(*rail);
+                    changed = split = true;
                 } else if (auto other_pulse =
                                pulse_is_due(k) ? refit_pulse(d_present, k) : std::nullopt) {
                     references[k] = std::move(*other_pulse);

@@ -14,20 +14,9 @@
 #include "tracking/combiner.h"
 #include "tracking/equaliser.h"
 #include "tracking/noise.h"
-#include "tracking/tuning.h"
 
 namespace gr::bca {
 namespace {
-
-// The work of a blind equaliser grows with the square of its weights.
-constexpr Index most_weights = 100;
-
-int equaliser_reach(Index samples, Index signals, const tracking_settings& settings)
-{
-    const Index weights =
-        std::min(most_weights, samples / (2 * Index{ tuning::samples_a_parameter }));
-    return std::min(static_cast<int>((weights / signals - 1) / 2), settings.filter_limits.reach());
-}
 
 bool fits_better(const candidate& a, const candidate& b)
 {
@@ -232,7 +221,13 @@ find_strongest_term(const adaptation& present, int index, const tracking_setting
         return std::nullopt;
     }
     constexpr int rounds = 8;
-    return clean(*model, equaliser.converge(z, before.model, rounds), samples.start);
+    const waveform term = equaliser.converge(z, before.model, rounds);
+    // So poor a fit also gains by a luckier carrier. The other terms must have left the output.
+    constexpr double least_share = 0.02;
+    if (std::norm(inner(term, z)) > (1 - least_share) * energy(term) * energy(z)) {
+        return std::nullopt;
+    }
+    return clean(*model, term, samples.start);
 }
 
 std::vector<candidate> find_new(const adaptation& present, const tracking_settings& settings)

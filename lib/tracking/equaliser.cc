@@ -2,6 +2,7 @@
 #include "tracking/equaliser.h"
 
 #include "tracking/adapter.h"
+#include "tracking/tuning.h"
 
 namespace gr::bca {
 namespace {
@@ -13,6 +14,15 @@ Eigen::ArrayXf find_usable(const waveforms& storage, int reach)
 }
 
 } // namespace
+
+int equaliser_reach(Index samples, Index signals, const tracking_settings& settings)
+{
+    // The work grows with the square of the weights.
+    constexpr Index most_weights = 100;
+    const Index weights =
+        std::min(most_weights, samples / (2 * Index{ tuning::samples_a_parameter }));
+    return std::min(static_cast<int>((weights / signals - 1) / 2), settings.filter_limits.reach());
+}
 
 blind_equaliser::blind_equaliser(const waveforms& signals, int reach, instant start)
     : d_reach(reach), d_start(start), d_storage(padded(signals, reach)),

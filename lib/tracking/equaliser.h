@@ -32,4 +32,7 @@ private:
     cholesky d_covariance;
 };
 
+//! The lags to each side that a blind equaliser of so many signals and samples can afford.
+int equaliser_reach(Index samples, Index signals, const tracking_settings& settings);
+
 } // namespace gr::bca

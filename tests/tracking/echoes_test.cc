@@ -91,6 +91,28 @@ TEST(echoes, are_equalised_between_impulses)
     EXPECT_GT(worst_tag(hit), worst_tag(clear) - 3);
 }
 
+TEST(echoes, of_bpsk_in_quadrature_make_neither_offset_qpsk_nor_a_second_transmitter)
+{
+    constexpr int trials = 10;
+    int clean = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+        sim::scene description =
+            sim::make_scene(3, { modulation::BPSK }, 28, trials * seed() + trial);
+        description.transmitters[0] = { modulation::BPSK, 0, 5.1, 0.35, 0.004 };
+        description.echoes = { { 2.2, -9 } };
+        const recording scene = record(description, 6 * block);
+        const separation result = separate(scene.antennas, { 3, 3 });
+        const stretch late = blocks(4, 6);
+        // One rail of offset QPSK would read 0 dB, and a delay of half a sample 15.
+        clean +=
+            result.reports.back().num_sources == 1 &&
+                    best_match(late.of(result.outputs), late.of(scene.truth).row(0), 3).sinr_db > 10
+                ? 1
+                : 0;
+    }
+    EXPECT_GE(clean, trials - 1);
+}
+
 class echoes_of : public testing::TestWithParam<modulation>
 {
 };
