@@ -14,6 +14,7 @@
 #include "tracking/combiner.h"
 #include "tracking/equaliser.h"
 #include "tracking/noise.h"
+#include "tracking/radio_faults.h"
 
 namespace gr::bca {
 namespace {
@@ -237,13 +238,16 @@ std::vector<candidate> find_new(const adaptation& present, const tracking_settin
     // Transmitters that fill the array leave no noise to stand out from, so look further.
     const int expected =
         std::min(settings.expected_transmitters - present.state.size(), 2 * directions.rank + 4);
-    const int rank = std::min({ std::max(directions.rank, expected), directions.size(),
+    const int most = std::min({ std::max(directions.rank, expected), directions.size(),
                                 static_cast<int>(present.state.antennas()) - present.state.size(),
                                 static_cast<int>(present.count / 4) });
-    if (rank <= 0) {
+    if (most <= 0) {
         return {};
     }
-    const waveforms whitened = combine(directions.whitener(rank), present.residual);
+    waveforms whitened = combine(directions.whitener(most), present.residual);
+    // Given a signal and its image, BCA would part its two rails.
+    const auto rank = static_cast<int>(count_before_images(whitened, directions.levels));
+    whitened.conservativeResize(Eigen::NoChange, rank);
     const waveforms z = combine(find_beams(whitened, settings).rowwise().normalized(), whitened);
     std::vector<candidate> found(rank);
     const auto examine = [&](Index k) {

@@ -118,7 +118,11 @@ std::optional<iq_correction> find_lost_rail(const waveforms& centred)
     bool any_lost = false;
     bool any_sound = false;
     for (Index a = 0; a < centred.cols(); ++a) {
-        const double flatness = impropriety(centred.col(a));
+        const auto z = centred.col(a);
+        // Noise below one step of the converter may move one rail alone, and only now and then.
+        const bool is_stepping =
+            4 * (z.head(z.size() - 1) == z.tail(z.size() - 1)).count() > z.size();
+        const double flatness = is_stepping ? spread_out : impropriety(z);
         correction.direct(a) = flatness > on_a_line ? 0 : 1;
         any_lost = any_lost || flatness > on_a_line;
         any_sound = any_sound || flatness < spread_out;
@@ -160,6 +164,28 @@ std::optional<iq_correction> find_imbalance(const waveforms& centred)
     const double gain =
         cholesky(precision).log_determinant() + cholesky(covariance).log_determinant();
     return gain > least_gain ? std::optional(correction) : std::nullopt;
+}
+
+Index count_before_images(const waveforms& whitened, const Eigen::VectorXd& levels)
+{
+    const double count = std::max(count_samples(whitened.col(0)), 1.0);
+    for (Index k = 1; k < whitened.cols(); ++k) {
+        const Index stronger = (strongest_image * levels.array() > levels(k)).count();
+        if (stronger == 0) {
+            continue;
+        }
+        const waveform mirrored = whitened.col(k).conjugate();
+        const double shared =
+            cross_sum(waveforms(whitened.leftCols(stronger)), signal_set(waveform_view(mirrored)))
+                .squaredNorm();
+        constexpr double least_share = 0.1;
+        const double chance = chance_gain(static_cast<double>(stronger), costly_alarm) *
+                              correlation_length(whitened.col(0), mirrored);
+        if (shared > count * std::max(least_share * count, chance)) {
+            return k;
+        }
+    }
+    return whitened.cols();
 }
 
 std::optional<iq_correction> find_images(const adaptation& result)

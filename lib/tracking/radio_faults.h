@@ -34,4 +34,8 @@ std::optional<iq_correction> find_imbalance(const waveforms& centred);
 //! whose conjugates are themselves, leave none and so cause no correction.
 std::optional<iq_correction> find_images(const adaptation& result);
 
+//! Of whitened directions with these descending levels, how many come before the first that holds
+//! the image of far stronger ones.
+Index count_before_images(const waveforms& whitened, const Eigen::VectorXd& levels);
+
 } // namespace gr::bca
