@@ -9,44 +9,13 @@
 #include "tracking/monitor.h"
 #include "tracking/noise.h"
 #include "tracking/noise_like.h"
+#include "tracking/residual.h"
 
 namespace gr::bca {
 namespace {
 
 // A filter on the wanted signal is mild if it stays within this many samples.
 constexpr int mild_reach = 8;
-
-//! The share of the residual that no filter on the reference within `reach` explains.
-double unfiltered_share(const waveform& residual, const waveform& reference, int reach)
-{
-    const waveforms storage = padded(reference, reach);
-    const signal_set delays =
-        signal_set(storage).part(reach, reference.size()).delays(-reach, reach);
-    const double explained =
-        cholesky(loaded(gram(delays), 1e-6))
-            .innovations(cross_sum(signal_set(waveform_view(residual)), delays))
-            .squaredNorm();
-    const double chance =
-        static_cast<double>(delays.size()) / std::max(count_samples(residual), 1.0);
-    return std::clamp((1 - explained / (energy(residual) + 1e-30)) / (1 - std::min(chance, 0.9)),
-                      0.0, 1.0);
-}
-
-//! Whether the residual is sub-Gaussian, as that of a hidden transmitter is.
-bool hides_a_transmitter(const waveform& residual, const waveform& reference)
-{
-    // Along the reference, since a constant envelope leaves nothing across it. The mean is what a
-    // transmitter's own oscillator leaks.
-    const double count = std::max(count_samples(residual), 1.0);
-    const waveform rest =
-        (residual != sample())
-            .select(residual - residual.sum() / static_cast<float>(count), sample());
-    const Eigen::ArrayXf along =
-        (rest * reference.conjugate()).real().square() / (reference.abs2() + 1e-12F);
-    // Noise has 3, and pulse-shaped QAM, the most noise-like of them, up to this.
-    constexpr double least_kurtosis = 2.45;
-    return count * along.square().sum() < least_kurtosis * std::pow(along.sum(), 2);
-}
 
 //! The power of white noise that fits under a signal's spectrum, if that leaves some band empty.
 double spectral_floor(const waveform_view& z)
@@ -137,6 +106,16 @@ rating rate_poor_fit(const adaptation& result, int k, double measured, double pr
     return { std::max(measured, ripple), ripple < dominant_ripple };
 }
 
+//! Whether the antennas' own noise, however unequal, can explain so much in an output. The part of
+//! each residual that the others cannot predict bounds that noise.
+bool may_be_own_noise(const adaptation& result, int k, double inverse_sinr)
+{
+    const Eigen::VectorXd most =
+        cholesky(loaded(result.state.noise[0], 1e-10)).inverse().diagonal().real().cwiseInverse();
+    constexpr double scatter = 1.2;
+    return scatter * predicted_inverse_sinr(result, k, most) > inverse_sinr;
+}
+
 //! Of a reliable model's residual, without what the transmitter does to itself.
 double foreign_inverse_sinr(
     const adaptation& result, int k, const waveform& residual, double measured, double predicted)
@@ -152,16 +131,17 @@ double foreign_inverse_sinr(
     // Any filter makes an envelope ripple. Otherwise unequal noise may explain a factor of two,
     // unless spare antennas rule that out.
     const double margin = (!has_symbols && state.reach() > 0) || has_equal_noise(result) ? 1.2 : 2;
-    // What comes from the transmitter's own direction, and is neither a signal nor a late echo, is
+    // What comes from the transmitter's own direction, and is no signal, image or late echo, is
     // its own distortion.
     if (predicted > 0 && margin * predicted < measured * beyond_mild &&
         state.size() < state.antennas() && !result.samples.was_clipped &&
+        !may_be_own_noise(result, k, measured * beyond_mild) &&
         !hides_a_transmitter(residual, cleaned.reference)) {
         const double late =
             has_symbols && state.filter.lags.reach() > mild_reach
                 ? beyond_mild - unfiltered_share(residual, cleaned.reference, longest_reach)
                 : 0;
-        return predicted + measured * std::max(late, 0.0);
+        return predicted + measured * (std::max(late, 0.0) + image_share(result, residual));
     }
     return measured * beyond_mild;
 }

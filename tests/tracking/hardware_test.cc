@@ -185,6 +185,48 @@ TEST(dc, beside_a_narrow_signal_is_no_carrier)
     }
 }
 
+TEST(iq_imbalance, too_faint_to_correct_does_not_split_dense_qam_into_its_rails)
+{
+    for (std::uint64_t trial = 0; trial < 12; ++trial) {
+        sim::scene description =
+            over_the_air(sim::make_scene(3, { sim::modulation::QAM64 }, 28, 12 * seed() + trial));
+        description.transmitters[0].samples_per_symbol = 6.8;
+        description.impairments.tuners = { { 0, 0.3, 0.02 }, { 0, -0.3, 0 }, { 0, 0, -0.03 } };
+        const recording scene = record(description, 4 * block);
+        const separation result = separate(scene.antennas, { 3, 3 });
+        const stretch late = blocks(2, 4);
+        EXPECT_GT(best_match(late.of(result.outputs), late.of(scene.truth).row(0)).sinr_db, 18)
+            << trial;
+    }
+}
+
+TEST(unequal_gains, with_one_spare_antenna_pass_more_noise_and_the_tag_says_so)
+{
+    sim::scene description =
+        over_the_air(sim::make_scene(2, { sim::modulation::QPSK }, 28, seed()));
+    description.channel = { 1, 0.3F };
+    description.impairments.tuners = { { 4 }, { -3 } };
+    expect_all_received(record(description, length), { 1 });
+}
+
+TEST(broken_antenna, is_not_one_whose_noise_moves_the_converter_on_one_rail_alone)
+{
+    sim::scene description = sim::make_scene(2, std::vector(2, sim::modulation::QPSK), 30, seed());
+    description.max_condition = 4;
+    recording scene = record(description, length);
+    // Until the transmitters come, each rail is at 0 or one step above it.
+    const Eigen::ArrayXXcf steps =
+        blocks(0, 2).of(scene.antennas).array().unaryExpr([](std::complex<float> y) {
+            return std::complex(y.real() > 1 ? 0.05F : 0, y.imag() > 1 ? 0.05F : 0);
+        });
+    scene.antennas.leftCols(2 * block) = steps + std::complex(0.1F, 0.1F);
+    scene.antennas.row(0).head(2 * block).imag().setConstant(0.1F);
+    const separation result = separate(scene.antennas, settings_for(scene));
+    for (int port = 0; port < 2; ++port) {
+        EXPECT_GT(best_true_sinr_db(scene, result, port, blocks(10, 14)), 15);
+    }
+}
+
 TEST(broken_antenna, that_has_lost_a_rail_costs_no_more_than_leaving_it_out)
 {
     sim::scene description = over_the_air(
