@@ -29,9 +29,11 @@ column_vector steady_part(const column_vector& mean, const waveforms& centred)
     const Index length = std::max<Index>(centred.rows() / parts, 1);
     const auto [scatters, axes] = decompose(scatter_of_means(centred, length));
     const column_vector along = axes * mean;
-    // The scatter of a modulated signal, even a narrow one, falls with the length of the parts.
-    // That of a slow carrier does not.
-    const Index shorter = std::max<Index>(length / parts, 1);
+    const Eigen::Array<bool, Eigen::Dynamic, 1> turns =
+        scatters.array() > least_scatter * along.array().abs2();
+    // A narrow signal scatters too, but less the longer the parts. FM near the centre does the
+    // same, so that counts only where some direction proves that the radio has DC.
+    const Index shorter = turns.all() ? 1 : std::max<Index>(length / parts, 1);
     const Eigen::ArrayXd expected =
         (axes * scatter_of_means(centred, shorter) * axes.adjoint()).diagonal().real() *
         (static_cast<double>(shorter) / static_cast<double>(length));
@@ -40,9 +42,7 @@ column_vector steady_part(const column_vector& mean, const waveforms& centred)
         return mean;
     }
     // Several carriers leave a mean in any direction.
-    return axes.adjoint() * (scatters.array() > least_scatter * along.array().abs2())
-                                .select(0, along.array())
-                                .matrix();
+    return axes.adjoint() * turns.select(0, along.array()).matrix();
 }
 
 } // namespace

@@ -171,7 +171,10 @@ Index count_before_images(const waveforms& whitened, const Eigen::VectorXd& leve
     const double count = std::max(count_samples(whitened.col(0)), 1.0);
     for (Index k = 1; k < whitened.cols(); ++k) {
         const Index stronger = (strongest_image * levels.array() > levels(k)).count();
-        if (stronger == 0) {
+        // A stronger image is corrected, or found as a copy. Two BPSK signals mirror each other
+        // too.
+        constexpr double faint_level = 10;
+        if (stronger == 0 || levels(k) > faint_level) {
             continue;
         }
         const waveform mirrored = whitened.col(k).conjugate();

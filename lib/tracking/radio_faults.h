@@ -35,7 +35,7 @@ std::optional<iq_correction> find_imbalance(const waveforms& centred);
 std::optional<iq_correction> find_images(const adaptation& result);
 
 //! Of whitened directions with these descending levels, how many come before the first that holds
-//! the image of far stronger ones.
+//! a faint image of far stronger ones.
 Index count_before_images(const waveforms& whitened, const Eigen::VectorXd& levels);
 
 } // namespace gr::bca
